@@ -1,0 +1,6 @@
+const { rm } = require('node:fs/promises');
+const { src, dest } = require('gulp');
+
+exports.clean = () => rm('dist', { recursive: true, force: true });
+
+exports.assets = () => src(['icons/*.svg', 'nodes/**/*.json'], { base: '.' }).pipe(dest('dist'));

@@ -1,0 +1,22 @@
+const suite = (name, more) => ({
+	displayName: name,
+	roots: ['<rootDir>/test', '<rootDir>/nodes'],
+	testMatch: [`<rootDir>/test/${name}/*.test.ts`],
+	transform: { '\\.ts$': 'ts-jest' },
+	...more,
+});
+const inRealN8n = { globalSetup: '<rootDir>/test/support/provision.js' };
+
+module.exports = {
+	projects: [
+		suite('quick'),
+		suite('e2e', inRealN8n),
+		suite('queue', inRealN8n),
+		suite('browser', inRealN8n),
+		suite('package'),
+	],
+	// Only ends a test that hangs; none asserts a speed.
+	testTimeout: 600_000,
+	maxWorkers: 2,
+	maxConcurrency: 8,
+};
