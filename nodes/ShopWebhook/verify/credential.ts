@@ -1,0 +1,46 @@
+export type SchemeName =
+	| 'shop'
+	| 'hmac'
+	| 'stripe'
+	| 'shopify'
+	| 'woocommerce'
+	| 'standardWebhooks';
+
+export interface Credential {
+	scheme: SchemeName;
+	secret: string;
+	previousSecret: string;
+	signatureHeader: string;
+	signatureEncoding: 'hex' | 'base64';
+	signaturePrefix: string;
+	authentication: 'none' | 'basic' | 'bearer' | 'header';
+	user: string;
+	password: string;
+	token: string;
+	headerName: string;
+	headerValue: string;
+}
+
+const DEFAULTS: Credential = {
+	scheme: 'shop',
+	secret: '',
+	previousSecret: '',
+	signatureHeader: 'X-Signature',
+	signatureEncoding: 'hex',
+	signaturePrefix: '',
+	authentication: 'none',
+	user: '',
+	password: '',
+	token: '',
+	headerName: '',
+	headerValue: '',
+};
+
+/** Trims every field, since pasted secrets often bring a newline along. */
+export function toCredential(data: Record<string, unknown>): Credential {
+	const fields = Object.entries(DEFAULTS).map(([name, fallback]) => [
+		name,
+		String(data[name] ?? fallback).trim(),
+	]);
+	return Object.fromEntries(fields) as Credential;
+}

@@ -1,0 +1,77 @@
+import { createHmac } from 'node:crypto';
+
+import type { Credential } from './credential';
+import { equalInConstantTime, header, sha256, type RawRequest } from './request';
+import { SCHEMES } from './schemes';
+
+export interface Clock {
+	nowMs: number;
+	windowSeconds: number;
+}
+
+export interface Verified {
+	ok: true;
+	usedPreviousSecret: boolean;
+	/** Names the signed time and body, where a captured request must not come back. */
+	fingerprint?: string;
+}
+
+export interface Unverified {
+	ok: false;
+	cause:
+		| 'signatureMissing'
+		| 'signatureMalformed'
+		| 'signatureWrong'
+		| 'outsideWindow'
+		| 'authenticationMissing'
+		| 'authenticationWrong';
+	fix: string;
+}
+
+/** Signature first, age second: only a signed time says anything about the sender's clock. */
+export function verifySignature(
+	{ headers, raw }: RawRequest,
+	credential: Credential,
+	clock: Clock,
+): Verified | Unverified {
+	const scheme = SCHEMES[credential.scheme];
+	const { header: name, encoding } = scheme.format(credential);
+	const value = header(headers, name);
+	if (!value) {
+		const fix = `The ${name} header is missing. Check that the credential names the right sender and that no proxy removes the header.`;
+		return { ok: false, cause: 'signatureMissing', fix };
+	}
+
+	const { candidates, prefix, time } = scheme.read(value, headers, credential);
+	if (candidates.length === 0 || (time !== undefined && !/^\d{1,15}$/.test(time))) {
+		const fix = `The ${name} header does not have the expected form. Check that the credential names the right sender.`;
+		return { ok: false, cause: 'signatureMalformed', fix };
+	}
+
+	const signedWith = (secret: string): boolean => {
+		const key = scheme.hmacKey?.(secret) ?? Buffer.from(secret);
+		if (key.length === 0) return false;
+		const expected = createHmac('sha256', key)
+			.update(prefix, 'latin1')
+			.update(raw)
+			.digest(encoding);
+		return candidates.some((candidate) =>
+			equalInConstantTime(encoding === 'hex' ? candidate.toLowerCase() : candidate, expected),
+		);
+	};
+	const usedPreviousSecret = !signedWith(credential.secret);
+	if (usedPreviousSecret && !signedWith(credential.previousSecret)) {
+		const fix =
+			'The signature does not match. Most likely the credential has the wrong secret: copy it from the shop again. Otherwise a proxy changes the body.';
+		return { ok: false, cause: 'signatureWrong', fix };
+	}
+
+	const behind = time === undefined ? 0 : Math.floor(clock.nowMs / 1000) - Number(time);
+	if (Math.abs(behind) > clock.windowSeconds) {
+		const fix = `The sender's clock is ${Math.abs(behind)} s ${behind > 0 ? 'behind' : 'ahead'}, and ${clock.windowSeconds} s are allowed. Set the clocks of both servers right. If they are, someone sent an old request again.`;
+		return { ok: false, cause: 'outsideWindow', fix };
+	}
+
+	const fingerprint = scheme.guardsReplays && sha256(prefix, raw).toString('base64url');
+	return { ok: true, usedPreviousSecret, fingerprint };
+}
