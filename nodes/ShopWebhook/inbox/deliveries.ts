@@ -1,0 +1,63 @@
+import { first, type Transaction } from './database';
+import { ensureEndpoint, type EndpointRef } from './endpoints';
+import { clip, type DeliveryRow } from './rows';
+import { hash, sql, values } from './sql';
+
+export type DeliveryRecord = Pick<
+	DeliveryRow,
+	'key' | 'name' | 'receivedAt' | 'verdict' | 'status' | 'durationMs'
+> & { fix?: string };
+
+export const MAX_REFUSALS_KEPT = 1000;
+
+export async function insertDelivery(
+	tx: Transaction,
+	record: DeliveryRecord,
+	place: Pick<DeliveryRow, 'endpointId' | 'credentialId' | 'expendable'> &
+		Partial<Pick<DeliveryRow, 'eventId' | 'body'>>,
+): Promise<void> {
+	const { key, name, receivedAt, verdict, status, durationMs, fix } = record;
+	const text = { key: clip(key), keyHash: hash(key), name: clip(name), fix };
+	const row = { ...place, ...text, receivedAt, verdict, status, durationMs };
+	await tx.query(sql`INSERT INTO deliveries ${values(row)}`);
+}
+
+/** Records deliveries that stored nothing, and returns the endpoint's refusals in a row. */
+export async function recordRefusals(
+	tx: Transaction,
+	ref: EndpointRef,
+	records: DeliveryRecord[],
+	addToStreak: number,
+): Promise<{ endpointId: number; refusalsInRow: number }> {
+	const { id: endpointId } = await ensureEndpoint(tx, ref);
+	const [{ refusalsInRow }] = await tx.query<{ refusalsInRow: number }>(
+		sql`UPDATE endpoints SET refusals_in_row = refusals_in_row + ${addToStreak}
+			WHERE id = ${endpointId} RETURNING refusals_in_row`,
+	);
+	for (const record of records) {
+		await insertDelivery(tx, record, { endpointId, credentialId: ref.credentialId, expendable: 1 });
+	}
+	const expendable = sql`deliveries WHERE endpoint_id = ${endpointId} AND expendable = 1`;
+	await tx.query(sql`DELETE FROM ${expendable} AND id <=
+		(SELECT id FROM ${expendable} ORDER BY id DESC LIMIT 1 OFFSET ${MAX_REFUSALS_KEPT})`);
+	return { endpointId, refusalsInRow };
+}
+
+/** Keeps a signed body that cannot be read. False if the same bytes are kept already. */
+export async function keepUnreadable(
+	tx: Transaction,
+	ref: EndpointRef,
+	record: DeliveryRecord,
+	body: Uint8Array,
+): Promise<boolean> {
+	const { id: endpointId } = await ensureEndpoint(tx, ref);
+	const kept = await first(
+		tx,
+		sql`SELECT id FROM deliveries
+			WHERE key_hash = ${hash(record.key)} AND endpoint_id = ${endpointId} AND body = ${body}`,
+	);
+	if (kept) return false;
+	const { credentialId } = ref;
+	await insertDelivery(tx, record, { endpointId, credentialId, expendable: 0, body });
+	return true;
+}

@@ -1,0 +1,68 @@
+import { createHash } from 'node:crypto';
+
+export type Value = string | number | boolean | Uint8Array | null | undefined;
+export type Parameter = string | number | Uint8Array | null;
+
+/** A statement, or part of one. Whatever is interpolated becomes a parameter, never SQL. */
+export class Sql {
+	constructor(
+		readonly strings: readonly string[],
+		readonly values: ReadonlyArray<Value | Sql> = [],
+	) {}
+
+	/** Appends to `parameters`, and numbers them after `mark`: `?1` or `$1`. */
+	compile(mark: '?' | '$', parameters: Parameter[]): string {
+		return this.values.reduce<string>((text, value, index) => {
+			const part =
+				value instanceof Sql
+					? value.compile(mark, parameters)
+					: `${mark}${parameters.push(toParameter(value))}`;
+			return text + part + this.strings[index + 1];
+		}, this.strings[0]);
+	}
+}
+
+export function sql(strings: TemplateStringsArray, ...values: Array<Value | Sql>): Sql {
+	return new Sql(strings, values);
+}
+
+export function join(parts: Array<Value | Sql>, separator = ', '): Sql {
+	return new Sql(['', ...parts.slice(1).map(() => separator), ''], parts);
+}
+
+const column = (field: string): Sql =>
+	new Sql([field.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`)]);
+
+/** `(a, b) VALUES (…)` from an object whose field names come from our code. */
+export function values(row: Record<string, Value>): Sql {
+	return sql`(${join(Object.keys(row).map(column))}) VALUES (${join(Object.values(row))})`;
+}
+
+/** `a = …, b = …` from an object whose field names come from our code. */
+export function assign(row: Record<string, Value>): Sql {
+	return join(Object.entries(row).map(([field, value]) => sql`${column(field)} = ${value}`));
+}
+
+// Text is stored with JSON's escapes: Postgres refuses NUL, and UTF-8 has no lone surrogates.
+function toParameter(value: Value): Parameter {
+	if (typeof value === 'string') return JSON.stringify(value).slice(1, -1);
+	return typeof value === 'boolean' ? Number(value) : (value ?? null);
+}
+
+const fieldNames = new Map<string, string>();
+
+export function fromRow<Row>(row: Record<string, unknown>): Row {
+	const result: Record<string, unknown> = {};
+	for (const [name, value] of Object.entries(row)) {
+		const field = fieldNames.get(name) ?? name.replace(/_(.)/g, (_, c: string) => c.toUpperCase());
+		fieldNames.set(name, field);
+		const escaped = typeof value === 'string' && value.includes('\\');
+		result[field] = escaped ? JSON.parse(`"${value}"`) : value;
+	}
+	return result as Row;
+}
+
+/** A sender's text is indexed by its hash, since Postgres limits the size of an index entry. */
+export function hash(text: string): string {
+	return createHash('sha256').update(text, 'utf16le').digest('base64url');
+}

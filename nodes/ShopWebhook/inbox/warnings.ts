@@ -1,0 +1,54 @@
+import type { Transaction } from './database';
+import { MINUTE_MS, type EventRow } from './rows';
+import { sql, values } from './sql';
+
+export interface Warning {
+	kind: string;
+	message: string;
+	/** No other warning of this kind is raised for so long. */
+	quietMs: number;
+}
+
+export async function raiseWarning(
+	tx: Transaction,
+	endpointId: number,
+	{ kind, message, quietMs }: Warning,
+	now: number,
+): Promise<void> {
+	const row = { endpointId, kind, message, announceAt: now, quietUntil: now + quietMs };
+	await tx.query(sql`INSERT INTO warnings ${values(row)}
+		ON CONFLICT (endpoint_id, kind) DO UPDATE SET message = excluded.message,
+			announce_at = excluded.announce_at, quiet_until = excluded.quiet_until
+		WHERE warnings.quiet_until <= ${now}`);
+}
+
+export interface Announcements {
+	endpointId: number;
+	until: number;
+	failed: EventRow[];
+	warnings: Array<{ message: string }>;
+}
+
+/** Takes what is due. Unless it is confirmed, it is due again in a minute. */
+export async function takeAnnouncements(
+	tx: Transaction,
+	endpointId: number,
+	now: number,
+): Promise<Announcements> {
+	const until = now + MINUTE_MS;
+	const failed = await tx.query<EventRow>(sql`UPDATE events SET announce_at = ${until}
+		WHERE announce_at <= ${now} AND id IN (SELECT id FROM events
+			WHERE endpoint_id = ${endpointId} AND announce_at <= ${now} ORDER BY announce_at LIMIT 5)
+		RETURNING *`);
+	const warnings = await tx.query<{
+		message: string;
+	}>(sql`UPDATE warnings SET announce_at = ${until}
+		WHERE endpoint_id = ${endpointId} AND announce_at <= ${now} RETURNING message`);
+	return { endpointId, until, failed, warnings };
+}
+
+export async function confirmAnnouncements(tx: Transaction, taken: Announcements): Promise<void> {
+	const these = sql`endpoint_id = ${taken.endpointId} AND announce_at = ${taken.until}`;
+	await tx.query(sql`UPDATE events SET announce_at = NULL WHERE ${these}`);
+	await tx.query(sql`UPDATE warnings SET announce_at = NULL WHERE ${these}`);
+}
