@@ -1,0 +1,61 @@
+import { route } from '../endpoint/outputs';
+import type { Settings } from '../endpoint/settings';
+import { switchedOffWarning, wrongOutputsWarning } from '../endpoint/warnings';
+import type { Database } from '../inbox/database';
+import type { EndpointRef } from '../inbox/endpoints';
+import { store } from '../inbox/store';
+import type { Warning } from '../inbox/warnings';
+import type { SchemeName } from '../verify/credential';
+import type { Genuine } from './examine';
+import { firstValue, sortable } from './orderFields';
+import type { Outcome } from './verdict';
+
+export interface Delivery extends Genuine {
+	raw: Buffer;
+	scheme: SchemeName;
+	receivedAt: number;
+}
+
+function warningWhenIgnored(
+	{ identity, scheme }: Delivery,
+	settings: Settings,
+): Warning | undefined {
+	if (identity.test) return undefined;
+	if (identity.name === 'notification.webhook_disabled') return switchedOffWarning;
+	const usesShopOutputsOnly = settings.routing === 'shop' && settings.outputs.length === 4;
+	return scheme !== 'shop' && usesShopOutputsOnly ? wrongOutputsWarning : undefined;
+}
+
+/** Stores a verified delivery. Resolves only once the inbox has committed. */
+export async function accept(
+	db: Database,
+	ref: EndpointRef,
+	settings: Settings,
+	delivery: Delivery,
+): Promise<Outcome> {
+	const { identity, verified, body } = delivery;
+	const hasOutput = route(settings, identity) !== undefined;
+	const arrival = {
+		...identity,
+		body: delivery.raw,
+		receivedAt: delivery.receivedAt,
+		hasOutput,
+		fingerprint: verified.fingerprint,
+		usedPreviousSecret: verified.usedPreviousSecret,
+		orderValue: firstValue(body, settings.orderFields),
+		sequence: sortable(firstValue(body, settings.sequenceFields)),
+		warning: hasOutput ? undefined : warningWhenIgnored(delivery, settings),
+	};
+	const verdict = await store(db, ref, arrival, settings.maxPending);
+	const outcome = { verdict, key: identity.key, name: identity.name };
+	if (verdict === 'replayed') {
+		const fix =
+			'The same signed request came before, under another key. Either someone sent a captured request again, or the shop sent two equal events in one second; its retry then gets in.';
+		return { ...outcome, fix };
+	}
+	if (verdict === 'overloaded') {
+		const fix = `${settings.maxPending} events are pending. Find out why they do not finish, or raise "Max Pending Events".`;
+		return { ...outcome, fix };
+	}
+	return { ...outcome, recorded: true };
+}

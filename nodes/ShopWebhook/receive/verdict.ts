@@ -1,0 +1,51 @@
+import type { Unverified } from '../verify/signature';
+
+const UNAUTHORIZED = { status: 401, answer: 'unauthorized' };
+const UNAVAILABLE = { status: 503, answer: 'unavailable' };
+
+/** `answer` is all that the caller learns; the verdict's own name goes to the log. */
+const VERDICTS = {
+	stored: { status: 200, answer: 'stored' },
+	duplicate: { status: 200, answer: 'duplicate' },
+	ignored: { status: 200, answer: 'ignored' },
+	ping: { status: 200, answer: 'ping' },
+	editor: { status: 200, answer: 'test' },
+	broken: { status: 400, answer: 'invalid' },
+	unreadable: { status: 400, answer: 'invalid' },
+	signatureMissing: UNAUTHORIZED,
+	signatureMalformed: UNAUTHORIZED,
+	signatureWrong: UNAUTHORIZED,
+	outsideWindow: UNAUTHORIZED,
+	authenticationMissing: UNAUTHORIZED,
+	authenticationWrong: UNAUTHORIZED,
+	replayed: { status: 409, answer: 'replayed' },
+	tooLarge: { status: 413, answer: 'tooLarge' },
+	overloaded: { status: 429, answer: 'overloaded' },
+	credentialUnusable: UNAVAILABLE,
+	inboxUnavailable: UNAVAILABLE,
+} satisfies Record<Unverified['cause'], unknown> & Record<string, unknown>;
+
+export interface Outcome {
+	verdict: keyof typeof VERDICTS;
+	key?: string;
+	name?: string;
+	/** The cause and likely fix of a refusal, for the log. */
+	fix?: string;
+	/** What the caller may be told about a bad body. */
+	cause?: string;
+	/** The inbox has this delivery on record already. */
+	recorded?: boolean;
+}
+
+export interface Answer {
+	status: number;
+	headers: Record<string, string>;
+	body: { status: string; message?: string };
+}
+
+export function toAnswer({ verdict, cause }: Outcome): Answer {
+	const { status, answer } = VERDICTS[verdict];
+	const headers: Answer['headers'] =
+		status === 429 || status === 503 ? { 'Retry-After': '60' } : {};
+	return { status, headers, body: { status: answer, message: cause } };
+}
