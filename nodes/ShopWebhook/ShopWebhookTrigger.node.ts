@@ -1,0 +1,110 @@
+import type {
+	IExecuteFunctions,
+	IHookFunctions,
+	INodeExecutionData,
+	INodeType,
+	INodeTypeDescription,
+	ITriggerFunctions,
+	ITriggerResponse,
+	IWebhookFunctions,
+	IWebhookResponseData,
+} from 'n8n-workflow';
+
+import { executeAttempt } from './dispatch/execute';
+import { startTrigger } from './dispatch/trigger';
+import { credentialTest } from './editor/connection';
+import { executeInEditor, prepareRehearsal, takeRehearsal } from './editor/rehearsal';
+import { triggerParameters } from './editor/triggerParameters';
+import { listOutputs } from './endpoint/outputs';
+import { receive } from './receive/receive';
+
+const WHERE_EVENTS_GO =
+	"Put the <b>Production URL</b> into the shop and publish this workflow. Real events then show in the <a data-key='executions'>executions list</a>, not here. The <b>Test URL</b> works only while the editor is listening.";
+
+export class ShopWebhookTrigger implements INodeType {
+	description: INodeTypeDescription = {
+		displayName: 'Shop Webhook Trigger',
+		name: 'shopWebhookTrigger',
+		icon: {
+			light: 'file:../../icons/shopWebhook.svg',
+			dark: 'file:../../icons/shopWebhook.dark.svg',
+		},
+		group: ['trigger'],
+		// Only a node of version 1 can keep n8n from parsing the body before it is verified.
+		version: 1,
+		subtitle: '={{ $parameter.settings.paused ? "Processing paused" : $parameter.path }}',
+		description: 'Verifies and stores signed shop webhooks, then runs the workflow for each event',
+		defaults: { name: 'Shop Webhook Trigger' },
+		eventTriggerDescription: 'Waiting for a signed delivery to the Test URL',
+		activationMessage: "Put the trigger's Production URL into your shop's webhook settings.",
+		triggerPanel: {
+			header: 'No order yet? Set "Test With" to a sample event',
+			executionsHelp: { active: WHERE_EVENTS_GO, inactive: WHERE_EVENTS_GO },
+			activationHint: {
+				active:
+					'To stop events from running, use the option "Pause Processing". Unpublishing makes the shop switch the endpoint off.',
+				inactive: 'Publish the workflow before you put the Production URL into the shop.',
+			},
+		},
+		hints: [
+			{
+				message: 'Processing is paused: once published, deliveries are stored and nothing runs.',
+				type: 'warning',
+				location: 'outputPane',
+				displayCondition: '={{ $parameter.settings.paused === true }}',
+			},
+		],
+		inputs: [],
+		outputs: `={{ (${listOutputs.toString()})($parameter).map((output) => ({ type: 'main', displayName: output.displayName })) }}`,
+		credentials: [
+			{ name: 'shopWebhookApi', required: true, testedBy: 'testShop' },
+			{
+				name: 'shopWebhookInboxApi',
+				displayName: 'Postgres Inbox',
+				required: true,
+				testedBy: 'testInbox',
+				displayOptions: { show: { inbox: ['postgres'] } },
+			},
+		],
+		webhooks: [
+			{
+				name: 'default',
+				httpMethod: 'POST',
+				responseMode: 'onReceived',
+				isFullPath: true,
+				path: '={{$parameter["path"]}}',
+			},
+		],
+		properties: triggerParameters,
+	};
+
+	methods = { credentialTest };
+
+	// Nothing is registered with the shop; n8n calls these when it starts to listen.
+	webhookMethods = {
+		default: {
+			async checkExists(this: IHookFunctions): Promise<boolean> {
+				await prepareRehearsal(this);
+				return true;
+			},
+			async create(this: IHookFunctions): Promise<boolean> {
+				return true;
+			},
+			async delete(this: IHookFunctions): Promise<boolean> {
+				return true;
+			},
+		},
+	};
+
+	async webhook(this: IWebhookFunctions): Promise<IWebhookResponseData> {
+		return takeRehearsal(this) ?? (await receive(this));
+	}
+
+	async trigger(this: ITriggerFunctions): Promise<ITriggerResponse> {
+		return await startTrigger(this);
+	}
+
+	async execute(this: IExecuteFunctions): Promise<INodeExecutionData[][]> {
+		return this.getMode() === 'manual' ? await executeInEditor(this) : await executeAttempt(this);
+	}
+}

@@ -1,0 +1,149 @@
+import type { INodeProperties } from 'n8n-workflow';
+
+import { inbox } from './connection';
+import { triggerOptions } from './triggerOptions';
+
+const path: INodeProperties = {
+	displayName: 'Path',
+	name: 'path',
+	type: 'string',
+	noDataExpression: true,
+	required: true,
+	default: '',
+	placeholder: 'e.g. shop-orders',
+	description: 'The last part of the URL',
+	hint: "The Production URL above goes into the shop's webhook settings",
+};
+
+const routing: INodeProperties = {
+	displayName: 'Outputs',
+	name: 'routing',
+	type: 'options',
+	noDataExpression: true,
+	default: 'shop',
+	description: 'Choose the same sender as in the credential',
+	options: [
+		{ name: 'For Another Sender', value: 'other', description: 'Any event, test' },
+		{ name: 'For Shop', value: 'shop', description: 'Order, line item, draft order, test' },
+		{ name: 'For Shopify', value: 'shopify', description: 'Order created, paid, cancelled, test' },
+		{
+			name: 'For Stripe',
+			value: 'stripe',
+			description: 'Checkout completed, payment, refund, test',
+		},
+		{
+			name: 'For WooCommerce',
+			value: 'woocommerce',
+			description: 'Order created, updated, deleted, test',
+		},
+		{
+			name: 'Single Output',
+			value: 'single',
+			description: 'All events on one output, which can be pinned',
+		},
+	],
+};
+
+const furtherOutputs: INodeProperties = {
+	displayName: 'Further Outputs',
+	name: 'furtherOutputs',
+	type: 'fixedCollection',
+	typeOptions: { multipleValues: true },
+	placeholder: 'Add Output',
+	default: {},
+	displayOptions: { hide: { routing: ['single'] } },
+	options: [
+		{
+			displayName: 'Output',
+			name: 'output',
+			values: [
+				{
+					displayName: 'For',
+					name: 'event',
+					type: 'options',
+					noDataExpression: true,
+					default: 'named',
+					options: [
+						{ name: 'An Event by Name', value: 'named' },
+						{
+							name: 'Another Endpoint Was Switched Off',
+							value: 'notification.webhook_disabled',
+							description: 'The event notification.webhook_disabled',
+						},
+						{ name: 'All Other Events', value: '*', description: 'Whatever no other output takes' },
+					],
+				},
+				{
+					displayName: 'Event Name',
+					name: 'pattern',
+					type: 'string',
+					noDataExpression: true,
+					required: true,
+					default: '',
+					placeholder: 'e.g. order.cancelled or customer.*',
+					description: 'A * stands for any text',
+					displayOptions: { show: { event: ['named'] } },
+				},
+				{
+					displayName: 'Label',
+					name: 'label',
+					type: 'string',
+					noDataExpression: true,
+					default: '',
+					description: "Shown on the canvas instead of the event's name",
+				},
+			],
+		},
+	],
+};
+
+const testWith: INodeProperties[] = [
+	{
+		displayName: 'Test With',
+		name: 'testWith',
+		type: 'options',
+		noDataExpression: true,
+		default: 'delivery',
+		description: 'What the trigger runs with in the editor. Production is not affected.',
+		options: [
+			{ name: 'A Delivery to the Test URL', value: 'delivery' },
+			{ name: 'A Sample Event', value: 'sample', description: 'Invented data; needs no shop' },
+			{ name: 'A Stored Event', value: 'stored', description: 'A real one from the inbox' },
+		],
+	},
+	{
+		displayName: 'Sample Event',
+		name: 'sampleEvent',
+		type: 'string',
+		default: '',
+		placeholder: 'e.g. order.line_item.created',
+		hint: "Empty means the first output's event. Your shop's fields will differ from the sample's.",
+		displayOptions: { show: { testWith: ['sample'] } },
+	},
+	{
+		displayName: 'Idempotency Key',
+		name: 'storedKey',
+		type: 'string',
+		default: '',
+		hint: 'Empty means the newest event. The nodes after the trigger really run with it.',
+		displayOptions: { show: { testWith: ['stored'] } },
+	},
+];
+
+// With this default, n8n leaves the body of a version-1 node unparsed.
+const rawBodyFlag: INodeProperties = {
+	displayName: 'Raw Body',
+	name: 'options',
+	type: 'hidden',
+	default: { binaryData: true },
+};
+
+export const triggerParameters = [
+	path,
+	routing,
+	furtherOutputs,
+	inbox,
+	...testWith,
+	triggerOptions,
+	rawBodyFlag,
+];
