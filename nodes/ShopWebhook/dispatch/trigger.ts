@@ -15,7 +15,7 @@ import {
 	readCredential,
 	readSettings,
 } from '../endpoint/context';
-import { quote } from '../endpoint/warnings';
+import { quote, warningAnnouncement } from '../endpoint/warnings';
 import { describeError, withDeadline } from '../failures';
 import { formerBuiltIn, isQueueMode } from '../inbox/builtIn';
 import { InboxRefusedError } from '../inbox/database';
@@ -96,7 +96,7 @@ export async function startTrigger(context: ITriggerFunctions): Promise<ITrigger
 	};
 	const failure = await withDeadline(bind(), 4000, 'The inbox').catch((error: unknown) => error);
 	const refusal = failure instanceof InboxRefusedError ? failure.message : host.problem;
-	if (refusal) throw toError(context.getNode(), refusal);
+	if (refusal) throw toError(context.getNode(), warningAnnouncement(refusal, host.ref.path));
 
 	let closed = false;
 	let carriedOver = false;

@@ -1,7 +1,7 @@
 import { first, type Transaction } from './database';
 import { ensureEndpoint, type EndpointRef } from './endpoints';
 import { clip, type DeliveryRow } from './rows';
-import { hash, sql, values } from './sql';
+import { assign, hash, sql, values } from './sql';
 
 export type DeliveryRecord = Pick<
 	DeliveryRow,
@@ -54,7 +54,7 @@ export async function keepUnreadable(
 	const kept = await first(
 		tx,
 		sql`SELECT id FROM deliveries
-			WHERE key_hash = ${hash(record.key)} AND endpoint_id = ${endpointId} AND body = ${body}`,
+			WHERE key_hash = ${hash(record.key)} AND endpoint_id = ${endpointId} AND ${assign({ body })}`,
 	);
 	if (kept) return false;
 	const { credentialId } = ref;

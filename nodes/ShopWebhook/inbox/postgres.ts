@@ -64,7 +64,10 @@ export class PostgresDatabase implements Database {
 		return await this.session(TIMEOUT_MS, async (client) => {
 			const query = async <Row>(statement: Sql): Promise<Row[]> => {
 				const parameters: Parameter[] = [];
-				const { rows } = await client.query(statement.compile('$', parameters), parameters);
+				const { rows } = await client.query(
+					statement.compile({ mark: '$' }, parameters),
+					parameters,
+				);
 				return rows.map((row) => fromRow<Row>(row));
 			};
 			return await work({ query, forUpdate: sql`FOR UPDATE` });

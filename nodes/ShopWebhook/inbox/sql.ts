@@ -3,20 +3,29 @@ import { createHash } from 'node:crypto';
 export type Value = string | number | boolean | Uint8Array | null | undefined;
 export type Parameter = string | number | Uint8Array | null;
 
+export interface Dialect {
+	/** Parameters are `?1` in SQLite and `$1` in Postgres. */
+	mark: '?' | '$';
+	/** Prepares a value that Erase must be able to remove without a trace. */
+	erasable?(value: Parameter): Parameter;
+}
+
 /** A statement, or part of one. Whatever is interpolated becomes a parameter, never SQL. */
 export class Sql {
 	constructor(
 		readonly strings: readonly string[],
 		readonly values: ReadonlyArray<Value | Sql> = [],
+		readonly erasable = false,
 	) {}
 
-	/** Appends to `parameters`, and numbers them after `mark`: `?1` or `$1`. */
-	compile(mark: '?' | '$', parameters: Parameter[]): string {
+	/** Returns the text, and appends its parameters to `parameters`. */
+	compile(dialect: Dialect, parameters: Parameter[]): string {
+		const prepare = (this.erasable && dialect.erasable) || ((value: Parameter) => value);
 		return this.values.reduce<string>((text, value, index) => {
 			const part =
 				value instanceof Sql
-					? value.compile(mark, parameters)
-					: `${mark}${parameters.push(toParameter(value))}`;
+					? value.compile(dialect, parameters)
+					: `${dialect.mark}${parameters.push(prepare(toParameter(value)))}`;
 			return text + part + this.strings[index + 1];
 		}, this.strings[0]);
 	}
@@ -33,14 +42,20 @@ export function join(parts: Array<Value | Sql>, separator = ', '): Sql {
 const column = (field: string): Sql =>
 	new Sql([field.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`)]);
 
+// These hold a body, or may quote one.
+const ERASABLE = ['body', 'orderValue', 'note', 'error'];
+
+const cell = ([field, value]: [string, Value]): Sql =>
+	new Sql(['', ''], [value], ERASABLE.includes(field));
+
 /** `(a, b) VALUES (…)` from an object whose field names come from our code. */
 export function values(row: Record<string, Value>): Sql {
-	return sql`(${join(Object.keys(row).map(column))}) VALUES (${join(Object.values(row))})`;
+	return sql`(${join(Object.keys(row).map(column))}) VALUES (${join(Object.entries(row).map(cell))})`;
 }
 
 /** `a = …, b = …` from an object whose field names come from our code. */
 export function assign(row: Record<string, Value>): Sql {
-	return join(Object.entries(row).map(([field, value]) => sql`${column(field)} = ${value}`));
+	return join(Object.entries(row).map((entry) => sql`${column(entry[0])} = ${cell(entry)}`));
 }
 
 // Text is stored with JSON's escapes: Postgres refuses NUL, and UTF-8 has no lone surrogates.
@@ -51,9 +66,13 @@ function toParameter(value: Value): Parameter {
 
 const fieldNames = new Map<string, string>();
 
-export function fromRow<Row>(row: Record<string, unknown>): Row {
+export function fromRow<Row>(
+	row: Record<string, unknown>,
+	read = (stored: unknown) => stored,
+): Row {
 	const result: Record<string, unknown> = {};
-	for (const [name, value] of Object.entries(row)) {
+	for (const [name, stored] of Object.entries(row)) {
+		const value = read(stored);
 		const field = fieldNames.get(name) ?? name.replace(/_(.)/g, (_, c: string) => c.toUpperCase());
 		fieldNames.set(name, field);
 		const escaped = typeof value === 'string' && value.includes('\\');

@@ -5,6 +5,7 @@ import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promi
 
 import { InboxRefusedError, type Database, type Transaction } from './database';
 import { FORMAT_VERSION, migrationScript } from './migrations';
+import { pad, PAGE_SIZE, unpad } from './padding';
 import { fromRow, sql, type Parameter, type Sql } from './sql';
 
 const TYPES = { id: 'INTEGER PRIMARY KEY AUTOINCREMENT', bytes: 'BLOB' };
@@ -115,10 +116,10 @@ export class SqliteDatabase implements Database {
 
 	private run<Row>(db: DatabaseSync, statement: Sql): Row[] {
 		const parameters: Parameter[] = [];
-		const text = statement.compile('?', parameters);
+		const text = statement.compile({ mark: '?', erasable: pad }, parameters);
 		const prepared = this.statements.get(text) ?? db.prepare(text);
 		if (this.statements.size < MAX_STATEMENTS) this.statements.set(text, prepared);
-		return prepared.all(...parameters).map((row) => fromRow<Row>(row));
+		return prepared.all(...parameters).map((row) => fromRow<Row>(row, unpad));
 	}
 
 	private open(): DatabaseSync {
@@ -133,7 +134,7 @@ export class SqliteDatabase implements Database {
 		const db = new Sqlite(this.location);
 		this.connection = { db, inode: statSync(this.location).ino };
 
-		db.exec('BEGIN IMMEDIATE');
+		db.exec(`PRAGMA page_size = ${PAGE_SIZE}; BEGIN IMMEDIATE`);
 		const version = Number(db.prepare('PRAGMA user_version').get()?.user_version);
 		const script = migrationScript(version, TYPES);
 		if (script) db.exec(`${script} PRAGMA user_version = ${FORMAT_VERSION}`);

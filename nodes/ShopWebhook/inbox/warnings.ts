@@ -26,7 +26,7 @@ export interface Announcements {
 	endpointId: number;
 	until: number;
 	failed: EventRow[];
-	warnings: Array<{ message: string }>;
+	warnings: Array<{ kind: string; message: string }>;
 }
 
 /** Takes what is due. Unless it is confirmed, it is due again in a minute. */
@@ -40,15 +40,20 @@ export async function takeAnnouncements(
 		WHERE announce_at <= ${now} AND id IN (SELECT id FROM events
 			WHERE endpoint_id = ${endpointId} AND announce_at <= ${now} ORDER BY announce_at LIMIT 5)
 		RETURNING *`);
-	const warnings = await tx.query<{
-		message: string;
-	}>(sql`UPDATE warnings SET announce_at = ${until}
-		WHERE endpoint_id = ${endpointId} AND announce_at <= ${now} RETURNING message`);
+	const warnings = await tx.query<
+		Announcements['warnings'][number]
+	>(sql`UPDATE warnings SET announce_at = ${until}
+		WHERE endpoint_id = ${endpointId} AND announce_at <= ${now} RETURNING kind, message`);
 	return { endpointId, until, failed, warnings };
 }
 
 export async function confirmAnnouncements(tx: Transaction, taken: Announcements): Promise<void> {
-	const these = sql`endpoint_id = ${taken.endpointId} AND announce_at = ${taken.until}`;
-	await tx.query(sql`UPDATE events SET announce_at = NULL WHERE ${these}`);
-	await tx.query(sql`UPDATE warnings SET announce_at = NULL WHERE ${these}`);
+	// An event that was replayed and has failed again meanwhile has a new time.
+	const taking = sql`endpoint_id = ${taken.endpointId} AND announce_at = ${taken.until}`;
+	for (const { id } of taken.failed) {
+		await tx.query(sql`UPDATE events SET announce_at = NULL WHERE id = ${id} AND ${taking}`);
+	}
+	for (const { kind } of taken.warnings) {
+		await tx.query(sql`UPDATE warnings SET announce_at = NULL WHERE kind = ${kind} AND ${taking}`);
+	}
 }

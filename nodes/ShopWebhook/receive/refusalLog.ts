@@ -42,10 +42,6 @@ export class RefusalLog {
 		this.uncounted = 0;
 	}
 
-	async flushed(): Promise<void> {
-		await this.writing;
-	}
-
 	private hasRoomFor({ verdict, receivedAt }: DeliveryRecord): boolean {
 		if (Math.abs(receivedAt - this.minute) >= MINUTE_MS) {
 			this.minute = receivedAt;
