@@ -28,6 +28,7 @@ function keep(db, options = {}, memory = {}) {
 		clock.now = now;
 		await housekeeper.bind();
 		await housekeeper.announce();
+		clock.now += 20_000;
 		await housekeeper.announce();
 		return messages.splice(0);
 	};

@@ -29,7 +29,16 @@ export async function loadPackage(folder) {
 			description: type.description,
 			trigger: () =>
 				type.trigger.call(
-					new TriggerContext(workflow, placed, additionalData, 'trigger', 'activate'),
+					new TriggerContext(
+						workflow,
+						placed,
+						additionalData,
+						'trigger',
+						'activate',
+						undefined,
+						undefined,
+						() => {},
+					),
 				),
 			async execute(mode, json) {
 				const items = [{ json }];

@@ -10,6 +10,7 @@ import {
 	inboxOpener,
 	normalizePath,
 } from '../endpoint/context';
+import { quote } from '../endpoint/warnings';
 import type { Database } from '../inbox/database';
 import {
 	findDeliveries,
@@ -46,7 +47,11 @@ function readCollection(call: Call, name: 'filters' | 'options'): EventFilters &
 		if (!text) fail(call, `"${field}" under ${name} is empty. Fill it in, or remove it.`);
 		if (field === 'endpoint') return [field, normalizePath(text)];
 		if (!field.startsWith('received')) return [field, text];
-		return [field, tryToParseDateTime(value, context.getTimezone()).toMillis()];
+		try {
+			return [field, tryToParseDateTime(value, context.getTimezone()).toMillis()];
+		} catch {
+			return fail(call, `${quote(text)} is not a time. Write it like 2026-01-31T09:00:00.`);
+		}
 	});
 	return { ...(Object.fromEntries(entries) as object), credentialId };
 }

@@ -39,11 +39,13 @@ export interface HousekeeperHost {
 	now(): number;
 }
 
+const CONFIRM_AFTER_MS = 15_000;
+
 /** Everything that a published trigger does besides starting executions. */
 export class Housekeeper {
 	private readonly boundAt: number;
 	private endpointId?: number;
-	private unconfirmed: Announcements[] = [];
+	private readonly unconfirmed = new Map<Announcements, number>();
 
 	constructor(private readonly host: HousekeeperHost) {
 		this.boundAt = host.now();
@@ -78,7 +80,7 @@ export class Housekeeper {
 	}
 
 	async unbind(): Promise<void> {
-		await this.confirm();
+		await this.confirm(Infinity);
 		const { endpointId, boundAt } = this;
 		if (endpointId === undefined) return;
 		await (
@@ -95,12 +97,12 @@ export class Housekeeper {
 	}
 
 	/**
-	 * n8n gives no receipt for an announcement, so each is confirmed one round later. A crash in
-	 * between repeats it rather than losing it.
+	 * n8n gives no receipt for an announcement, so each is confirmed once the error workflow has had
+	 * time to run. A crash before that repeats it rather than losing it.
 	 */
 	async announce(): Promise<void> {
 		const { host } = this;
-		await this.confirm();
+		await this.confirm(host.now() - CONFIRM_AFTER_MS);
 		const due = await (
 			await host.open()
 		).transaction(async (tx) => {
@@ -113,7 +115,7 @@ export class Housekeeper {
 			for (const event of taken.failed) host.announce(failedAnnouncement(event, host.ref.path));
 			for (const { message } of taken.warnings)
 				host.announce(warningAnnouncement(message, host.ref.path));
-			if (taken.failed.length + taken.warnings.length > 0) this.unconfirmed.push(taken);
+			if (taken.failed.length + taken.warnings.length > 0) this.unconfirmed.set(taken, host.now());
 		}
 	}
 
@@ -130,14 +132,13 @@ export class Housekeeper {
 		});
 	}
 
-	private async confirm(): Promise<void> {
-		const { unconfirmed } = this;
-		if (unconfirmed.length === 0) return;
-		await (
-			await this.host.open()
-		).transaction(async (tx) => {
-			for (const taken of unconfirmed) await confirmAnnouncements(tx, taken);
-		});
-		this.unconfirmed = [];
+	private async confirm(sentBy: number): Promise<void> {
+		for (const [taken, sentAt] of this.unconfirmed) {
+			if (sentAt > sentBy) continue;
+			await (
+				await this.host.open()
+			).transaction(async (tx) => await confirmAnnouncements(tx, taken));
+			this.unconfirmed.delete(taken);
+		}
 	}
 }

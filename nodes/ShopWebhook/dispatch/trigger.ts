@@ -15,8 +15,7 @@ import {
 	readCredential,
 	readSettings,
 } from '../endpoint/context';
-import { quote, warningAnnouncement } from '../endpoint/warnings';
-import { describeError, withDeadline } from '../failures';
+import { withDeadline } from '../failures';
 import { formerBuiltIn, isQueueMode } from '../inbox/builtIn';
 import { InboxRefusedError } from '../inbox/database';
 import { MINUTE_MS } from '../inbox/rows';
@@ -24,6 +23,7 @@ import { Dispatcher, type DispatcherHost } from './dispatcher';
 import { Housekeeper, type HousekeeperHost } from './housekeeper';
 import { Loop } from './loop';
 import { Pace } from './pace';
+import { Trouble } from './trouble';
 
 const POLL_MS = 250;
 const BIND_EVERY_MS = 10_000;
@@ -77,26 +77,19 @@ export async function startTrigger(context: ITriggerFunctions): Promise<ITrigger
 	const host = createHost(context);
 	const housekeeper = new Housekeeper(host);
 
-	let complainedAt = -Infinity;
-	const complain = (error: unknown): void => {
-		if (performance.now() - complainedAt < MINUTE_MS) return;
-		complainedAt = performance.now();
-		const fields = { endpoint: host.ref.path, error: describeError(error) };
-		context.logger.error(
-			`Shop Webhook cannot use its inbox and keeps trying ${quote(fields)}`,
-			fields,
-		);
-	};
+	const trouble = new Trouble(host.ref, context.logger, host.announce);
+	const complain = (error: unknown): void => trouble.failed(error);
 
 	// n8n gives up on a trigger that throws, so only faults that a person must mend are thrown.
 	let bound = false;
 	const bind = async (): Promise<void> => {
 		await housekeeper.bind();
 		bound = true;
+		trouble.recovered();
 	};
 	const failure = await withDeadline(bind(), 4000, 'The inbox').catch((error: unknown) => error);
 	const refusal = failure instanceof InboxRefusedError ? failure.message : host.problem;
-	if (refusal) throw toError(context.getNode(), warningAnnouncement(refusal, host.ref.path));
+	if (refusal) throw toError(context.getNode(), trouble.refuse(refusal));
 
 	let closed = false;
 	let carriedOver = false;
