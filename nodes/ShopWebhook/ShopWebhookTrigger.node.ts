@@ -13,7 +13,8 @@ import type {
 import { executeAttempt } from './dispatch/execute';
 import { startTrigger } from './dispatch/trigger';
 import { credentialTest } from './editor/connection';
-import { executeInEditor, prepareRehearsal, takeRehearsal } from './editor/rehearsal';
+import { executeInEditor } from './editor/executeInEditor';
+import { listSampleEvents, prepareRehearsal, takeRehearsal } from './editor/rehearsal';
 import { triggerParameters } from './editor/triggerParameters';
 import { listOutputs } from './endpoint/outputs';
 import { receive } from './receive/receive';
@@ -78,7 +79,7 @@ export class ShopWebhookTrigger implements INodeType {
 		properties: triggerParameters,
 	};
 
-	methods = { credentialTest };
+	methods = { credentialTest, loadOptions: { listSampleEvents } };
 
 	// Nothing is registered with the shop; n8n calls these when it starts to listen.
 	webhookMethods = {

@@ -57,9 +57,9 @@ describe('the outputs that n8n computes', () => {
 		);
 		expect(labels({ ...added, settings: { testDispatches: 'ignore' } })).toEqual([
 			...SHOP,
-			'Other Events',
-			'Switched Off',
-			'…_item.deleted',
+			'All Others',
+			'Disabled',
+			'deleted',
 			'Mine',
 		]);
 	});
@@ -68,7 +68,7 @@ describe('the outputs that n8n computes', () => {
 		'for %s are its own, and fit the canvas',
 		(routing) => {
 			expect(labels({ routing })).not.toContain('Line Item');
-			expect(labels({ routing }).filter((label) => label.length > 15)).toEqual([]);
+			expect(labels({ routing }).filter((label) => label.length > 11)).toEqual([]);
 		},
 	);
 

@@ -93,8 +93,8 @@ const operations: INodeProperties[] = [
 ];
 
 export const actionParameters: INodeProperties[] = [
-	...operations,
 	inbox,
+	...operations,
 	{
 		displayName: 'Idempotency Key',
 		name: 'idempotencyKey',

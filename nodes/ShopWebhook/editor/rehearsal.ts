@@ -2,9 +2,9 @@ import { randomUUID } from 'node:crypto';
 import {
 	NodeOperationError,
 	type IDataObject,
-	type IExecuteFunctions,
 	type IHookFunctions,
-	type INodeExecutionData,
+	type ILoadOptionsFunctions,
+	type INodePropertyOptions,
 	type IWebhookFunctions,
 	type IWebhookResponseData,
 } from 'n8n-workflow';
@@ -17,10 +17,9 @@ import {
 	readSettings,
 } from '../endpoint/context';
 import { storedBody, toItem } from '../endpoint/item';
-import { onOutput, route, testOutput } from '../endpoint/outputs';
+import { listOutputs, type Output } from '../endpoint/outputs';
 import { quote } from '../endpoint/warnings';
 import { describeError } from '../failures';
-import { recordEditorRun } from '../inbox/attempts';
 import { findEvents } from '../inbox/lookup';
 import { sampleBody } from '../sender/samples';
 import { header } from '../verify/request';
@@ -32,8 +31,20 @@ const CALL_AFTER_MS = 700;
 /** Items prepared for one run in the editor, by a pass that is good once. */
 const prepared = new Map<string, IDataObject>();
 
+/** One event name for each output that takes real events. */
+function sampleEvents(outputs: Output[]): string[] {
+	return outputs.flatMap(({ pattern }) => (pattern ? [pattern.replaceAll('*', 'sample')] : []));
+}
+
+export async function listSampleEvents(
+	this: ILoadOptionsFunctions,
+): Promise<INodePropertyOptions[]> {
+	const names = sampleEvents(listOutputs(this.getCurrentNodeParameters() ?? {}));
+	return [...new Set(names)].map((name) => ({ name, value: name }));
+}
+
 function sampleItem(context: IHookFunctions): IDataObject {
-	const firstName = readSettings(context).outputs[0].pattern?.replace('*', 'order.created') ?? '';
+	const [firstName] = sampleEvents(readSettings(context).outputs);
 	const name = String(parameter(context, 'sampleEvent', '')).trim() || firstName;
 	return toItem(
 		{ name, key: `sample-${randomUUID()}`, test: true, receivedAt: Date.now() },
@@ -97,31 +108,4 @@ export function takeRehearsal(context: IWebhookFunctions): IWebhookResponseData 
 	const json = context.getMode() === 'manual' && prepared.get(pass);
 	prepared.delete(pass);
 	return json ? { workflowData: [[{ json }]] } : undefined;
-}
-
-/** In the editor a test dispatch leaves by its event's output, so that branch can be built. */
-export async function executeInEditor(context: IExecuteFunctions): Promise<INodeExecutionData[][]> {
-	const { outputs } = readSettings(context);
-	const { storedEventId, ...json } = context.getInputData()[0]?.json ?? {};
-	if (typeof json.event !== 'string' || !('body' in json)) return onOutput(outputs);
-
-	if (typeof storedEventId === 'number') {
-		const run = {
-			eventId: storedEventId,
-			workflowId: context.getWorkflow().id ?? '',
-			executionId: context.getExecutionId(),
-			startedAt: Date.now(),
-		};
-		await (await inboxOpener(context)()).transaction(async (tx) => await recordEditorRun(tx, run));
-	}
-
-	const output = route({ outputs, testDispatches: 'likeReal' }, { name: json.event, test: false });
-	if (output === undefined) {
-		// Hints are HTML, and the name is the sender's.
-		const name = json.event.slice(0, 100).replace(/[^\w./: -]/g, '?');
-		const what = name ? `The event "${name}" has no output` : 'This delivery names no event';
-		const message = `${what}, so it is shown here. In production it would be stored as ignored.`;
-		context.addExecutionHints({ message, type: 'warning', location: 'outputPane' });
-	}
-	return onOutput(outputs, output ?? testOutput(outputs) ?? 0, { json, pairedItem: 0 });
 }

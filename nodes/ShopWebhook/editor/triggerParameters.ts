@@ -12,7 +12,7 @@ const path: INodeProperties = {
 	default: '',
 	placeholder: 'e.g. shop-orders',
 	description: 'The last part of the URL',
-	hint: "The Production URL above goes into the shop's webhook settings",
+	hint: 'Give the shop the Production URL from "Webhook URLs" above',
 };
 
 const routing: INodeProperties = {
@@ -112,11 +112,16 @@ const testWith: INodeProperties[] = [
 		],
 	},
 	{
-		displayName: 'Sample Event',
+		displayName: 'Sample Event Name or ID',
 		name: 'sampleEvent',
-		type: 'string',
+		type: 'options',
+		typeOptions: {
+			loadOptionsMethod: 'listSampleEvents',
+			loadOptionsDependsOn: ['routing', 'furtherOutputs.output'],
+		},
 		default: '',
-		placeholder: 'e.g. order.line_item.created',
+		description:
+			'Choose from the list, or specify an ID using an <a href="https://docs.n8n.io/code/expressions/">expression</a>',
 		hint: "Empty means the first output's event. Your shop's fields will differ from the sample's.",
 		displayOptions: { show: { testWith: ['sample'] } },
 	},
@@ -140,9 +145,10 @@ const rawBodyFlag: INodeProperties = {
 
 export const triggerParameters = [
 	path,
+	// The editor puts the credentials in front of this one.
+	inbox,
 	routing,
 	furtherOutputs,
-	inbox,
 	...testWith,
 	triggerOptions,
 	rawBodyFlag,

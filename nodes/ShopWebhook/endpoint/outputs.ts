@@ -22,19 +22,19 @@ export function listOutputs(parameters: OutputParameters): Output[] {
 			['Draft Order', 'draft_order.created'],
 		],
 		shopify: [
-			['Order Created', 'orders/create'],
-			['Order Paid', 'orders/paid'],
+			['Created', 'orders/create'],
+			['Paid', 'orders/paid'],
 			['Cancelled', 'orders/cancelled'],
 		],
 		stripe: [
-			['Checkout Done', 'checkout.session.completed'],
+			['Checkout', 'checkout.session.completed'],
 			['Payment', 'payment_intent.succeeded'],
 			['Refund', 'charge.refunded'],
 		],
 		woocommerce: [
-			['Order Created', 'order.created'],
-			['Order Updated', 'order.updated'],
-			['Order Deleted', 'order.deleted'],
+			['Created', 'order.created'],
+			['Updated', 'order.updated'],
+			['Deleted', 'order.deleted'],
 		],
 		other: [['Any Event', '*']],
 	};
@@ -42,10 +42,11 @@ export function listOutputs(parameters: OutputParameters): Output[] {
 	const rows = (parameters.furtherOutputs && parameters.furtherOutputs.output) || [];
 	const further = rows.map((row): Output => {
 		const pattern = (row.event && row.event !== 'named' ? row.event : row.pattern || '').trim();
-		// The canvas cuts long labels, and event names differ most at their end.
-		let label = pattern.length > 14 ? '…' + pattern.slice(-13) : pattern;
-		if (pattern === '*') label = 'Other Events';
-		if (pattern === 'notification.webhook_disabled') label = 'Switched Off';
+		// The canvas shows about 11 characters, and event names differ most in their last word.
+		const lastWord = pattern.split(/[./](?=\w)/).pop();
+		let label = pattern.length > 11 ? lastWord : pattern;
+		if (pattern === '*') label = 'All Others';
+		if (pattern === 'notification.webhook_disabled') label = 'Disabled';
 		return { displayName: row.label || label || 'No Name Yet', pattern: pattern };
 	});
 	return preset

@@ -1,0 +1,45 @@
+import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
+
+import { inboxOpener, readSettings } from '../endpoint/context';
+import { onOutput, route, testOutput } from '../endpoint/outputs';
+import { recordEditorRun } from '../inbox/attempts';
+
+/** In the editor a test dispatch leaves by its event's output, so that branch can be built. */
+export async function executeInEditor(context: IExecuteFunctions): Promise<INodeExecutionData[][]> {
+	const { outputs } = readSettings(context);
+	const { storedEventId, ...json } = context.getInputData()[0]?.json ?? {};
+	if (typeof json.event !== 'string' || !('body' in json)) return onOutput(outputs);
+
+	if (typeof storedEventId === 'number') {
+		const run = {
+			eventId: storedEventId,
+			workflowId: context.getWorkflow().id ?? '',
+			executionId: context.getExecutionId(),
+			startedAt: Date.now(),
+		};
+		await (await inboxOpener(context)()).transaction(async (tx) => await recordEditorRun(tx, run));
+	}
+
+	const routed = route({ outputs, testDispatches: 'likeReal' }, { name: json.event, test: false });
+	const output = routed ?? testOutput(outputs) ?? 0;
+	// The editor opens the first output's tab, wherever the item is.
+	const where = output > 0 ? `Open the tab "${plain(outputs[output].displayName)}" to see it.` : '';
+	if (routed === undefined) {
+		const what = json.event
+			? `The event "${plain(json.event)}" has no output`
+			: 'This delivery names no event';
+		const message = `${what}, so production would store it as ignored, unless it is a test dispatch. ${where}`;
+		context.addExecutionHints({ message, type: 'warning', location: 'outputPane' });
+	} else if (where) {
+		context.addExecutionHints({
+			message: `Received "${plain(json.event)}". ${where}`,
+			location: 'outputPane',
+		});
+	}
+	return onOutput(outputs, output, { json, pairedItem: 0 });
+}
+
+/** Hints are HTML, and an event's name is the sender's. */
+function plain(text: string): string {
+	return text.slice(0, 100).replace(/[^\p{L}\p{N}_./:*… -]/gu, '?');
+}
