@@ -4,7 +4,7 @@ const path = require('node:path');
 const { parse } = require('flatted');
 
 const { freePort, Process } = require('./process');
-const { N8N, PACKAGE, CACHE } = require('./provision');
+const { N8N, PACKAGE, CACHE, VERSION } = require('./provision');
 const { until } = require('./wait');
 
 const OWNER = { email: 'owner@example.com', password: 'Demo-password-1' };
@@ -12,7 +12,7 @@ const OWNER = { email: 'owner@example.com', password: 'Demo-password-1' };
 const QUIET = {
 	N8N_LISTEN_ADDRESS: '127.0.0.1',
 	N8N_WORKER_SERVER_ADDRESS: '127.0.0.1',
-	N8N_DISABLED_MODULES: process.env.N8N_VERSION?.startsWith('1.') ? '' : 'mcp-registry,instance-ai',
+	N8N_DISABLED_MODULES: VERSION.startsWith('1.') ? '' : 'mcp-registry,instance-ai',
 	N8N_ENCRYPTION_KEY: 'throw-away-key',
 	N8N_UNVERIFIED_PACKAGES_ENABLED: 'true',
 	N8N_DIAGNOSTICS_ENABLED: 'false',

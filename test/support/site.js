@@ -2,6 +2,7 @@ const { randomUUID } = require('node:crypto');
 
 const { Erp } = require('./erp');
 const { N8n } = require('./n8n');
+const { VERSION } = require('./provision');
 const { SECRET, deliver, dispatch } = require('./shop');
 const { sleep, until } = require('./wait');
 const { action, node, post, trigger, webhook, workflow } = require('./workflows');
@@ -18,11 +19,14 @@ class Site {
 		site.n8n = await N8n.create(options);
 		const alert = post('Alert', `${site.erp.url}/alerts`);
 		const alerts = workflow('Alerts', node('Error', 'errorTrigger', 1), [[alert]]);
-		site.errorWorkflow = (await site.n8n.save(alerts)).id;
-		// n8n 1 runs an error workflow as it is, and refuses to activate one.
-		if (!process.env.N8N_VERSION?.startsWith('1.'))
-			await site.n8n.publish(alerts, site.errorWorkflow);
+		site.errorWorkflow = await site.publishErrorWorkflow(alerts);
 		return site;
+	}
+
+	async publishErrorWorkflow(errorWorkflow) {
+		// n8n 1 runs an error workflow as it is, and refuses to activate one.
+		if (VERSION.startsWith('1.')) return (await this.n8n.save(errorWorkflow)).id;
+		return await this.n8n.publish(errorWorkflow);
 	}
 
 	async destroy() {
