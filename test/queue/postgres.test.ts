@@ -1,0 +1,67 @@
+import { readInboxId } from '../../nodes/ShopWebhook/inbox/endpoints';
+import { PostgresDatabase } from '../../nodes/ShopWebhook/inbox/postgres';
+import { sql } from '../../nodes/ShopWebhook/inbox/sql';
+import { store } from '../../nodes/ShopWebhook/inbox/store';
+import { arrival, REF } from '../support/inbox';
+import { inboxContract } from '../support/inboxContract';
+import { Postgres } from '../support/services';
+import { range } from '../support/wait';
+
+let postgres;
+let schemas = 0;
+const opened = [];
+beforeAll(async () => (postgres = await Postgres.create()));
+afterEach(() => Promise.all(opened.splice(0).map((db) => db.close())));
+afterAll(() => postgres.destroy());
+
+function open(config = {}) {
+	opened.push(
+		new PostgresDatabase({
+			...postgres.config,
+			tls: false,
+			schema: `inbox_${schemas++}`,
+			...config,
+		}),
+	);
+	return opened.at(-1);
+}
+const query = (db, statement) => db.transaction((tx) => tx.query(statement));
+const put = (db, key) => store(db, REF, arrival(key), 1e6);
+
+describe('on Postgres', () => inboxContract(open));
+
+test('several processes may migrate and deliver at once', async () => {
+	const verdicts = await Promise.all(
+		range(8).map(() => put(open({ schema: `odd "name'; --` }), 'k')),
+	);
+	expect(verdicts.sort()).toEqual([...Array(7).fill('duplicate'), 'stored']);
+});
+
+test('an inbox from a newer version is refused', async () => {
+	await query(open({ schema: 'newer' }), sql`INSERT INTO inbox_format VALUES (999)`);
+	await expect(put(open({ schema: 'newer' }), 'k')).rejects.toThrow('newer version');
+});
+
+test('a user needs no rights outside a schema prepared for it', async () => {
+	await query(open(), sql`CREATE ROLE limited LOGIN`);
+	await query(open(), sql`CREATE SCHEMA prepared AUTHORIZATION limited`);
+	expect(await put(open({ user: 'limited', schema: 'prepared' }), 'k')).toBe('stored');
+});
+
+test('a dropped schema comes back as a different inbox', async () => {
+	const db = open({ schema: 'dropped' });
+	const id = await db.transaction(readInboxId);
+	await query(db, sql`DROP SCHEMA dropped CASCADE`);
+	await expect(put(db, 'k')).rejects.toThrow('does not exist');
+	expect(await db.transaction(readInboxId)).not.toBe(id);
+});
+
+test('TLS verifies the certificate and the name', async () => {
+	const encrypted = sql`SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()`;
+	const ca = postgres.certificate;
+	expect(await query(open({ tls: true, ca }), encrypted)).toEqual([{ ssl: true }]);
+	await expect(query(open({ tls: true }), encrypted)).rejects.toThrow('self-signed');
+	await expect(query(open({ tls: true, ca, host: 'localhost' }), encrypted)).rejects.toThrow(
+		'does not match',
+	);
+});
