@@ -1,0 +1,55 @@
+const { SECRET } = require('../../test/support/shop');
+const { until } = require('../../test/support/wait');
+const { node, post, webhook, workflow } = require('../../test/support/workflows');
+
+const VERIFY = `
+const crypto = require('crypto');
+const item = $input.first();
+const raw = await this.helpers.getBinaryDataBuffer(0, 'data');
+const { t, v1 } = Object.fromEntries(item.json.headers['x-shop-signature'].split(',').map((part) => part.split('=')));
+const expected = crypto.createHmac('sha256', '${SECRET}').update(t + '.').update(raw).digest('hex');
+if (expected !== v1) throw new Error('Bad signature');
+return [{ json: { idempotencyKey: item.json.headers['x-idempotency-key'], body: item.json.body } }];`;
+
+function recipe(erpUrl) {
+	const isOrder = {
+		leftValue: '={{ $json.body.event }}',
+		rightValue: 'order.created',
+		operator: { type: 'string', operation: 'equals' },
+	};
+	const conditions = { options: { version: 2 }, combinator: 'and', conditions: [isOrder] };
+	return [
+		node('Verify', 'code', 2, { jsCode: VERIFY }),
+		node('Remove Duplicates', 'removeDuplicates', 2, {
+			operation: 'removeItemsSeenInPreviousExecutions',
+			dedupeValue: '={{ $json.idempotencyKey }}',
+		}),
+		node('Switch', 'switch', 3.2, { rules: { values: [{ conditions }] } }),
+		post('ERP', erpUrl),
+	];
+}
+
+/** The three receivers, each ending in the same one call to the ERP. */
+async function publishContenders(site) {
+	async function plain(path, options, chain) {
+		const id = await site.n8n.publish(
+			workflow(path, webhook({ path, options }), [chain(`${site.erp.url}/${path}/0`)]),
+		);
+		await until(() => site.n8n.isLive(path));
+		return { id, path };
+	}
+	const keyed = "Object({ idempotencyKey: $json.headers['x-idempotency-key'], body: $json.body })";
+	const all = {
+		'This node': await site.endpoint('ours', { outputs: 1 }),
+		Recipe: await plain('recipe', { rawBody: true }, recipe),
+		'Webhook alone': await plain('alone', {}, (url) => [post('ERP', url, keyed)]),
+	};
+	return Object.entries(all).map(([name, { id, path }]) => ({
+		name,
+		id,
+		url: `${site.n8n.url}/webhook/${path}`,
+		step: `${path}/0`,
+	}));
+}
+
+module.exports = { publishContenders };

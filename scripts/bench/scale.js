@@ -1,0 +1,156 @@
+const { conclude } = require('../../dist/nodes/ShopWebhook/dispatch/conclude');
+const { settle } = require('../../dist/nodes/ShopWebhook/inbox/attempts');
+const { ensureEndpoint } = require('../../dist/nodes/ShopWebhook/inbox/endpoints');
+const { lease } = require('../../dist/nodes/ShopWebhook/inbox/leases');
+const { findEvents } = require('../../dist/nodes/ShopWebhook/inbox/lookup');
+const { PostgresDatabase } = require('../../dist/nodes/ShopWebhook/inbox/postgres');
+const { SqliteDatabase } = require('../../dist/nodes/ShopWebhook/inbox/sqlite');
+const { readStatistics } = require('../../dist/nodes/ShopWebhook/inbox/statistics');
+const { store } = require('../../dist/nodes/ShopWebhook/inbox/store');
+const { findBinary, Postgres } = require('../../test/support/services');
+const { inParallel, range, sleep, until } = require('../../test/support/wait');
+const { arrival, fill } = require('./fill');
+const { answerMs, median, memoryMb, percentile, round, timed } = require('./measure');
+
+const SMALL = 10_000;
+const LARGE = 1_000_000;
+
+const refOf = (shop) => ({
+	credentialId: shop.credentials.shopWebhookApi.id,
+	path: shop.path,
+	workflowId: shop.id,
+	nodeId: shop.trigger.id,
+});
+
+async function storeAndLeaseMs(db, ref, key) {
+	const { id } = await db.transaction((tx) => ensureEndpoint(tx, ref));
+	let ticket;
+	const ms = await timed(async () => {
+		await store(db, ref, arrival(key), LARGE);
+		const request = { now: Date.now(), concurrency: 10, maxStarts: 10, graceMs: () => 0 };
+		[ticket] = (await db.transaction((tx) => lease(tx, id, request))).emit;
+	});
+	await db.transaction((tx) =>
+		settle(tx, ticket, (event) => conclude(event, { kind: 'succeeded' }, {}, Date.now())),
+	);
+	return ms;
+}
+
+/** Measures the two inboxes in turns, so that the disk's moods hit both alike. */
+async function growth(small, large, ref) {
+	console.log(`Filling ${large.location} with ${LARGE} events`);
+	await fill(small, ref, 0, SMALL, 'done');
+	await fill(large, ref, 0, LARGE, 'done');
+	const pairs = await inParallel(range(500), 1, async (n) => [
+		await storeAndLeaseMs(small, ref, `new${n}`),
+		await storeAndLeaseMs(large, ref, `new${n}`),
+	]);
+	const [smallMs, largeMs] = [0, 1].map((side) => median(pairs.map((pair) => pair[side])));
+	const lookUp = async (filter) =>
+		median(
+			await inParallel(range(100), 1, (n) =>
+				timed(() =>
+					findEvents(large, { credentialId: ref.credentialId, ...filter(`old${n * 9973}`) }, 50),
+				),
+			),
+		);
+	const figures = {
+		'Store and lease, 10,000 events (ms)': smallMs,
+		'Store and lease, 1,000,000 events (ms)': largeMs,
+		'  ratio': largeMs / smallMs,
+		'Lookup by key (ms)': await lookUp((key) => ({ idempotencyKey: key })),
+		'Lookup by order value (ms)': await lookUp((key) => ({ orderValue: `order-${key}` })),
+		'Get Health (ms)': await timed(() => readStatistics(large, ref.credentialId, Date.now())),
+	};
+	await Promise.all([small.close(), large.close()]);
+	return figures;
+}
+
+/** Delivers while the Shop Webhook node searches all bodies for a text that none has. */
+async function searchWhileDelivering(shop, label) {
+	let searchMs;
+	const searching = timed(() => shop.events({ text: 'in no body' })).then((ms) => (searchMs = ms));
+	const times = [];
+	while (searchMs === undefined && times.length < 2000) {
+		times.push(await answerMs(shop.url, `${label}${times.length}`));
+		await sleep(300);
+	}
+	await searching;
+	return {
+		'Text search through all (s)': searchMs / 1000,
+		'Answer meanwhile, median (ms)': median(times),
+		'Answer meanwhile, p99 (ms)': percentile(times, 0.99),
+	};
+}
+
+/** Both times a minute after a restart. The ERP is blocked, so the backlog stays. */
+async function memory(site) {
+	const shop = await site.endpoint('backlog');
+	const db = new SqliteDatabase(site.n8n.inboxFile);
+	const withPending = async (from, to) => {
+		await site.n8n.stop();
+		await fill(db, refOf(shop), from, to, 'pending');
+		await db.close();
+		const release = site.erp.block(shop.step('0'));
+		await site.n8n.start();
+		await sleep(45_000);
+		const samples = await inParallel(range(15), 1, () =>
+			sleep(1000).then(() => memoryMb(site.n8n)),
+		);
+		await site.n8n.unpublish(shop.id);
+		release();
+		return median(samples);
+	};
+	const none = await withPending(0, 0);
+	await shop.publish();
+	const full = await withPending(0, 100_000);
+	console.table({
+		'Memory of n8n (MB)': {
+			'None pending': round(none),
+			'100,000 pending': round(full),
+			More: round(full - none),
+		},
+	});
+}
+
+async function scale(site) {
+	const columns = {};
+	const shop = await site.endpoint('large');
+	await site.n8n.stop();
+	const file = site.n8n.inboxFile;
+	const grown = await growth(
+		new SqliteDatabase(`${file}.small`),
+		new SqliteDatabase(file),
+		refOf(shop),
+	);
+	await site.n8n.start();
+	await until(() => site.n8n.isLive('large'));
+	columns['Built-in'] = { ...grown, ...(await searchWhileDelivering(shop, 'a')) };
+
+	if (findBinary('initdb')) {
+		const postgres = await Postgres.create();
+		try {
+			await site.usePostgres(postgres.config);
+			const onPostgres = await site.endpoint('large-postgres');
+			await site.n8n.stop();
+			const open = (schema) => new PostgresDatabase({ ...postgres.config, tls: false, schema });
+			columns.Postgres = await growth(open('small'), open('shop_webhook'), refOf(onPostgres));
+			await site.n8n.start();
+			Object.assign(columns.Postgres, await searchWhileDelivering(onPostgres, 'b'));
+		} finally {
+			await postgres.destroy();
+		}
+	} else {
+		console.log('Postgres is not installed, so only the built-in inbox is measured.');
+	}
+
+	const row = (figure) =>
+		Object.fromEntries(
+			Object.entries(columns).map(([name, figures]) => [name, round(figures[figure])]),
+		);
+	console.table(
+		Object.fromEntries(Object.keys(columns['Built-in']).map((figure) => [figure, row(figure)])),
+	);
+}
+
+module.exports = { scale, memory };
