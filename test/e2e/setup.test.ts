@@ -179,4 +179,8 @@ test('a single output takes every real event', async () => {
 	for (const name of ['a', 'order.created']) await shop.send(name, name);
 	await shop.drained();
 	expect(shop.keys().sort()).toEqual(['a', 'order.created']);
+
+	expect(answer(await shop.send('nameless', ''))).toBe('ignored');
+	await shop.byKey('replay', 'nameless');
+	await until(() => shop.keys().includes('nameless'));
 });

@@ -4,13 +4,13 @@ import { Site } from '../support/site';
 import { FAILED, outcomes, WARNING } from '../support/suite';
 import { inParallel, range, sleep, until } from '../support/wait';
 
-let site, postgres, redis;
+let site, postgres, redis, env;
 const workers = [];
 const receivers = [];
 
 beforeAll(async () => {
 	[postgres, redis] = [await Postgres.create(), await Redis.create()];
-	const env = {
+	env = {
 		...postgres.n8nEnv,
 		EXECUTIONS_MODE: 'queue',
 		QUEUE_BULL_REDIS_HOST: '127.0.0.1',
@@ -105,8 +105,15 @@ describe('with the Postgres inbox', () => {
 		await service.start();
 	};
 
+	/** The new one has a new folder, and so no event log from which n8n could rebuild records. */
+	async function replaceWorker() {
+		await workers[0].destroy();
+		workers[0] = await N8n.create({ env, command: 'worker' });
+	}
+
 	test.each([
-		['a worker is killed', () => restart(workers[0], 'SIGKILL')],
+		['a worker is killed and replaced', replaceWorker],
+		['a worker is killed and comes back', () => restart(workers[0], 'SIGKILL')],
 		['Postgres restarts', () => restart(postgres, 'SIGINT', 3000)],
 		['Redis restarts empty', () => restart(redis, 'SIGKILL', 1000)],
 	])(
@@ -124,9 +131,14 @@ describe('with the Postgres inbox', () => {
 
 			const { done, failed } = await shop.drained();
 			expect(done + failed).toBe(40);
-			expect(shop.keys('charge').sort()).toEqual(keysUpTo(40));
-			for (const { idempotencyKey: key, status } of await shop.events()) {
-				if (status === 'done') expect(shop.keys('mail')).toContain(key);
+			for (const { idempotencyKey: key, status, attempts } of await shop.events()) {
+				const calls = (step) => shop.keys(step).filter((got) => got === key).length;
+				// Only a charge that a rebuilt record shows as cut off may be sent again.
+				const cutOff = attempts.filter(({ error }) =>
+					error?.includes('"charge" failed with "n8n crashed"'),
+				);
+				expect(calls('charge')).toBe(1 + cutOff.length);
+				if (status === 'done') expect(calls('mail')).toBe(1);
 				else await until(() => shop.alerts(FAILED).some((message) => message.includes(`"${key}"`)));
 			}
 			await send(shop, 'afterwards');

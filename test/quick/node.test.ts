@@ -96,7 +96,7 @@ describe('routing', () => {
 			'orderXx',
 			'',
 		];
-		expect(names.map((name) => to(name))).toEqual([0, 7, 5, 6, 4, 4, undefined]);
+		expect(names.map((name) => to(name))).toEqual([0, 7, 5, 6, 4, 4, 4]);
 	});
 
 	test('sends a test dispatch where the user chose', () => {

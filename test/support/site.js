@@ -91,7 +91,10 @@ class Site {
 		const name = JSON.stringify([parameters, all]);
 		if (!this.operators.has(name)) {
 			const step = action('Operate', parameters, all, { onError: 'continueRegularOutput' });
-			this.operators.set(name, this.callable([step]));
+			const publishing = this.callable([step]);
+			this.operators.set(name, publishing);
+			// n8n's own database may be away just now.
+			publishing.catch(() => this.operators.delete(name));
 		}
 		return await (
 			await this.operators.get(name)

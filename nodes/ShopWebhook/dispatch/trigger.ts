@@ -18,7 +18,7 @@ import {
 import { withDeadline } from '../failures';
 import { formerBuiltIn, isQueueMode } from '../inbox/builtIn';
 import { InboxRefusedError } from '../inbox/database';
-import { MINUTE_MS } from '../inbox/rows';
+import { DAY_MS, MINUTE_MS } from '../inbox/rows';
 import { Dispatcher, type DispatcherHost } from './dispatcher';
 import { Housekeeper, type HousekeeperHost } from './housekeeper';
 import { Loop } from './loop';
@@ -27,6 +27,8 @@ import { Trouble } from './trouble';
 
 const POLL_MS = 250;
 const BIND_EVERY_MS = 10_000;
+// Later than this, an attempt records its own end, and a deleted inbox is no longer asked for.
+const RECORD_AFTER_CLOSE_MS = DAY_MS;
 
 /** These node settings would send an empty or an error item down the first output. */
 function nodeProblem(node: INode): string | undefined {
@@ -91,14 +93,14 @@ export async function startTrigger(context: ITriggerFunctions): Promise<ITrigger
 	const refusal = failure instanceof InboxRefusedError ? failure.message : host.problem;
 	if (refusal) throw toError(context.getNode(), trouble.refuse(refusal));
 
-	let closed = false;
+	let closedAt: number | undefined;
 	let carriedOver = false;
 	const pace = new Pace();
 	const dispatcher = new Dispatcher({ ...host, wake: () => dispatching.wake() });
 	const dispatching: Loop = new Loop(async () => {
-		if (closed) {
+		if (closedAt !== undefined) {
 			// From here on it wakes only to record the attempts that were in flight.
-			await dispatcher.record();
+			if (performance.now() - closedAt < RECORD_AFTER_CLOSE_MS) await dispatcher.record();
 			return Infinity;
 		}
 		// Until all keys have arrived, a pending event could be a duplicate.
@@ -139,7 +141,7 @@ export async function startTrigger(context: ITriggerFunctions): Promise<ITrigger
 	return {
 		// The URL is gone until this returns, so it waits for nothing.
 		async closeFunction() {
-			closed = true;
+			closedAt = performance.now();
 			activity.off('answered', onAnswered).off('due', onDue);
 			for (const loop of chores) loop.stop();
 			housekeeper.unbind().catch(complain);

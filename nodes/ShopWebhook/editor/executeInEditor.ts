@@ -20,7 +20,8 @@ export async function executeInEditor(context: IExecuteFunctions): Promise<INode
 		await (await inboxOpener(context)()).transaction(async (tx) => await recordEditorRun(tx, run));
 	}
 
-	const routed = route({ outputs, testDispatches: 'likeReal' }, { name: json.event, test: false });
+	const asReal = { name: json.event, test: false };
+	const routed = json.event ? route({ outputs, testDispatches: 'likeReal' }, asReal) : undefined;
 	const output = routed ?? testOutput(outputs) ?? 0;
 	// The editor opens the first output's tab, wherever the item is.
 	const where = output > 0 ? `Open the tab "${plain(outputs[output].displayName)}" to see it.` : '';

@@ -86,7 +86,6 @@ export function route(
 ): number | undefined {
 	if (event.test && testDispatches === 'ignore') return undefined;
 	if (event.test && testDispatches === 'ownOutput') return testOutput(outputs);
-	if (!event.name) return undefined;
 	const find = (fits: (pattern: string) => boolean): number | undefined =>
 		position(outputs.findIndex(({ pattern }) => pattern !== undefined && fits(pattern)));
 	return (

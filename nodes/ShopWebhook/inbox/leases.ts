@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 
-import type { Transaction } from './database';
+import { first, type Transaction } from './database';
 import { lockEndpoint } from './endpoints';
 import { updateEvent } from './events';
 import { findWait, type Hold } from './ordering';
@@ -38,6 +38,16 @@ export async function lease(
 	request: LeaseRequest,
 ): Promise<Leased> {
 	const { now } = request;
+	const pending = sql`events WHERE endpoint_id = ${endpointId} AND status = 'pending'`;
+	// In Postgres a lock is a write, which an idle endpoint should not pay for at every poll.
+	const busy = await first(
+		tx,
+		sql`SELECT 1 AS busy
+		WHERE EXISTS (SELECT 1 FROM events WHERE endpoint_id = ${endpointId} AND status = 'running')
+			OR (SELECT min(due_at) FROM ${pending}) <= ${now}`,
+	);
+	if (!busy) return { emit: [], running: [], more: false };
+
 	const { paused } = await lockEndpoint(tx, endpointId);
 	const running = await tx.query<EventRow & Ticket>(sql`SELECT *, id AS event_id FROM events
 		WHERE endpoint_id = ${endpointId} AND status = 'running' ${tx.forUpdate}`);
@@ -57,7 +67,6 @@ export async function lease(
 	let free = Math.min(request.concurrency - running.length, request.maxStarts);
 	if (free <= 0) return leased;
 
-	const pending = sql`events WHERE endpoint_id = ${endpointId} AND status = 'pending'`;
 	await tx.query(sql`UPDATE events SET due_at = 0, waits_for = NULL WHERE id IN
 		(SELECT id FROM ${pending} AND due_at > 0 AND due_at <= ${now} ORDER BY due_at LIMIT 500)`);
 	for (let lookedAt = 0; free > 0; ) {

@@ -34,7 +34,9 @@ export async function accept(
 	delivery: Delivery,
 ): Promise<Outcome> {
 	const { identity, verified, body } = delivery;
-	const hasOutput = route(settings, identity) !== undefined;
+	// A body without a name is no event as it stands; only a replay hands it to the catch-all.
+	const hasOutput =
+		(identity.name !== '' || identity.test) && route(settings, identity) !== undefined;
 	const arrival = {
 		...identity,
 		body: delivery.raw,

@@ -8,7 +8,7 @@ import { describeError, withDeadline } from '../failures';
 import { keepUnreadable, type DeliveryRecord } from '../inbox/deliveries';
 import type { EndpointRef } from '../inbox/endpoints';
 import { clip } from '../inbox/rows';
-import type { RawRequest } from '../verify/request';
+import { header, type RawRequest } from '../verify/request';
 import { accept } from './accept';
 import { examine } from './examine';
 import { refusalLog } from './refusalLog';
@@ -34,14 +34,20 @@ export async function receive(context: IWebhookFunctions): Promise<IWebhookRespo
 					'The database',
 				).catch((error: unknown) => ({
 					verdict: 'inboxUnavailable',
-					key: clip(String(request.headers['x-idempotency-key'] ?? '')),
 					fix: `The delivery could not be stored: ${describeError(error)}`,
 				}));
 
 	const { status, headers, body } = toAnswer(result);
 	context.getResponseObject().status(status).set(headers).json(body);
 
-	const record = toRecord(result, receivedAt);
+	// Where the body was never read, the shop's headers at least say what it claimed to be.
+	const claimed = (name: string): string =>
+		status === 200 ? '' : header(context.getHeaderData(), name);
+	const key = result.key || claimed('X-Idempotency-Key');
+	const record = toRecord(
+		{ ...result, key, name: result.name || claimed('X-Shop-Event') },
+		receivedAt,
+	);
 	log(context, ref, record);
 	if (context.getMode() === 'manual') {
 		const json = result.editorItem;
