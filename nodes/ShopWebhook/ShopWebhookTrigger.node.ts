@@ -9,6 +9,7 @@ import type {
 	IWebhookFunctions,
 	IWebhookResponseData,
 } from 'n8n-workflow';
+import { fromParameter, webhookDescriptionFields } from 'n8n-workflow';
 
 import { executeAttempt } from './dispatch/execute';
 import { startTrigger } from './dispatch/trigger';
@@ -73,7 +74,10 @@ export class ShopWebhookTrigger implements INodeType {
 				httpMethod: 'POST',
 				responseMode: 'onReceived',
 				isFullPath: true,
-				path: '={{$parameter["path"]}}',
+				// Spares each delivery an expression. n8n 1 does not have these helpers.
+				...(webhookDescriptionFields?.({ path: fromParameter('path') }) ?? {
+					path: '={{$parameter["path"]}}',
+				}),
 			},
 		],
 		properties: triggerParameters,

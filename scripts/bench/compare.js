@@ -18,7 +18,7 @@ async function oneRound(site, { url, step }) {
 	const calls = site.erp.got(step);
 	const spaced = (count, gapMs) =>
 		inParallel(freshKeys(count), 1, (key) => sleep(gapMs).then(() => answerMs(url, key)));
-	const idle = await spaced(25, 400);
+	const idle = await spaced(40, 400);
 	const rested = await spaced(3, 6000);
 	await quiet(calls);
 
@@ -65,8 +65,11 @@ async function withSlowWorkflow(site, { url, step }) {
 async function compare(site) {
 	const contenders = await publishContenders(site);
 	for (const { url, step } of contenders) {
+		// Remove Duplicates fails if its very first items come at once.
+		await answerMs(url, 'first');
+		await until(() => site.erp.got(step).length === 1);
 		await inParallel(freshKeys(50), 5, (key) => answerMs(url, key));
-		await until(() => site.erp.got(step).length >= 50);
+		await until(() => site.erp.got(step).length > 50);
 	}
 
 	const results = new Map(contenders.map(({ name }) => [name, []]));

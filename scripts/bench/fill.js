@@ -24,7 +24,7 @@ async function fill(db, ref, from, to, status) {
 	for (let start = from; start < to; start += BATCH) {
 		await db.transaction(async (tx) => {
 			const { id } = await ensureEndpoint(tx, ref);
-			const rows = range(BATCH).map((n) => {
+			const rows = range(Math.min(BATCH, to - start)).map((n) => {
 				const key = `old${start + n}`;
 				return sql`(${join([id, ref.credentialId, key, hash(key), 'order.created', 0, status, now, now, endedAt, hash(`order-${key}`), 2048])})`;
 			});

@@ -83,7 +83,7 @@ async function searchWhileDelivering(shop, label) {
 	};
 }
 
-/** Both times a minute after a restart. The ERP is blocked, so the backlog stays. */
+/** Both times a minute after a restart. Ten executions wait for a blocked ERP, so only the backlog differs. */
 async function memory(site) {
 	const shop = await site.endpoint('backlog');
 	const db = new SqliteDatabase(site.n8n.inboxFile);
@@ -101,9 +101,9 @@ async function memory(site) {
 		release();
 		return median(samples);
 	};
-	const none = await withPending(0, 0);
+	const none = await withPending(0, 10);
 	await shop.publish();
-	const full = await withPending(0, 100_000);
+	const full = await withPending(10, 100_020);
 	console.table({
 		'Memory of n8n (MB)': {
 			'None pending': round(none),
