@@ -109,7 +109,7 @@ class N8n extends Process {
 			settings: { executionOrder: 'v1', ...settings },
 			pinData: {},
 		};
-		if (!id) return await this.rest('POST', '/workflows', body);
+		if (!id) return await this.rest('POST', '/workflows', { ...body, active: false });
 		const { versionId } = await this.rest('GET', `/workflows/${id}`);
 		return await this.rest('PATCH', `/workflows/${id}`, { ...body, versionId });
 	}

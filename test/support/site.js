@@ -19,7 +19,10 @@ class Site {
 		site.n8n = await N8n.create(options);
 		const alert = post('Alert', `${site.erp.url}/alerts`);
 		const alerts = workflow('Alerts', node('Error', 'errorTrigger', 1), [[alert]]);
-		site.errorWorkflow = await site.publishErrorWorkflow(alerts);
+		site.errorWorkflow = await site.publishErrorWorkflow(alerts).catch(async (error) => {
+			await site.destroy();
+			throw error;
+		});
 		return site;
 	}
 
