@@ -1,3 +1,4 @@
+import { VERSION } from '../support/provision';
 import { FAILED, outcomes, WARNING, withSite } from '../support/suite';
 import { range, sleep, until } from '../support/wait';
 import { node } from '../support/workflows';
@@ -221,7 +222,8 @@ test.concurrent(
 	},
 );
 
-test.concurrent(
+// n8n 1 refuses the activation itself, with the trigger's message.
+(VERSION.startsWith('1.') ? test.skip : test.concurrent)(
 	'under "Always Output Data" deliveries are kept, nothing runs, and the user learns why',
 	async () => {
 		const shop = await site.endpoint('always-output', { node: { alwaysOutputData: true } });

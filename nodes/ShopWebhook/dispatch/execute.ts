@@ -1,4 +1,8 @@
-import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
+import type {
+	IExecuteFunctions,
+	INodeExecutionData,
+	IWorkflowExecutionCustomData,
+} from 'n8n-workflow';
 
 import { inboxOpener, readSettings } from '../endpoint/context';
 import { storedBody, toItem } from '../endpoint/item';
@@ -66,8 +70,11 @@ export async function executeAttempt(context: IExecuteFunctions): Promise<INodeE
 	}
 
 	keepAlive(context, attempt);
-	context.customData.setAll({ event: event.name, idempotencyKey: clip(event.key) });
-	if (event.orderValue !== null) context.customData.set('orderValue', event.orderValue);
+	// Unlike `context.customData`, this way also exists in n8n 1.
+	const customData: IWorkflowExecutionCustomData =
+		context.getWorkflowDataProxy(0).$execution.customData;
+	customData.setAll({ event: event.name, idempotencyKey: clip(event.key) });
+	if (event.orderValue !== null) customData.set('orderValue', event.orderValue);
 	const json = toItem(event, storedBody(admission.body), admission.stale);
 	return onOutput(settings.outputs, output, { json, pairedItem: 0 });
 }
