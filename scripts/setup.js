@@ -1,4 +1,5 @@
 // Makes the commands complete on a fresh clone. The dependencies bring the Node 24 that n8n needs.
+// It runs as a "pre" script, because a shell would go on using the Node that it found first.
 const { execFileSync } = require('node:child_process');
 const { existsSync } = require('node:fs');
 
