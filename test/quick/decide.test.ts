@@ -1,5 +1,9 @@
 import { decide } from '../../nodes/ShopWebhook/dispatch/decide';
-import { endingOfRecord, endingOfReport } from '../../nodes/ShopWebhook/dispatch/ending';
+import {
+	endingOfRecord,
+	endingOfReport,
+	isRecordOfAnother,
+} from '../../nodes/ShopWebhook/dispatch/ending';
 import { classifySteps } from '../../nodes/ShopWebhook/dispatch/steps';
 import { toSettings } from '../../nodes/ShopWebhook/endpoint/settings';
 
@@ -134,6 +138,20 @@ describe("n8n's records", () => {
 		],
 		['an unsaved run', undefined, undefined],
 	])('of %s', (_name, data, ending) => expect(endingOfRecord(data, 'Trigger')).toEqual(ending));
+
+	test('of another event, under a reused id, are recognised', () => {
+		const data = { main: [[], [{ json: { idempotencyKey: 'a' } }]] };
+		const finished = record({ runData: { Trigger: [{ ...ok, data }] } });
+		const crashed = record({ runData: { Trigger: [rebuilt] } }, [
+			{ node: { name: 'Trigger' }, data },
+		]);
+		for (const found of [finished, crashed]) {
+			expect(['a', 'b'].map((key) => isRecordOfAnother(found, 'Trigger', key))).toEqual([
+				false,
+				true,
+			]);
+		}
+	});
 
 	test('a report that says nothing is no success', () => {
 		expect(endingOfReport({ status: 'fulfilled', value: undefined }, 'Trigger')).toBeUndefined();

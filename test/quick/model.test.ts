@@ -16,7 +16,10 @@ const ok = [{ executionStatus: 'success' }];
 const bad = [{ executionStatus: 'error', error: {} }];
 const record = (runData, failedStep?) => ({
 	resultData: { runData, lastNodeExecuted: failedStep, error: failedStep && { message: 'down' } },
-	executionData: { nodeExecutionStack: Object.keys(runData).length > 0 ? [] : [{}] },
+	executionData: {
+		nodeExecutionStack:
+			Object.keys(runData).length > 0 ? [] : [{ node: { name: 'Trigger' }, data: {} }],
+	},
 });
 const ENDINGS = {
 	success: record({ Trigger: ok, Charge: ok, Mail: ok }),

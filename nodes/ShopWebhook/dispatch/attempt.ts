@@ -6,7 +6,7 @@ import { renewLease } from '../inbox/leases';
 import { DAY_MS } from '../inbox/rows';
 import { conclude, stepsOf } from './conclude';
 import type { RetrySettings } from './decide';
-import { endingOfRecord, type Ending } from './ending';
+import { endingOfRecord, isRecordOfAnother, type Ending } from './ending';
 import type { Steps } from './steps';
 
 export interface AttemptHost {
@@ -24,6 +24,7 @@ const MAX_RUN_MS = 7 * DAY_MS;
 export class Attempt {
 	private cancelled = false;
 	private finished = false;
+	private key = '';
 	private readonly startedAt: number;
 
 	constructor(
@@ -41,9 +42,10 @@ export class Attempt {
 		const admission = await db.transaction(
 			async (tx) => await admit(tx, { ...claim, steps }, host.now()),
 		);
+		if (admission.kind !== 'outdated') this.key = admission.event.key;
 		if (admission.kind === 'abandoned') {
 			const record = await host.readRecord(admission.executionId);
-			const ending = endingOfRecord(record, stepsOf(admission.event).trigger) ?? { kind: 'lost' };
+			const ending = this.endingOf(record, stepsOf(admission.event)) ?? { kind: 'lost' };
 			// A sign of life in the meantime has reset the silences.
 			await this.end(db, ending, 2);
 		}
@@ -69,10 +71,15 @@ export class Attempt {
 		const record = this.cancelled ? undefined : await host.readRecord(claim.executionId);
 		const ending: Ending | undefined = this.cancelled
 			? { kind: 'stopped' }
-			: endingOfRecord(record, host.steps.trigger);
+			: this.endingOf(record, host.steps);
 		if (ending) await this.end(db, ending, 0);
 		// Without a record, the trigger's report gets until the end of the lease.
 		return !ending && !finished && record !== undefined && host.now() - this.startedAt < MAX_RUN_MS;
+	}
+
+	private endingOf(record: IRunExecutionData | undefined, { trigger }: Steps): Ending | undefined {
+		if (record && isRecordOfAnother(record, trigger, this.key)) return undefined;
+		return endingOfRecord(record, trigger);
 	}
 
 	private async end(db: Database, ending: Ending, minSilences: number): Promise<void> {

@@ -1,5 +1,7 @@
 import type { IRun, IRunExecutionData, ITaskData } from 'n8n-workflow';
 
+import { clip } from '../inbox/rows';
+
 /** How an attempt ended, as far as can be proved. */
 export type Ending =
 	| { kind: 'notAdmitted' }
@@ -53,6 +55,19 @@ export function endingOfRecord(
 		failedStep,
 		error: rebuilt ? 'n8n crashed' : (error?.message ?? ''),
 	};
+}
+
+/** n8n hands an execution id out again when its database was restored or rolled back. */
+export function isRecordOfAnother(
+	record: IRunExecutionData,
+	trigger: string,
+	key: string,
+): boolean {
+	const output = record.resultData.runData?.[trigger]?.[0]?.data?.main;
+	const queued = record.executionData?.nodeExecutionStack.find(({ node }) => node.name === trigger);
+	return [...(output ?? []), ...(queued?.data.main ?? [])]
+		.map((items) => items?.[0]?.json.idempotencyKey)
+		.some((found) => typeof found === 'string' && clip(found) !== clip(key));
 }
 
 export type Report = PromiseSettledResult<IRun | undefined>;

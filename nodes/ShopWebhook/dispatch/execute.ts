@@ -9,6 +9,7 @@ import { storedBody, toItem } from '../endpoint/item';
 import { onOutput, route } from '../endpoint/outputs';
 import { settle } from '../inbox/attempts';
 import { clip } from '../inbox/rows';
+import { toError } from './announce';
 import { Attempt } from './attempt';
 import { UNLEASED } from './conclude';
 import type { Emission } from './dispatcher';
@@ -22,7 +23,9 @@ const AFTER_END_MS = 500;
 export async function executeAttempt(context: IExecuteFunctions): Promise<INodeExecutionData[][]> {
 	const settings = readSettings(context);
 	const nothing = onOutput(settings.outputs);
-	const { eventId, ticket, emitId } = (context.getInputData()[0]?.json ?? {}) as Partial<Emission>;
+	const input = context.getInputData()[0]?.json ?? {};
+	if (typeof input.announcement === 'string') throw toError(context.getNode(), input.announcement);
+	const { eventId, ticket, emitId } = input as Partial<Emission>;
 	if (eventId === undefined || !ticket || !emitId) return nothing;
 
 	const trigger = context.getNode().name;

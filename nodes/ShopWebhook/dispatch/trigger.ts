@@ -1,10 +1,4 @@
-import {
-	NodeOperationError,
-	type INode,
-	type IRun,
-	type ITriggerFunctions,
-	type ITriggerResponse,
-} from 'n8n-workflow';
+import type { INode, IRun, ITriggerFunctions, ITriggerResponse } from 'n8n-workflow';
 
 import { activity } from '../endpoint/activity';
 import {
@@ -19,6 +13,7 @@ import { withDeadline } from '../failures';
 import { formerBuiltIn, isQueueMode } from '../inbox/builtIn';
 import { InboxRefusedError } from '../inbox/database';
 import { DAY_MS, MINUTE_MS } from '../inbox/rows';
+import { announce, toError } from './announce';
 import { Dispatcher, type DispatcherHost } from './dispatcher';
 import { Housekeeper, type HousekeeperHost } from './housekeeper';
 import { Loop } from './loop';
@@ -41,12 +36,6 @@ function nodeProblem(node: INode): string | undefined {
 	return undefined;
 }
 
-/** n8n copies an error's enumerable properties only, and rewrites messages that it recognises. */
-function toError(node: INode, message: string): NodeOperationError {
-	const error = new NodeOperationError(node, message);
-	return Object.defineProperty(error, 'message', { value: message, enumerable: true });
-}
-
 function createHost(context: ITriggerFunctions): HousekeeperHost & Omit<DispatcherHost, 'wake'> {
 	const node = context.getNode();
 	const ref = endpointRef(context);
@@ -65,7 +54,7 @@ function createHost(context: ITriggerFunctions): HousekeeperHost & Omit<Dispatch
 		open: inboxOpener(context),
 		former: () => (onPostgres ? formerBuiltIn() : undefined),
 		now: Date.now,
-		announce: (message) => context.saveFailedExecution(toError(node, message)),
+		announce: (message) => announce(context, message, !problem),
 		async emit(json) {
 			const done = context.helpers.createDeferredPromise<IRun>();
 			context.emit([[{ json }]], undefined, done);
