@@ -230,7 +230,7 @@ test.concurrent(
 		expect((await shop.send('k')).status).toBe(200);
 		await until(async () => (await shop.health()).verdict.includes('Always Output Data'));
 		expect(await until(() => shop.alerts(WARNING)[0])).toMatch('Always Output Data');
-		// n8n tries the trigger again for 15 s, and takes no new publication meanwhile.
+		// n8n tries the trigger again for 15 s, which must not repeat the warning.
 		await sleep(20_000);
 		expect(shop.alerts()).toHaveLength(1);
 		expect(shop.got()).toEqual([]);
