@@ -34,6 +34,7 @@ class World {
 	down = false;
 	queued = [];
 	running = [];
+	aborted = [];
 	records = new Map();
 	acknowledged = new Set();
 	charges = [];
@@ -114,13 +115,24 @@ class World {
 		await run.attempt.beat();
 	}
 
+	/** n8n saves nothing. Only its report, or else the attempt itself, tells that the run is over. */
+	async abort(n) {
+		const [run] = this.running.splice(n % this.running.length, 1);
+		if (!run) return;
+		this.charges.push(run.event.key);
+		this.aborted.push(run);
+		if (run.orphaned) run.attempt.onFinished();
+		run.resolve({ status: 'error', data: record({}) });
+	}
+
 	/** Runs in flight have charged and leave no trace. Queued ones resume, without their promise. */
 	async crash(queueLost) {
 		this.crashes++;
+		this.aborted = [];
 		this.charges.push(...this.running.splice(0).map((run) => run.event.key));
 		this.queued = queueLost
 			? []
-			: this.queued.map((run) => ({ ...run, resolve() {}, reject() {} }));
+			: this.queued.map((run) => ({ ...run, orphaned: true, resolve() {}, reject() {} }));
 		await this.db.close();
 		this.down = false;
 		await this.boot();
@@ -128,7 +140,7 @@ class World {
 
 	async passTime(ms, beating = true) {
 		this.now += ms;
-		if (beating) for (const run of this.running) await run.attempt.beat();
+		if (beating) for (const run of [...this.running, ...this.aborted]) await run.attempt.beat();
 	}
 
 	events = () => this.db.transaction((tx) => tx.query(sql`SELECT * FROM events`));
@@ -178,6 +190,7 @@ const moves = fc.oneof(
 		fc.constantFrom(1000, 7000, 13_000, 60_000, 3_600_000, -30_000),
 		fc.boolean(),
 	),
+	move(1, 'abort', fc.nat(9)),
 	move(1, 'crash', fc.boolean()),
 	move(1, 'outage', fc.boolean()),
 );

@@ -58,6 +58,7 @@ export function concludeReport(
 	if (event.emitId !== emitId) return undefined;
 	const ending = endingOfReport(report, stepsOf(event).trigger);
 	if (ending) return conclude(event, ending, settings, now);
-	// Only the record can tell. If the attempt is silent already, there is no more to wait for.
-	return event.silences > 0 ? { change: { leaseUntil: now } } : undefined;
+	// Only the record can tell, and n8n may have failed to save it: the lease must now run out.
+	// If the attempt is silent already, there is no more to wait for.
+	return { change: { emitId: null, leaseUntil: event.silences > 0 ? now : event.leaseUntil } };
 }

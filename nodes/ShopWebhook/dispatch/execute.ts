@@ -7,6 +7,7 @@ import type {
 import { inboxOpener, readSettings } from '../endpoint/context';
 import { storedBody, toItem } from '../endpoint/item';
 import { onOutput, route } from '../endpoint/outputs';
+import { describeError } from '../failures';
 import { settle } from '../inbox/attempts';
 import { clip } from '../inbox/rows';
 import { toError } from './announce';
@@ -82,12 +83,26 @@ export async function executeAttempt(context: IExecuteFunctions): Promise<INodeE
 	return onOutput(settings.outputs, output, { json, pairedItem: 0 });
 }
 
+/**
+ * If n8n cannot save an execution's end, it calls no finish handler and the record stays that of
+ * a running one. But it still takes the execution's expression engine away.
+ */
+function hasLostItsEngine(context: IExecuteFunctions): boolean {
+	try {
+		context.evaluateExpression('{{ 0 }}', 0);
+		return false;
+	} catch (error) {
+		return describeError(error).includes('No bridge acquired');
+	}
+}
+
 /** Beats for as long as this process runs the execution, so a long healthy run is never doubled. */
 function keepAlive(context: IExecuteFunctions, attempt: Attempt): void {
 	let timer: NodeJS.Timeout | undefined;
 	const beatIn = (ms: number): void => {
 		clearTimeout(timer);
 		timer = setTimeout(async () => {
+			if (hasLostItsEngine(context)) attempt.onFinished();
 			// The inbox may be away for a while; the dispatcher logs that.
 			if (await attempt.beat().catch(() => true)) beatIn(BEAT_MS);
 		}, ms).unref();

@@ -100,9 +100,13 @@ export async function resetGraces(tx: Transaction, endpointId: number, now: numb
 			AND (silences > 0 OR execution_id IS NULL)`);
 }
 
-/** The sign of life of an admitted attempt. False once the attempt has ended. */
+/**
+ * The sign of life of an admitted attempt. False once the attempt has ended. It no longer counts
+ * when n8n has reported the execution's end, which clears `emit_id`.
+ */
 export async function renewLease(tx: Transaction, held: Ticket, now: number): Promise<boolean> {
-	const renewed = await tx.query(sql`UPDATE events SET silences = 0, lease_until = ${now + LEASE_MS}
-		WHERE id = ${held.eventId} AND ticket = ${held.ticket} AND status = 'running' RETURNING id`);
-	return renewed.length > 0;
+	const leased = sql`id = ${held.eventId} AND ticket = ${held.ticket} AND status = 'running'`;
+	await tx.query(sql`UPDATE events SET silences = 0, lease_until = ${now + LEASE_MS}
+		WHERE ${leased} AND emit_id IS NOT NULL`);
+	return (await first(tx, sql`SELECT id FROM events WHERE ${leased}`)) !== undefined;
 }

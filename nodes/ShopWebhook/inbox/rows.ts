@@ -47,6 +47,7 @@ export type EventRow = {
 	leaseUntil: number | null;
 	/** How often in a row the lease has run out. */
 	silences: number;
+	/** Names the admitted execution to the trigger, until n8n has reported its end. */
 	emitId: string | null;
 	/** Set from the admission on. */
 	executionId: string | null;
