@@ -140,7 +140,9 @@ class World {
 
 	async passTime(ms, beating = true) {
 		this.now += ms;
-		if (beating) for (const run of [...this.running, ...this.aborted]) await run.attempt.beat();
+		for (const run of beating ? [...this.running, ...this.aborted] : []) {
+			if (!run.silent) run.silent = !(await run.attempt.beat());
+		}
 	}
 
 	events = () => this.db.transaction((tx) => tx.query(sql`SELECT * FROM events`));
