@@ -1,6 +1,6 @@
 import { first, type Transaction } from './database';
 import { lockEvent, readBody, updateEvent, type EventChange } from './events';
-import { LEASE_MS, type Ticket } from './leases';
+import { LEASE_MS, leasedTo, type Ticket } from './leases';
 import { isStale, wakeGroup } from './ordering';
 import type { EventRow } from './rows';
 import { assign, sql, values } from './sql';
@@ -21,7 +21,7 @@ export type Admission =
 
 export async function admit(tx: Transaction, claim: Claim, now: number): Promise<Admission> {
 	const { eventId, emitId, executionId, workflowId, steps } = claim;
-	const leased = sql`id = ${eventId} AND ticket = ${claim.ticket} AND status = 'running'`;
+	const leased = leasedTo(claim);
 	const admission = {
 		emitId,
 		executionId,

@@ -5,13 +5,17 @@ import { lockEndpoint } from './endpoints';
 import { updateEvent } from './events';
 import { findWait, type Hold } from './ordering';
 import type { EventRow } from './rows';
-import { sql } from './sql';
+import { sql, type Sql } from './sql';
 
 /** The right to one attempt. Several executions may carry it; the first to ask is admitted. */
 export interface Ticket {
 	eventId: number;
 	ticket: string;
 }
+
+/** Selects the event for as long as this ticket holds its lease. */
+export const leasedTo = ({ eventId, ticket }: Ticket): Sql =>
+	sql`id = ${eventId} AND ticket = ${ticket} AND status = 'running'`;
 
 export interface LeaseRequest {
 	now: number;
@@ -105,7 +109,7 @@ export async function resetGraces(tx: Transaction, endpointId: number, now: numb
  * when n8n has reported the execution's end, which clears `emit_id`.
  */
 export async function renewLease(tx: Transaction, held: Ticket, now: number): Promise<boolean> {
-	const leased = sql`id = ${held.eventId} AND ticket = ${held.ticket} AND status = 'running'`;
+	const leased = leasedTo(held);
 	await tx.query(sql`UPDATE events SET silences = 0, lease_until = ${now + LEASE_MS}
 		WHERE ${leased} AND emit_id IS NOT NULL`);
 	return (await first(tx, sql`SELECT id FROM events WHERE ${leased}`)) !== undefined;
