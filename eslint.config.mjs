@@ -4,9 +4,35 @@ import { defineConfig } from 'eslint/config';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
 
+// Each may import only from those after it.
+const LAYERS = ['n8n', 'cli', 'intake', 'worker', 'policy', 'inbox', 'verify', 'basics'];
+
+const importsPointDown = LAYERS.map((layer, index) => ({
+	files: [`nodes/ShopWebhook/${layer}/**`],
+	rules: {
+		'no-restricted-imports': [
+			'error',
+			{
+				patterns: [
+					{
+						regex: `^(\\.\\./)+(${[...LAYERS.slice(0, index), '\\w+\\.node'].join('|')})(/|$)`,
+						message: 'Imports point down; see docs/architecture.md.',
+					},
+					{
+						regex: layer === 'n8n' ? '^n8n-core' : '^n8n-',
+						message: 'Only n8n/ knows n8n, and only engine.ts n8n-core.',
+					},
+				],
+			},
+		],
+	},
+}));
+
 export default defineConfig(
 	{ ignores: ['.cache', 'dist'] },
-	{ ignores: ['test/**'], extends: [configWithoutCloudSupport] },
+	{ ignores: ['test/**', 'harness/**'], extends: [configWithoutCloudSupport] },
+	importsPointDown,
+	{ files: ['nodes/ShopWebhook/n8n/engine.ts'], rules: { 'no-restricted-imports': 'off' } },
 	{
 		files: ['package.json'],
 		rules: {
@@ -21,5 +47,8 @@ export default defineConfig(
 		extends: [js.configs.recommended],
 		languageOptions: { globals: globals.node },
 	},
-	{ files: ['test/**/*.ts'], extends: [js.configs.recommended, typescript.configs.recommended] },
+	{
+		files: ['{test,harness}/**/*.ts'],
+		extends: [js.configs.recommended, typescript.configs.recommended],
+	},
 );

@@ -1,16 +1,14 @@
 import {
 	NodeConnectionTypes,
-	NodeOperationError,
 	type IExecuteFunctions,
 	type INodeExecutionData,
 	type INodeType,
 	type INodeTypeDescription,
 } from 'n8n-workflow';
 
-import { runOperation } from './actions/operations';
-import { actionParameters } from './editor/actionParameters';
-import { credentialTest } from './editor/connection';
-import { describeError } from './failures';
+import { actionParameters } from './n8n/editor/actionParameters';
+import { credentialTest } from './n8n/editor/connection';
+import { runOperation } from './n8n/operations';
 
 export class ShopWebhook implements INodeType {
 	description: INodeTypeDescription = {
@@ -23,7 +21,8 @@ export class ShopWebhook implements INodeType {
 		group: ['transform'],
 		version: 1,
 		subtitle: '={{ $parameter.operation + ": " + $parameter.resource }}',
-		description: 'Look up, replay and erase the events that the Shop Webhook Trigger received',
+		description:
+			'Look up, resume, replay and erase the events that the Shop Webhook Trigger received',
 		defaults: { name: 'Shop Webhook' },
 		usableAsTool: true,
 		inputs: [NodeConnectionTypes.Main],
@@ -44,18 +43,6 @@ export class ShopWebhook implements INodeType {
 	methods = { credentialTest };
 
 	async execute(this: IExecuteFunctions): Promise<INodeExecutionData[][]> {
-		const results: INodeExecutionData[] = [];
-		for (let item = 0; item < this.getInputData().length; item++) {
-			try {
-				for (const json of await runOperation(this, item))
-					results.push({ json, pairedItem: { item } });
-			} catch (error) {
-				if (!this.continueOnFail()) {
-					throw new NodeOperationError(this.getNode(), error as Error, { itemIndex: item });
-				}
-				results.push({ json: { error: describeError(error) }, pairedItem: { item } });
-			}
-		}
-		return [results];
+		return [await runOperation(this)];
 	}
 }

@@ -11,14 +11,18 @@ import type {
 } from 'n8n-workflow';
 import { fromParameter, webhookDescriptionFields } from 'n8n-workflow';
 
-import { executeAttempt } from './dispatch/execute';
-import { startTrigger } from './dispatch/trigger';
-import { credentialTest } from './editor/connection';
-import { executeInEditor } from './editor/executeInEditor';
-import { listSampleEvents, prepareRehearsal, takeRehearsal } from './editor/rehearsal';
-import { triggerParameters } from './editor/triggerParameters';
-import { listOutputs } from './endpoint/outputs';
-import { receive } from './receive/receive';
+import { credentialTest } from './n8n/editor/connection';
+import { executeInEditor } from './n8n/editor/executeInEditor';
+import { listSampleEvents, prepareRehearsal } from './n8n/editor/rehearsal';
+import { triggerParameters } from './n8n/editor/triggerParameters';
+import { executeTrigger } from './n8n/execute';
+import { runErrand } from './n8n/ownUrl';
+import { shared } from './n8n/shared';
+import { startTrigger } from './n8n/trigger';
+import { receive } from './n8n/webhook';
+import { listOutputs } from './policy/outputs';
+
+shared.bootGuard.start();
 
 const WHERE_EVENTS_GO =
 	"Put the <b>Production URL</b> into the shop and publish this workflow. Real events then show in the <a data-key='executions'>executions list</a>, not here. The <b>Test URL</b> works only while the editor is listening.";
@@ -34,7 +38,8 @@ export class ShopWebhookTrigger implements INodeType {
 		group: ['trigger'],
 		// Only a node of version 1 can keep n8n from parsing the body before it is verified.
 		version: 1,
-		subtitle: '={{ $parameter.settings.paused ? "Processing paused" : $parameter.path }}',
+		// The canvas shows the draft, and cannot know whether processing is paused.
+		subtitle: '={{ $parameter.path }}',
 		description: 'Verifies and stores signed shop webhooks, then runs the workflow for each event',
 		defaults: { name: 'Shop Webhook Trigger' },
 		eventTriggerDescription: 'Waiting for a signed delivery to the Test URL',
@@ -44,13 +49,13 @@ export class ShopWebhookTrigger implements INodeType {
 			executionsHelp: { active: WHERE_EVENTS_GO, inactive: WHERE_EVENTS_GO },
 			activationHint: {
 				active:
-					'To stop events from running, use the option "Pause Processing". Unpublishing makes the shop switch the endpoint off.',
+					'To stop events from running, use Pause in the Shop Webhook node. Unpublishing makes the shop switch the endpoint off.',
 				inactive: 'Publish the workflow before you put the Production URL into the shop.',
 			},
 		},
 		hints: [
 			{
-				message: 'Processing is paused: once published, deliveries are stored and nothing runs.',
+				message: 'Publishing with "Pause Processing" on stores deliveries and runs nothing.',
 				type: 'warning',
 				location: 'outputPane',
 				displayCondition: '={{ $parameter.settings.paused === true }}',
@@ -102,7 +107,7 @@ export class ShopWebhookTrigger implements INodeType {
 	};
 
 	async webhook(this: IWebhookFunctions): Promise<IWebhookResponseData> {
-		return takeRehearsal(this) ?? (await receive(this));
+		return runErrand(this) ?? (await receive(this));
 	}
 
 	async trigger(this: ITriggerFunctions): Promise<ITriggerResponse> {
@@ -110,6 +115,6 @@ export class ShopWebhookTrigger implements INodeType {
 	}
 
 	async execute(this: IExecuteFunctions): Promise<INodeExecutionData[][]> {
-		return this.getMode() === 'manual' ? await executeInEditor(this) : await executeAttempt(this);
+		return this.getMode() === 'manual' ? await executeInEditor(this) : await executeTrigger(this);
 	}
 }

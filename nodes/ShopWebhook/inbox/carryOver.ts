@@ -1,13 +1,14 @@
-import { first, type Database, type Transaction } from './database';
+import { first, type Database, type Transaction } from './drivers/database';
 import { ensureEndpoint, findEndpoint, ownedEndpoints, type EndpointRef } from './endpoints';
 import { deleteEvents, oneStep, readBody } from './events';
 import type { AttemptRow, DeliveryRow, EventRow } from './rows';
-import { join, sql, values, type Value } from './sql';
+import { join, sql, values, type Value } from './drivers/sql';
 
 interface Parcel {
 	event: EventRow;
 	body?: Uint8Array;
 	attempts: AttemptRow[];
+	checkpoints: Array<Record<string, Value>>;
 }
 
 const STEP = 50;
@@ -24,10 +25,13 @@ export async function carryOverStep(
 	now: number,
 ): Promise<'finished' | 'more' | 'waiting'> {
 	const sourceIds = await from.transaction(async (tx) => {
-		const found = await findEndpoint(tx, ref);
-		const ids = [...(found ? [found] : []), ...(await ownedEndpoints(tx, ref))].map(({ id }) => id);
+		const there = { ...ref, owner: undefined };
+		const found = await findEndpoint(tx, there);
+		const ids = [...(found ? [found] : []), ...(await ownedEndpoints(tx, there))].map(
+			({ id }) => id,
+		);
 		// No execution that is still queued may be admitted by the old inbox.
-		if (found) await tx.query(sql`UPDATE endpoints SET paused = 1 WHERE id IN (${join(ids)})`);
+		if (found) await tx.query(sql`UPDATE shop_endpoints SET paused = 1 WHERE id IN (${join(ids)})`);
 		return ids;
 	});
 	if (sourceIds.length === 0) return 'finished';
@@ -68,7 +72,7 @@ export async function carryOverStep(
 		(await move(
 			async (tx) => {
 				const events = await tx.query<EventRow>(sql`SELECT * FROM events WHERE +${here}
-					AND (status <> 'running' OR execution_id IS NULL OR lease_until < ${now})
+					AND (coalesce(lease_phase, 'offered') = 'offered' OR lease_until < ${now})
 					ORDER BY id LIMIT ${STEP}`);
 				return await Promise.all(oneStep(events).map(async (event) => await pack(tx, event)));
 			},
@@ -103,7 +107,10 @@ async function pack(tx: Transaction, event: EventRow): Promise<Parcel> {
 	const attempts = await tx.query<AttemptRow>(
 		sql`SELECT * FROM attempts WHERE event_id = ${event.id} ORDER BY id`,
 	);
-	return { event, attempts, body: await readBody(tx, event.id) };
+	const checkpoints = await tx.query<Record<string, Value>>(
+		sql`SELECT * FROM checkpoints WHERE event_id = ${event.id} ORDER BY id`,
+	);
+	return { event, attempts, checkpoints, body: await readBody(tx, event.id) };
 }
 
 async function unpack(tx: Transaction, parcel: Parcel, endpointId: number): Promise<void> {
@@ -112,10 +119,13 @@ async function unpack(tx: Transaction, parcel: Parcel, endpointId: number): Prom
 	if (early && (early.attempt > 0 || early.status === 'running')) return;
 	if (early) await deleteEvents(tx, [early.id]);
 
-	const eventId = await insertCopy(tx, 'events', { ...parcel.event, endpointId });
+	// A step that is down is found out anew, so nobody waits for it here.
+	const due = parcel.event.waitsFor === 'step' && { waitsFor: null, dueAt: 0 };
+	const eventId = await insertCopy(tx, 'events', { ...parcel.event, ...due, endpointId });
 	if (parcel.body)
 		await tx.query(sql`INSERT INTO bodies ${values({ eventId, body: parcel.body })}`);
 	for (const attempt of parcel.attempts) await insertCopy(tx, 'attempts', { ...attempt, eventId });
+	for (const link of parcel.checkpoints) await insertCopy(tx, 'checkpoints', { ...link, eventId });
 }
 
 async function findByKey(
@@ -129,7 +139,12 @@ async function findByKey(
 	);
 }
 
-const TABLES = { events: sql`events`, attempts: sql`attempts`, deliveries: sql`deliveries` };
+const TABLES = {
+	events: sql`events`,
+	attempts: sql`attempts`,
+	checkpoints: sql`checkpoints`,
+	deliveries: sql`deliveries`,
+};
 
 async function insertCopy(
 	tx: Transaction,

@@ -1,7 +1,9 @@
-import { first, type Transaction } from './database';
+import { clip } from '../basics/text';
+import { first, type Transaction } from './drivers/database';
 import { ensureEndpoint, type EndpointRef } from './endpoints';
-import { clip, type DeliveryRow } from './rows';
-import { assign, hash, sql, values } from './sql';
+import type { DeliveryRow } from './rows';
+import { assign, hash, sql, values } from './drivers/sql';
+import { raiseWarning, type Warning } from './warnings';
 
 export type DeliveryRecord = Pick<
 	DeliveryRow,
@@ -22,16 +24,18 @@ export async function insertDelivery(
 	await tx.query(sql`INSERT INTO deliveries ${values(row)}`);
 }
 
-/** Records deliveries that stored nothing, and returns the endpoint's refusals in a row. */
+/** Records deliveries that stored nothing. `warn` is given the endpoint's refusals in a row. */
 export async function recordRefusals(
 	tx: Transaction,
 	ref: EndpointRef,
 	records: DeliveryRecord[],
-	addToStreak: number,
-): Promise<{ endpointId: number; refusalsInRow: number }> {
+	refused: () => number,
+	warn: (refusalsInRow: number) => Warning | undefined,
+): Promise<void> {
 	const { id: endpointId } = await ensureEndpoint(tx, ref);
+	const addToStreak = refused();
 	const [{ refusalsInRow }] = await tx.query<{ refusalsInRow: number }>(
-		sql`UPDATE endpoints SET refusals_in_row = refusals_in_row + ${addToStreak}
+		sql`UPDATE shop_endpoints SET refusals_in_row = refusals_in_row + ${addToStreak}
 			WHERE id = ${endpointId} RETURNING refusals_in_row`,
 	);
 	for (const record of records) {
@@ -40,7 +44,8 @@ export async function recordRefusals(
 	const expendable = sql`deliveries WHERE endpoint_id = ${endpointId} AND expendable = 1`;
 	await tx.query(sql`DELETE FROM ${expendable} AND id <=
 		(SELECT id FROM ${expendable} ORDER BY id DESC LIMIT 1 OFFSET ${MAX_REFUSALS_KEPT})`);
-	return { endpointId, refusalsInRow };
+	const warning = addToStreak > 0 && warn(refusalsInRow);
+	if (warning) await raiseWarning(tx, endpointId, warning, Date.now());
 }
 
 /** Keeps a signed body that cannot be read. False if the same bytes are kept already. */

@@ -1,28 +1,29 @@
-import { first, type Transaction } from './database';
+import { first, type Transaction } from './drivers/database';
+import { assign, sql, values, type Sql } from './drivers/sql';
 import type { EndpointRow } from './rows';
-import { assign, sql, values } from './sql';
 
-export type EndpointRef = {
-	credentialId: string;
-	path: string;
-	workflowId: string;
-	nodeId: string;
+export type EndpointRef = Pick<EndpointRow, 'credentialId' | 'path' | 'workflowId' | 'nodeId'> & {
+	/** A copy of n8n has the same ids as the original, so only this tells them apart. */
+	owner?: string;
 };
+
+const ownedBy = (owner = ''): Sql => sql`coalesce(owner, ${owner}) = ${owner}`;
+
+const sameTrigger = ({ workflowId, nodeId }: EndpointRef): Sql =>
+	sql`workflow_id = ${workflowId} AND node_id = ${nodeId}`;
+
+export const ofTrigger = (ref: EndpointRef): Sql =>
+	sql`${sameTrigger(ref)} AND ${ownedBy(ref.owner)}`;
 
 export async function findEndpoint(
 	tx: Transaction,
 	ref: EndpointRef,
 ): Promise<EndpointRow | undefined> {
+	const where = async (condition: Sql): Promise<EndpointRow | undefined> =>
+		await first(tx, sql`SELECT * FROM shop_endpoints WHERE ${condition}`);
 	return (
-		(await first<EndpointRow>(
-			tx,
-			sql`SELECT * FROM endpoints WHERE credential_id = ${ref.credentialId} AND path = ${ref.path}`,
-		)) ??
-		(await first<EndpointRow>(
-			tx,
-			sql`SELECT * FROM endpoints WHERE workflow_id = ${ref.workflowId} AND node_id = ${ref.nodeId}
-				ORDER BY bound_at DESC LIMIT 1`,
-		))
+		(await where(sql`credential_id = ${ref.credentialId} AND path = ${ref.path}`)) ??
+		(await where(sql`${ofTrigger(ref)} ORDER BY bound_at DESC LIMIT 1`))
 	);
 }
 
@@ -30,42 +31,10 @@ export async function findEndpoint(
 export async function ensureEndpoint(tx: Transaction, ref: EndpointRef): Promise<EndpointRow> {
 	const found = await findEndpoint(tx, ref);
 	if (found) return found;
-	await tx.query(sql`INSERT INTO endpoints ${values(ref)} ON CONFLICT DO NOTHING`);
+	// Only a trigger claims it; a webhook process may be set up a little differently.
+	const row = values({ ...ref, owner: null });
+	await tx.query(sql`INSERT INTO shop_endpoints ${row} ON CONFLICT DO NOTHING`);
 	return await ensureEndpoint(tx, ref);
-}
-
-export type Publication = {
-	routing: string;
-	paused: boolean;
-	problem: string | null;
-	boundAt: number;
-	dispatcherSeenAt: number | null;
-};
-
-/** Makes the published trigger the endpoint's owner. */
-export async function bindEndpoint(
-	tx: Transaction,
-	ref: EndpointRef,
-	publication: Publication,
-): Promise<number> {
-	const { id } = await ensureEndpoint(tx, ref);
-	await tx.query(sql`UPDATE endpoints SET ${assign({ ...ref, boundAt: publication.boundAt })}
-		WHERE id = ${id}`);
-	const { routing, paused, problem, dispatcherSeenAt } = publication;
-	await tx.query(sql`UPDATE endpoints SET ${assign({ routing, paused, problem, dispatcherSeenAt })}
-		WHERE workflow_id = ${ref.workflowId} AND node_id = ${ref.nodeId}`);
-	return id;
-}
-
-/** Drawn at random when the inbox was created. */
-export async function readInboxId(tx: Transaction): Promise<string> {
-	return (await tx.query<{ id: string }>(sql`SELECT id FROM inbox`))[0].id;
-}
-
-/** Leaves the endpoint alone if a later publication has bound it meanwhile. */
-export async function unbindEndpoint(tx: Transaction, id: number, boundAt: number): Promise<void> {
-	await tx.query(sql`UPDATE endpoints SET dispatcher_seen_at = NULL
-		WHERE id = ${id} AND bound_at = ${boundAt}`);
 }
 
 /**
@@ -73,13 +42,53 @@ export async function unbindEndpoint(tx: Transaction, id: number, boundAt: numbe
  * it had before, and finishes its events.
  */
 export async function ownedEndpoints(tx: Transaction, ref: EndpointRef): Promise<EndpointRow[]> {
-	return await tx.query<EndpointRow>(sql`SELECT * FROM endpoints
-		WHERE workflow_id = ${ref.workflowId} AND node_id = ${ref.nodeId} ORDER BY id`);
+	return await tx.query(sql`SELECT * FROM shop_endpoints
+		WHERE ${sameTrigger(ref)} AND coalesce(owner, '') = ${ref.owner ?? ''} ORDER BY id`);
+}
+
+/** The endpoints of this same trigger in another n8n. */
+export async function twinEndpoints(tx: Transaction, ref: EndpointRef): Promise<EndpointRow[]> {
+	return await tx.query(
+		sql`SELECT * FROM shop_endpoints WHERE ${sameTrigger(ref)} AND NOT ${ownedBy(ref.owner)}`,
+	);
+}
+
+export async function endpointsOf(tx: Transaction, credentialId: string): Promise<EndpointRow[]> {
+	return await tx.query(
+		sql`SELECT * FROM shop_endpoints WHERE credential_id = ${credentialId} ORDER BY path`,
+	);
+}
+
+/** Endpoints that no dispatcher has looked after since `since`. */
+export async function desertedEndpoints(tx: Transaction, since: number): Promise<EndpointRow[]> {
+	return await tx.query(sql`SELECT * FROM shop_endpoints
+		WHERE coalesce(dispatcher_seen_at, left_at, bound_at) < ${since} ORDER BY id`);
+}
+
+export async function allPaths(tx: Transaction): Promise<string[]> {
+	const rows = await tx.query<{ path: string }>(sql`SELECT DISTINCT path FROM shop_endpoints`);
+	return rows.map(({ path }) => path);
+}
+
+/** Drawn at random when the inbox was created. */
+export async function readInboxId(tx: Transaction): Promise<string> {
+	return (await tx.query<{ id: string }>(sql`SELECT id FROM inbox`))[0].id;
+}
+
+export async function readEndpoint(tx: Transaction, id: number): Promise<EndpointRow> {
+	return (await tx.query<EndpointRow>(sql`SELECT * FROM shop_endpoints WHERE id = ${id}`))[0];
 }
 
 /** Whoever counts an endpoint's slots or decides whose turn it is holds this lock. */
 export async function lockEndpoint(tx: Transaction, id: number): Promise<EndpointRow> {
-	return (
-		await tx.query<EndpointRow>(sql`SELECT * FROM endpoints WHERE id = ${id} ${tx.forUpdate}`)
-	)[0];
+	const select = sql`SELECT * FROM shop_endpoints WHERE id = ${id} ${tx.forUpdate}`;
+	return (await tx.query<EndpointRow>(select))[0];
+}
+
+export async function updateEndpoint(
+	tx: Transaction,
+	id: number,
+	change: Partial<EndpointRow>,
+): Promise<void> {
+	await tx.query(sql`UPDATE shop_endpoints SET ${assign(change)} WHERE id = ${id}`);
 }

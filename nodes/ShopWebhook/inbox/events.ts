@@ -1,11 +1,26 @@
-import { first, type Transaction } from './database';
-import { lockEndpoint } from './endpoints';
+import { first, type Transaction } from './drivers/database';
+import { assign, join, sql, type Sql } from './drivers/sql';
 import type { EventRow } from './rows';
-import { assign, join, sql } from './sql';
 
-export type EventChange = Partial<Omit<EventRow, 'id'>>;
+/** The right to one attempt. Several executions may carry it; the first to ask is admitted. */
+export interface Lease {
+	eventId: number;
+	leaseId: string;
+}
 
-export async function updateEvent(tx: Transaction, id: number, change: EventChange): Promise<void> {
+export const leasedTo = ({ eventId, leaseId }: Lease): Sql =>
+	sql`id = ${eventId} AND lease_id = ${leaseId}`;
+
+/** Pending events whose last attempt did not get through. */
+export const troubledAt = (endpointId: number): Sql =>
+	sql`endpoint_id = ${endpointId} AND status = 'pending' AND fault IS NOT NULL`;
+
+/** A change of status goes through `transitions.ts`. */
+export async function updateEvent(
+	tx: Transaction,
+	id: number,
+	change: Partial<Omit<EventRow, 'id' | 'status'>>,
+): Promise<void> {
 	await tx.query(sql`UPDATE events SET ${assign(change)} WHERE id = ${id}`);
 }
 
@@ -15,9 +30,8 @@ export async function readEvent(tx: Transaction, id: number): Promise<EventRow |
 
 /** Locks the endpoint and then the event: always in this order, so that nobody deadlocks. */
 export async function lockEvent(tx: Transaction, id: number): Promise<EventRow | undefined> {
-	const event = await readEvent(tx, id);
-	if (!event) return undefined;
-	await lockEndpoint(tx, event.endpointId);
+	await tx.query(sql`SELECT id FROM shop_endpoints
+		WHERE id = (SELECT endpoint_id FROM events WHERE id = ${id}) ${tx.forUpdate}`);
 	return await first<EventRow>(tx, sql`SELECT * FROM events WHERE id = ${id} ${tx.forUpdate}`);
 }
 
@@ -29,20 +43,21 @@ export async function readBody(tx: Transaction, eventId: number): Promise<Uint8A
 	return row?.body;
 }
 
-/** Removes the bodies, and the error texts, which may quote them. */
+/** Removes the bodies, and the checkpoints and error texts, which may quote them. */
 export async function dropBodies(tx: Transaction, eventIds: number[]): Promise<void> {
 	if (eventIds.length === 0) return;
 	const ids = join(eventIds);
 	await tx.query(sql`DELETE FROM bodies WHERE event_id IN (${ids})`);
-	await tx.query(sql`UPDATE attempts SET error = NULL WHERE event_id IN (${ids})`);
+	await tx.query(sql`DELETE FROM checkpoints WHERE event_id IN (${ids})`);
+	await tx.query(sql`UPDATE attempts SET error = NULL, answer = NULL WHERE event_id IN (${ids})`);
 	await tx.query(sql`UPDATE events SET body_size = NULL WHERE id IN (${ids})`);
 }
 
 export async function deleteEvents(tx: Transaction, eventIds: number[]): Promise<void> {
 	if (eventIds.length === 0) return;
 	const ids = join(eventIds);
-	await tx.query(sql`DELETE FROM bodies WHERE event_id IN (${ids})`);
-	await tx.query(sql`DELETE FROM attempts WHERE event_id IN (${ids})`);
+	for (const table of [sql`bodies`, sql`checkpoints`, sql`attempts`])
+		await tx.query(sql`DELETE FROM ${table} WHERE event_id IN (${ids})`);
 	await tx.query(sql`DELETE FROM events WHERE id IN (${ids})`);
 }
 

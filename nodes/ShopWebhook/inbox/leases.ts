@@ -1,40 +1,40 @@
 import { randomUUID } from 'node:crypto';
 
-import { first, type Transaction } from './database';
+import { readBudget } from './budgets';
+import { first, type Transaction } from './drivers/database';
+import { sql } from './drivers/sql';
 import { lockEndpoint } from './endpoints';
-import { updateEvent } from './events';
-import { findWait, type Hold } from './ordering';
-import type { EventRow } from './rows';
-import { sql, type Sql } from './sql';
+import { leasedTo, updateEvent, type Lease } from './events';
+import { findWait, wakeGroup, type Hold } from './ordering';
+import { hasProbeDue, sendProbes } from './outages';
+import type { BudgetRow, EventRow } from './rows';
+import { applySettlement, type Settlement } from './settling';
+import { offer } from './transitions';
 
-/** The right to one attempt. Several executions may carry it; the first to ask is admitted. */
-export interface Ticket {
-	eventId: number;
-	ticket: string;
-}
-
-/** Selects the event for as long as this ticket holds its lease. */
-export const leasedTo = ({ eventId, ticket }: Ticket): Sql =>
-	sql`id = ${eventId} AND ticket = ${ticket} AND status = 'running'`;
+export const LEASE_MS = 12_000;
+/** One silence may be a stalled process, an outage or a clock step. */
+export const GRACE_MS = 10_000;
+const MAX_LOOKED_AT = 50;
 
 export interface LeaseRequest {
 	now: number;
-	concurrency: number;
-	maxStarts: number;
 	hold?: Hold;
-	/** How long to keep waiting for an attempt whose lease has just run out. */
-	graceMs(ticket: string): number;
+	/** How many events may be started now. */
+	room(load: { running: number; offered: number; budget?: BudgetRow }): number;
+	/** Whether n8n still owes this process a report on the lease. */
+	isAwaited(leaseId: string): boolean;
+	/** How long to wait before offering the lease yet again. */
+	offerMs(leaseId: string): number;
+	/** What becomes of an event whose execution has died. */
+	afterSilence(event: EventRow): Settlement;
 }
 
 export interface Leased {
-	emit: Array<EventRow & Ticket>;
+	offers: Array<EventRow & Lease>;
 	running: string[];
-	/** There may be due events that this step did not get to look at. */
+	/** There may be due events that this round did not get to look at. */
 	more: boolean;
 }
-
-export const LEASE_MS = 12_000;
-const MAX_LOOKED_AT = 50;
 
 export async function lease(
 	tx: Transaction,
@@ -42,35 +42,34 @@ export async function lease(
 	request: LeaseRequest,
 ): Promise<Leased> {
 	const { now } = request;
-	const pending = sql`events WHERE endpoint_id = ${endpointId} AND status = 'pending'`;
+	const here = sql`events WHERE endpoint_id = ${endpointId}`;
+	const pending = sql`${here} AND status = 'pending'`;
+	const leased: Leased = { offers: [], running: [], more: false };
 	// In Postgres a lock is a write, which an idle endpoint should not pay for at every poll.
-	const busy = await first(
-		tx,
-		sql`SELECT 1 AS busy
-		WHERE EXISTS (SELECT 1 FROM events WHERE endpoint_id = ${endpointId} AND status = 'running')
-			OR (SELECT min(due_at) FROM ${pending}) <= ${now}`,
-	);
-	if (!busy) return { emit: [], running: [], more: false };
+	const busy = sql`SELECT 1 AS busy WHERE EXISTS (SELECT 1 FROM ${here} AND status = 'running')
+		OR (SELECT min(due_at) FROM ${pending}) <= ${now} OR ${hasProbeDue(endpointId, now)}`;
+	if (!(await first(tx, busy))) return leased;
 
-	const { paused } = await lockEndpoint(tx, endpointId);
-	const running = await tx.query<EventRow & Ticket>(sql`SELECT *, id AS event_id FROM events
-		WHERE endpoint_id = ${endpointId} AND status = 'running' ${tx.forUpdate}`);
-	const leased: Leased = { emit: [], running: running.map(({ ticket }) => ticket), more: false };
-	if (paused) return leased;
-
-	for (const event of running.filter(({ leaseUntil }) => (leaseUntil ?? 0) <= now)) {
-		// One silence may be a stalled process, an outage or a clock step, so it earns a grace.
-		const silences = event.silences + 1;
-		const again = silences % 2 === 0;
-		const leaseUntil = now + (again ? LEASE_MS : request.graceMs(event.ticket));
-		await updateEvent(tx, event.id, { silences, leaseUntil });
-		// The ticket stays the same, or a long queue in n8n would outdate every execution.
-		if (again) leased.emit.push(event);
+	const endpoint = await lockEndpoint(tx, endpointId);
+	const expired = await tx.query<EventRow & Lease>(sql`SELECT *, id AS event_id FROM ${here}
+		AND status = 'running' AND lease_until <= ${now} ${tx.forUpdate}`);
+	for (const event of expired) {
+		if (await expire(tx, event, request)) leased.offers.push(event);
 	}
+	const running = await tx.query<Lease & Pick<EventRow, 'leasePhase'>>(
+		sql`SELECT lease_id, lease_phase FROM ${here} AND status = 'running'`,
+	);
+	leased.running = running.map(({ leaseId }) => leaseId);
+	if (endpoint.paused) return leased;
 
-	let free = Math.min(request.concurrency - running.length, request.maxStarts);
+	let free = request.room({
+		running: running.length,
+		offered: running.filter(({ leasePhase }) => leasePhase === 'offered').length,
+		budget: await readBudget(tx, endpoint.budget),
+	});
 	if (free <= 0) return leased;
 
+	await sendProbes(tx, endpointId, now);
 	await tx.query(sql`UPDATE events SET due_at = 0, waits_for = NULL WHERE id IN
 		(SELECT id FROM ${pending} AND due_at > 0 AND due_at <= ${now} ORDER BY due_at LIMIT 500)`);
 	for (let lookedAt = 0; free > 0; ) {
@@ -83,34 +82,53 @@ export async function lease(
 			const wait = await findWait(tx, event, request.hold, now);
 			if (wait) {
 				await updateEvent(tx, event.id, wait);
+				// A held event leaves the line, where it may have been the one to wake the next.
+				if (wait.waitsFor === 'order') await wakeGroup(tx, event, 'pending');
 				continue;
 			}
-			const ticket = randomUUID();
-			const unadmitted = { silences: 0, emitId: null, executionId: null };
-			const leaseUntil = now + LEASE_MS;
-			await updateEvent(tx, event.id, { status: 'running', ticket, leaseUntil, ...unadmitted });
-			leased.emit.push({ ...event, eventId: event.id, ticket });
-			leased.running.push(ticket);
+			const fresh = { eventId: event.id, leaseId: randomUUID() };
+			await offer(tx, fresh, now + request.offerMs(fresh.leaseId));
+			leased.offers.push({ ...event, ...fresh });
+			leased.running.push(fresh.leaseId);
 			free--;
 		}
 	}
 	return leased;
 }
 
-/** A new dispatcher holds none of the promises for which its predecessor granted long graces. */
-export async function resetGraces(tx: Transaction, endpointId: number, now: number): Promise<void> {
-	await tx.query(sql`UPDATE events SET silences = 0, lease_until = ${now}
-		WHERE endpoint_id = ${endpointId} AND status = 'running'
-			AND (silences > 0 OR execution_id IS NULL)`);
+/** Deals with a lease that has run out. True if it is to be offered again. */
+async function expire(
+	tx: Transaction,
+	event: EventRow & Lease,
+	request: LeaseRequest,
+): Promise<boolean> {
+	const { now } = request;
+	const { id, leaseId, leasePhase } = event;
+	// The lease stays the same, or a long queue in n8n would outdate every execution.
+	if (leasePhase === 'offered')
+		await updateEvent(tx, id, { leaseUntil: now + request.offerMs(leaseId) });
+	else if (leasePhase === 'followed')
+		await updateEvent(tx, id, { leasePhase: 'late', leaseUntil: now + GRACE_MS });
+	else if (leasePhase === 'unfollowed' && request.isAwaited(leaseId))
+		await updateEvent(tx, id, { leaseUntil: now + LEASE_MS });
+	else await applySettlement(tx, event, request.afterSilence(event), now);
+	return leasePhase === 'offered';
 }
 
-/**
- * The sign of life of an admitted attempt. False once the attempt has ended. It no longer counts
- * when n8n has reported the execution's end, which clears `emit_id`.
- */
-export async function renewLease(tx: Transaction, held: Ticket, now: number): Promise<boolean> {
-	const leased = leasedTo(held);
-	await tx.query(sql`UPDATE events SET silences = 0, lease_until = ${now + LEASE_MS}
-		WHERE ${leased} AND emit_id IS NOT NULL`);
-	return (await first(tx, sql`SELECT id FROM events WHERE ${leased}`)) !== undefined;
+/** A new dispatcher cannot know whether n8n still has what its predecessor offered. */
+export async function shortenOffers(
+	tx: Transaction,
+	endpointId: number,
+	now: number,
+): Promise<void> {
+	await tx.query(sql`UPDATE events SET lease_until = ${now + GRACE_MS}
+		WHERE endpoint_id = ${endpointId} AND status = 'running' AND lease_phase = 'offered'`);
+}
+
+/** The sign of life of a followed attempt. False once it has lost its lease. */
+export async function renewLease(tx: Transaction, held: Lease, now: number): Promise<boolean> {
+	const renewed = await tx.query(sql`UPDATE events
+		SET lease_phase = 'followed', lease_until = ${now + LEASE_MS}
+		WHERE ${leasedTo(held)} RETURNING id`);
+	return renewed.length > 0;
 }

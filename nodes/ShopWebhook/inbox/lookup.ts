@@ -1,7 +1,9 @@
-import { first, type Database, type Transaction } from './database';
+import { first, type Database, type Transaction } from './drivers/database';
 import { oneStep } from './events';
-import type { AttemptRow, DeliveryRow, EventRow } from './rows';
-import { hash, join, sql, type Sql } from './sql';
+import { mentions, unreadableMentions } from './mentions';
+import { countWaitingFor, readOutage } from './outages';
+import type { AttemptRow, DeliveryRow, EventRow, OutageRow } from './rows';
+import { hash, join, sql, type Sql } from './drivers/sql';
 
 export interface Filters {
 	/** Nothing is visible but through the credential that received it. */
@@ -11,12 +13,12 @@ export interface Filters {
 	endpoint?: string;
 	receivedAfter?: number;
 	receivedBefore?: number;
+	text?: string;
 }
 
 export interface EventFilters extends Filters {
 	status?: string;
 	orderValue?: string;
-	text?: string;
 }
 
 export interface DeliveryFilters extends Filters {
@@ -30,6 +32,8 @@ export interface Story {
 	body?: Uint8Array;
 	deliveries: DeliveryRow[];
 	attempts: AttemptRow[];
+	/** The step that is down, if the event waits for one. */
+	down?: OutageRow & { waiting: number };
 }
 
 const SLICE = 250;
@@ -41,11 +45,11 @@ const when = <T>(value: T | undefined, condition: (value: T) => Sql): Sql =>
 const common = (filters: Filters): Sql => sql`credential_id = ${filters.credentialId}
 	${when(filters.idempotencyKey, (key) => sql`key_hash = ${hash(key)}`)}
 	${when(filters.name, (name) => sql`name = ${name}`)}
-	${when(filters.endpoint, (path) => sql`+endpoint_id IN (SELECT id FROM endpoints WHERE path = ${path})`)}
+	${when(filters.endpoint, (path) => sql`+endpoint_id IN (SELECT id FROM shop_endpoints WHERE path = ${path})`)}
 	${when(filters.receivedAfter, (time) => sql`received_at >= ${time}`)}
 	${when(filters.receivedBefore, (time) => sql`received_at < ${time}`)}`;
 
-const PATH = sql`(SELECT path FROM endpoints WHERE endpoints.id = endpoint_id) AS path`;
+const PATH = sql`(SELECT path FROM shop_endpoints WHERE shop_endpoints.id = endpoint_id) AS path`;
 
 interface Found {
 	id: number;
@@ -81,14 +85,6 @@ async function* scan(
 	}
 }
 
-/** Senders escape as they like: to a person, `M\u00fcller` is Müller. */
-function readable(body: Uint8Array): string {
-	return new TextDecoder()
-		.decode(body)
-		.replace(/\\(?:u[\da-fA-F]{4}|["\\/bfnrt])/g, (escape) => JSON.parse(`"${escape}"`) as string)
-		.toLowerCase();
-}
-
 export async function findEvents(
 	db: Database,
 	filters: EventFilters,
@@ -98,13 +94,13 @@ export async function findEvents(
 		${when(filters.status, (status) => sql`status = ${status}`)}
 		${when(filters.orderValue, (value) => sql`order_hash = ${hash(value)}`)}`;
 	const indexed = (filters.idempotencyKey ?? filters.orderValue) !== undefined;
-	const text = filters.text?.toLowerCase();
+	const { text } = filters;
 	const stories: Story[] = [];
 	for await (const ids of scan(db, sql`events`, select, indexed)) {
 		const bodies = await readBodies(db, ids);
 		for (const id of ids) {
 			const body = bodies.get(id);
-			if (text !== undefined && !(body && readable(body).includes(text))) continue;
+			if (text !== undefined && !(body && mentions(body, text))) continue;
 			const story = await db.transaction(async (tx) => await readStory(tx, id));
 			if (story && stories.push({ ...story, body }) >= limit) return stories;
 		}
@@ -133,7 +129,10 @@ async function readStory(tx: Transaction, id: number): Promise<Story | undefined
 	const attempts = await tx.query<AttemptRow>(
 		sql`SELECT * FROM attempts WHERE event_id = ${id} ORDER BY id`,
 	);
-	return { event, deliveries, attempts };
+	const step = { endpointId: event.endpointId, stepId: event.stepId ?? '' };
+	const outage = event.waitsFor === 'step' ? await readOutage(tx, step) : undefined;
+	const down = outage && { ...outage, waiting: await countWaitingFor(tx, step) };
+	return { event, deliveries, attempts, down };
 }
 
 export async function findDeliveries(
@@ -142,15 +141,19 @@ export async function findDeliveries(
 	limit: number,
 ): Promise<Array<WithPath<DeliveryRow>>> {
 	const select = sql`SELECT id, length(body) AS body_size FROM deliveries WHERE ${common(filters)}
-		${when(filters.outcome, (outcome) => (outcome === 'refused' ? sql`status <> 200` : sql`status = 200`))}`;
+		${when(filters.outcome, (outcome) => (outcome === 'refused' ? sql`status <> 200` : sql`status = 200`))}
+		${when(filters.text, () => sql`body IS NOT NULL`)}`;
+	const { text } = filters;
 	const deliveries: Array<WithPath<DeliveryRow>> = [];
-	for await (const ids of scan(db, sql`deliveries`, select, filters.idempotencyKey !== undefined)) {
-		const read = sql`SELECT *, ${PATH} FROM deliveries
-			WHERE id IN (${join(ids.slice(0, limit - deliveries.length))}) ORDER BY id DESC`;
-		deliveries.push(
-			...(await db.transaction(async (tx) => await tx.query<WithPath<DeliveryRow>>(read))),
-		);
-		if (deliveries.length >= limit) break;
+	const indexed = (filters.idempotencyKey ?? text) !== undefined;
+	for await (const ids of scan(db, sql`deliveries`, select, indexed)) {
+		const read = sql`SELECT *, ${PATH} FROM deliveries WHERE id IN (${join(ids)}) ORDER BY id DESC`;
+		for (const row of await db.transaction(
+			async (tx) => await tx.query<WithPath<DeliveryRow>>(read),
+		)) {
+			if (text !== undefined && !(row.body && unreadableMentions(row.body, text))) continue;
+			if (deliveries.push(row) >= limit) return deliveries;
+		}
 	}
 	return deliveries;
 }

@@ -1,8 +1,9 @@
-import type { Transaction } from './database';
+import { DAY_MS } from '../basics/time';
+import type { Transaction } from './drivers/database';
 import { lockEndpoint } from './endpoints';
 import { deleteEvents, dropBodies, oneStep } from './events';
-import { DAY_MS, type EventRow } from './rows';
-import { sql } from './sql';
+import type { EventRow } from './rows';
+import { sql } from './drivers/sql';
 
 export interface Retention {
 	keepBodiesDays: number;

@@ -1,22 +1,58 @@
-export type EventStatus = 'pending' | 'running' | 'done' | 'failed' | 'ignored';
+// The tables' rows. Times are Unix milliseconds, and flags are 0 or 1.
 
-/** Why running an event again could repeat something. */
-export type Risk = 'partlyDone' | 'unknown';
+export type EventStatus = 'pending' | 'running' | 'waiting' | 'done' | 'failed' | 'ignored';
 
-export interface EndpointRow {
+export type LeasePhase =
+	/** Handed to n8n; no execution has claimed it yet. */
+	| 'offered'
+	/** An execution follows its steps and renews the lease. */
+	| 'followed'
+	/** Such a lease has run out once, and is in its grace. */
+	| 'late'
+	/** An execution runs it without n8n's hooks; the dispatcher waits for n8n's report. */
+	| 'unfollowed';
+
+/** What may have taken effect without the inbox knowing. */
+export type Doubt =
+	/** The one step that the event names. */
+	| 'step'
+	/** Anything: steps were not followed. */
+	| 'run'
+	/** Whatever ran after the backup was made. */
+	| 'restored';
+
+export type EndpointRow = {
 	id: number;
 	credentialId: string;
 	path: string;
 	workflowId: string;
 	nodeId: string;
+	/** The code of the n8n that processes it. Null in the built-in inbox, which has one n8n. */
+	owner: string | null;
+	/** JSON, as is `retention`: what the published trigger last said of itself. */
 	routing: string | null;
+	retention: string | null;
+	sender: string | null;
 	paused: number;
+	/** The published option, which sets `paused` only when it changes. */
+	pauseOption: number;
 	problem: string | null;
 	boundAt: number;
 	dispatcherSeenAt: number | null;
+	/** When its trigger was last unpublished. */
+	leftAt: number | null;
 	refusalsInRow: number;
 	previousSecretAt: number | null;
-}
+	/** The name of its row in `budgets`. */
+	budget: string;
+	callsPerSecond: number | null;
+	/** A hash of the published workflow, as last seen. */
+	version: string | null;
+	/** Empty if there is none, and null until that has been seen. */
+	errorWorkflow: string | null;
+	/** Get Health asks the trigger to look at those two again. */
+	lookWanted: number;
+};
 
 export type EventRow = {
 	id: number;
@@ -28,31 +64,41 @@ export type EventRow = {
 	test: number;
 	status: EventStatus;
 	receivedAt: number;
-	/** When it was received or last replayed. */
+	/** When it was received, or last resumed or replayed. */
 	queuedAt: number;
-	/** 0 once it is due, so that one index gives due events oldest first. */
+	/** 0 once it is due, so that one index gives due events oldest first. If waiting: the next check. */
 	dueAt: number;
-	waitsFor: 'turn' | 'order' | null;
+	waitsFor: 'turn' | 'order' | 'step' | null;
 	orderValue: string | null;
 	orderHash: string | null;
+	/** It opens an order or comes before one, and so goes ahead of the order's other events. */
+	leads: number;
 	sequence: string | null;
 	attempt: number;
-	/** Attempts since it was received or last replayed. */
+	/** Attempts since it last got a step further, or was queued. */
 	tries: number;
 	firstTryAt: number | null;
 	/** Executions in a row that ended without being admitted. */
-	misses: number;
+	failedStarts: number;
 	replays: number;
-	ticket: string | null;
+	leaseId: string | null;
+	leasePhase: LeasePhase | null;
 	leaseUntil: number | null;
-	/** How often in a row the lease has run out. */
-	silences: number;
-	/** Names the admitted execution to the trigger, until n8n has reported its end. */
+	/** Tells the admitted execution's report from that of one that was turned away. */
 	emitId: string | null;
-	/** Set from the admission on. */
+	/** The execution that was admitted last. */
 	executionId: string | null;
-	steps: string | null;
-	risk: Risk | null;
+	/** The changing step under way, or the step at which the last attempt stopped. */
+	stepId: string | null;
+	stepName: string | null;
+	/** Why it stopped, in a word such as 503 or ECONNREFUSED. */
+	fault: string | null;
+	/** While it runs: what would be in doubt if the execution died now. */
+	doubt: Doubt | null;
+	/** A changing step has finished, or may have, since it last started over. */
+	changed: number;
+	/** A person said that the step took effect. The JSON of its output. */
+	skipWith: string | null;
 	note: string | null;
 	announceAt: number | null;
 	/** Set while done or ignored; retention counts from here. */
@@ -65,7 +111,7 @@ export type EventRow = {
 export type AttemptRow = {
 	id: number;
 	eventId: number;
-	/** Null for a run in the editor. */
+	/** Null for an execution that holds the event's data without being an attempt. */
 	attempt: number | null;
 	workflowId: string;
 	executionId: string;
@@ -73,6 +119,11 @@ export type AttemptRow = {
 	endedAt: number | null;
 	outcome: string | null;
 	error: string | null;
+	/** The failed step's status and message, as the other side gave them. */
+	answer: string | null;
+	/** JSON: one entry per node and outcome. */
+	steps: string | null;
+	checkpointMs: number | null;
 };
 
 export type DeliveryRow = {
@@ -93,9 +144,31 @@ export type DeliveryRow = {
 	body: Uint8Array | null;
 };
 
-export const MINUTE_MS = 60_000;
-export const HOUR_MS = 60 * MINUTE_MS;
-export const DAY_MS = 24 * HOUR_MS;
+/** A step whose last calls failed in a passing way. */
+export type OutageRow = {
+	endpointId: number;
+	stepId: string;
+	stepName: string;
+	way: string;
+	fault: string;
+	since: number;
+	/** JSON: the events that failed in a row, until there are enough. */
+	eventIds: string;
+	/** Set once the step is down: when the next event may try it. */
+	probeAt: number | null;
+	probeEveryMs: number;
+	probeEventId: number | null;
+	announced: number;
+};
 
-/** Shortens a sender's text that is kept for display only. */
-export const clip = (text: string): string => text.slice(0, 255);
+/** The calls that an endpoint, or a rate group, may make. */
+export type BudgetRow = {
+	name: string;
+	callsPerSecond: number | null;
+	/** The time between calls that answers of 429 have taught; 0 for none. */
+	learnedGapMs: number;
+	slowedAt: number;
+	nextAt: number;
+	/** When the oldest attempt that waits for the next turn began. */
+	firstInLine: number | null;
+};

@@ -1,6 +1,10 @@
-import { first, type Database, type Transaction } from './database';
-import { HOUR_MS, type DeliveryRow, type EndpointRow, type EventStatus } from './rows';
-import { sql } from './sql';
+import { HOUR_MS } from '../basics/time';
+import { readBudget } from './budgets';
+import { first, type Transaction } from './drivers/database';
+import { sql } from './drivers/sql';
+import { troubledAt } from './events';
+import { countWaitingFor, downSteps } from './outages';
+import type { BudgetRow, DeliveryRow, EndpointRow, EventRow, EventStatus, OutageRow } from './rows';
 
 type Sample = Pick<DeliveryRow, 'receivedAt' | 'verdict' | 'status' | 'durationMs'>;
 
@@ -8,6 +12,14 @@ export interface Statistics {
 	endpoint: EndpointRow;
 	counts: Record<EventStatus, number>;
 	oldestPendingAt?: number;
+	/** Since when the oldest event that is handed to n8n, or running, has been so. */
+	oldestRunningAt?: number;
+	/** Pending events whose last attempt did not get through, by where and why. */
+	troubles: Array<Pick<EventRow, 'stepName' | 'fault'> & { total: number }>;
+	down: Array<OutageRow & { waiting: number }>;
+	budget?: BudgetRow;
+	/** The newest real events, newest first. */
+	latest: Array<Pick<EventRow, 'name' | 'status' | 'erasedAt'>>;
 	lastDelivery?: Sample;
 	/** Unlike the last delivery, a stranger cannot move it. */
 	lastAcceptedAt?: number;
@@ -27,37 +39,77 @@ export async function oldestPendingAt(
 	return oldest?.queuedAt;
 }
 
-export async function readStatistics(
-	db: Database,
-	credentialId: string,
-	now: number,
-): Promise<Statistics[]> {
-	return await db.transaction(async (tx) => {
-		const endpoints = await tx.query<EndpointRow>(
-			sql`SELECT * FROM endpoints WHERE credential_id = ${credentialId} ORDER BY path`,
+export async function oldestRunningAt(
+	tx: Transaction,
+	endpointId: number,
+): Promise<number | undefined> {
+	const [{ since }] = await tx.query<{ since: number | null }>(sql`SELECT min(coalesce(
+			(SELECT max(started_at) FROM attempts WHERE event_id = events.id AND outcome IS NULL),
+			queued_at)) AS since
+		FROM events WHERE endpoint_id = ${endpointId} AND status = 'running'`);
+	return since ?? undefined;
+}
+
+export async function hasTroubles(tx: Transaction, endpointId: number): Promise<boolean> {
+	const one = sql`SELECT id FROM events WHERE ${troubledAt(endpointId)} LIMIT 1`;
+	return (await first(tx, one)) !== undefined;
+}
+
+/** How many events have one of these statuses. */
+export async function countEvents(
+	tx: Transaction,
+	endpointId: number,
+	statuses: EventStatus[],
+): Promise<number> {
+	let sum = 0;
+	for (const status of statuses) {
+		const [{ total }] = await tx.query<{ total: number }>(
+			sql`SELECT count(*) AS total FROM events WHERE endpoint_id = ${endpointId} AND status = ${status}`,
 		);
-		const all: Statistics[] = [];
-		for (const endpoint of endpoints) {
-			const counts = { pending: 0, running: 0, done: 0, failed: 0, ignored: 0 };
-			const groups = await tx.query<{ status: EventStatus; total: number }>(sql`
-				SELECT status, count(*) AS total FROM events WHERE endpoint_id = ${endpoint.id} GROUP BY status`);
-			for (const { status, total } of groups) counts[status] = total;
-			const latest = await tx.query<Sample>(sql`SELECT received_at, verdict, status, duration_ms
-				FROM deliveries WHERE endpoint_id = ${endpoint.id} ORDER BY received_at DESC LIMIT 1000`);
-			const accepted = await first<Sample>(
-				tx,
-				sql`SELECT received_at FROM deliveries WHERE endpoint_id = ${endpoint.id}
-					AND event_id IS NOT NULL ORDER BY received_at DESC LIMIT 1`,
-			);
-			all.push({
-				endpoint,
-				counts,
-				oldestPendingAt: await oldestPendingAt(tx, endpoint.id),
-				lastDelivery: latest[0],
-				lastAcceptedAt: accepted?.receivedAt,
-				recent: latest.filter(({ receivedAt }) => receivedAt > now - HOUR_MS),
-			});
-		}
-		return all;
-	});
+		sum += total;
+	}
+	return sum;
+}
+
+export async function readStatistics(
+	tx: Transaction,
+	endpoint: EndpointRow,
+	now: number,
+): Promise<Statistics> {
+	const here = sql`endpoint_id = ${endpoint.id}`;
+	const counts = { pending: 0, running: 0, waiting: 0, done: 0, failed: 0, ignored: 0 };
+	const groups = await tx.query<{ status: EventStatus; total: number }>(
+		sql`SELECT status, count(*) AS total FROM events WHERE ${here} GROUP BY status`,
+	);
+	for (const { status, total } of groups) counts[status] = total;
+
+	const down: Statistics['down'] = [];
+	for (const outage of await downSteps(tx, endpoint.id))
+		down.push({ ...outage, waiting: await countWaitingFor(tx, outage) });
+
+	const newest = sql`ORDER BY received_at DESC`;
+	const deliveries = await tx.query<Sample>(sql`SELECT received_at, verdict, status, duration_ms
+		FROM deliveries WHERE ${here} ${newest} LIMIT 1000`);
+	const accepted = sql`FROM deliveries WHERE ${here} AND event_id IS NOT NULL ${newest}`;
+	return {
+		endpoint,
+		counts,
+		down,
+		oldestPendingAt: await oldestPendingAt(tx, endpoint.id),
+		oldestRunningAt: await oldestRunningAt(tx, endpoint.id),
+		// One that is being tried again has not got through yet either.
+		troubles: await tx.query(sql`SELECT step_name, fault, count(*) AS total FROM (
+				SELECT step_name, fault FROM events WHERE ${troubledAt(endpoint.id)}
+					AND coalesce(waits_for, '') <> 'step'
+				UNION ALL SELECT step_name, fault FROM events
+					WHERE ${here} AND status = 'running' AND fault IS NOT NULL) AS troubled
+			GROUP BY step_name, fault ORDER BY total DESC, fault LIMIT 5`),
+		budget: await readBudget(tx, endpoint.budget),
+		latest: await tx.query(sql`SELECT name, status, erased_at FROM events
+			WHERE id IN (SELECT event_id ${accepted} LIMIT 100) AND test = 0 ORDER BY id DESC`),
+		lastDelivery: deliveries[0],
+		lastAcceptedAt: (await first<Sample>(tx, sql`SELECT received_at ${accepted} LIMIT 1`))
+			?.receivedAt,
+		recent: deliveries.filter(({ receivedAt }) => receivedAt > now - HOUR_MS),
+	};
 }

@@ -1,8 +1,10 @@
-import { first, type Database, type Transaction } from './database';
+import { clip } from '../basics/text';
+import type { Backlog } from './backlog';
+import { first, type Transaction } from './drivers/database';
 import { insertDelivery } from './deliveries';
-import { ensureEndpoint, type EndpointRef } from './endpoints';
-import { clip, type EndpointRow } from './rows';
-import { hash, sql, values } from './sql';
+import { ensureEndpoint, updateEndpoint, type EndpointRef } from './endpoints';
+import type { EndpointRow } from './rows';
+import { hash, sql, values } from './drivers/sql';
 import { raiseWarning, type Warning } from './warnings';
 
 export interface Arrival {
@@ -15,6 +17,8 @@ export interface Arrival {
 	fingerprint?: string;
 	usedPreviousSecret?: boolean;
 	orderValue?: string;
+	leads?: boolean;
+	sender?: string;
 	sequence?: string;
 	/** Raised if the event is new. */
 	warning?: Warning;
@@ -26,50 +30,46 @@ export type StoreResult = 'stored' | 'ignored' | 'duplicate' | 'replayed' | 'ove
 const MAX_DELIVERIES_PER_KEY = 100;
 
 export async function store(
-	db: Database,
+	tx: Transaction,
+	backlog: Backlog,
 	ref: EndpointRef,
 	arrival: Arrival,
 	maxPending: number,
 ): Promise<StoreResult> {
-	return await db.transaction(async (tx) => {
-		const endpoint = await ensureEndpoint(tx, ref);
-		const keyHash = hash(arrival.key);
-		const sameKey = sql`key_hash = ${keyHash} AND endpoint_id = ${endpoint.id}`;
-		const replayed = await seenUnderAnotherKey(tx, endpoint.id, arrival, keyHash);
-		let eventId = replayed ? undefined : await insertEvent(tx, endpoint.id, ref, arrival, keyHash);
-		let verdict: StoreResult = arrival.hasOutput ? 'stored' : 'ignored';
+	const endpoint = await ensureEndpoint(tx, ref);
+	const keyHash = hash(arrival.key);
+	const sameKey = sql`key_hash = ${keyHash} AND endpoint_id = ${endpoint.id}`;
+	const replayed = await seenUnderAnotherKey(tx, endpoint.id, arrival, keyHash);
+	let eventId = replayed ? undefined : await insertEvent(tx, endpoint.id, ref, arrival, keyHash);
+	let verdict: StoreResult = arrival.hasOutput ? 'stored' : 'ignored';
 
-		if (eventId === undefined) {
-			eventId = (await first<{ id: number }>(tx, sql`SELECT id FROM events WHERE ${sameKey}`))?.id;
-			// Without `replayed`, retention has dropped the key this very moment; a retry gets in.
-			if (eventId === undefined) return 'replayed';
-			verdict = 'duplicate';
-		} else if (
-			arrival.hasOutput &&
-			(await isOverloaded(db, tx, endpoint.id, eventId, maxPending))
-		) {
-			await tx.query(sql`DELETE FROM events WHERE id = ${eventId}`);
-			return 'overloaded';
-		} else {
-			await tx.query(sql`INSERT INTO bodies ${values({ eventId, body: arrival.body })}`);
-		}
+	if (eventId === undefined) {
+		eventId = (await first<{ id: number }>(tx, sql`SELECT id FROM events WHERE ${sameKey}`))?.id;
+		// Without `replayed`, retention has dropped the key this very moment; a retry gets in.
+		if (eventId === undefined) return 'replayed';
+		verdict = 'duplicate';
+	} else if (arrival.hasOutput && (await backlog.isOver(tx, endpoint.id, eventId, maxPending))) {
+		await tx.query(sql`DELETE FROM events WHERE id = ${eventId}`);
+		return 'overloaded';
+	} else {
+		await tx.query(sql`INSERT INTO bodies ${values({ eventId, body: arrival.body })}`);
+	}
 
-		await noteAcceptance(tx, endpoint, arrival);
-		if (verdict !== 'duplicate' && arrival.warning) {
-			await raiseWarning(tx, endpoint.id, arrival.warning, arrival.receivedAt);
-		}
-		const enough = sql`SELECT id FROM deliveries WHERE ${sameKey} AND expendable = 0
+	await noteAcceptance(tx, endpoint, arrival);
+	if (verdict !== 'duplicate' && arrival.warning) {
+		await raiseWarning(tx, endpoint.id, arrival.warning, arrival.receivedAt);
+	}
+	const enough = sql`SELECT id FROM deliveries WHERE ${sameKey} AND expendable = 0
 			LIMIT 1 OFFSET ${MAX_DELIVERIES_PER_KEY - 1}`;
-		if (verdict !== 'duplicate' || !(await first(tx, enough))) {
-			const durationMs = Math.max(0, Date.now() - arrival.receivedAt);
-			await insertDelivery(
-				tx,
-				{ ...arrival, verdict, status: 200, durationMs },
-				{ endpointId: endpoint.id, credentialId: ref.credentialId, eventId, expendable: 0 },
-			);
-		}
-		return verdict;
-	});
+	if (verdict !== 'duplicate' || !(await first(tx, enough))) {
+		const durationMs = Math.max(0, Date.now() - arrival.receivedAt);
+		await insertDelivery(
+			tx,
+			{ ...arrival, verdict, status: 200, durationMs },
+			{ endpointId: endpoint.id, credentialId: ref.credentialId, eventId, expendable: 0 },
+		);
+	}
+	return verdict;
 }
 
 async function seenUnderAnotherKey(
@@ -109,6 +109,7 @@ async function insertEvent(
 		endedAt: hasOutput ? null : receivedAt,
 		orderValue: orderValue && clip(orderValue),
 		orderHash: orderValue && hash(orderValue),
+		leads: arrival.leads ?? false,
 		sequence,
 		bodySize: arrival.body.length,
 	});
@@ -123,33 +124,12 @@ async function noteAcceptance(
 	arrival: Arrival,
 ): Promise<void> {
 	if (endpoint.refusalsInRow > 0) {
-		await tx.query(sql`UPDATE endpoints SET refusals_in_row = 0 WHERE id = ${endpoint.id}`);
+		await tx.query(sql`UPDATE shop_endpoints SET refusals_in_row = 0 WHERE id = ${endpoint.id}`);
 	}
+	const { sender } = arrival;
+	if (sender && sender !== endpoint.sender) await updateEndpoint(tx, endpoint.id, { sender });
 	if (arrival.usedPreviousSecret && arrival.receivedAt - (endpoint.previousSecretAt ?? 0) > 1000) {
-		await tx.query(sql`UPDATE endpoints SET previous_secret_at = ${arrival.receivedAt}
+		await tx.query(sql`UPDATE shop_endpoints SET previous_secret_at = ${arrival.receivedAt}
 			WHERE id = ${endpoint.id}`);
 	}
-}
-
-const lastCounts = new Map<string, { pending: number; eventId: number }>();
-
-/**
- * Counting takes as long as the backlog is. But every new event takes an id, in whichever
- * process, so there is no need to count until enough ids are used up to reach the limit.
- */
-async function isOverloaded(
-	db: Database,
-	tx: Transaction,
-	endpointId: number,
-	eventId: number,
-	maxPending: number,
-): Promise<boolean> {
-	const name = `${endpointId} ${db.location}`;
-	const last = lastCounts.get(name);
-	if (last && last.pending + Math.max(1, Math.abs(eventId - last.eventId)) <= maxPending)
-		return false;
-	const [{ pending }] = await tx.query<{ pending: number }>(sql`SELECT count(*) AS pending
-		FROM events WHERE endpoint_id = ${endpointId} AND status = 'pending'`);
-	lastCounts.set(name, { pending, eventId });
-	return pending > maxPending;
 }

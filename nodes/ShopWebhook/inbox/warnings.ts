@@ -1,6 +1,7 @@
-import type { Transaction } from './database';
-import { MINUTE_MS, type EventRow } from './rows';
-import { sql, values } from './sql';
+import { MINUTE_MS } from '../basics/time';
+import type { Transaction } from './drivers/database';
+import type { EventRow } from './rows';
+import { sql, values } from './drivers/sql';
 
 export interface Warning {
 	kind: string;
@@ -9,23 +10,36 @@ export interface Warning {
 	quietMs: number;
 }
 
+/** False if one of its kind keeps it quiet. */
 export async function raiseWarning(
 	tx: Transaction,
 	endpointId: number,
 	{ kind, message, quietMs }: Warning,
 	now: number,
-): Promise<void> {
-	const row = { endpointId, kind, message, announceAt: now, quietUntil: now + quietMs };
-	await tx.query(sql`INSERT INTO warnings ${values(row)}
+	announceAt: number | null = now,
+): Promise<boolean> {
+	const row = { endpointId, kind, message, announceAt, quietUntil: now + quietMs };
+	const raised = await tx.query(sql`INSERT INTO warnings ${values(row)}
 		ON CONFLICT (endpoint_id, kind) DO UPDATE SET message = excluded.message,
 			announce_at = excluded.announce_at, quiet_until = excluded.quiet_until
-		WHERE warnings.quiet_until <= ${now}`);
+		WHERE warnings.quiet_until <= ${now} RETURNING kind`);
+	return raised.length > 0;
+}
+
+/** For a warning that the caller announces itself, since the endpoint has no trigger that would. */
+export async function claimWarning(
+	tx: Transaction,
+	endpointId: number,
+	warning: Warning,
+	now: number,
+): Promise<boolean> {
+	return await raiseWarning(tx, endpointId, warning, now, null);
 }
 
 export interface Announcements {
 	endpointId: number;
 	until: number;
-	failed: EventRow[];
+	events: EventRow[];
 	warnings: Array<{ kind: string; message: string }>;
 }
 
@@ -36,7 +50,7 @@ export async function takeAnnouncements(
 	now: number,
 ): Promise<Announcements> {
 	const until = now + MINUTE_MS;
-	const failed = await tx.query<EventRow>(sql`UPDATE events SET announce_at = ${until}
+	const events = await tx.query<EventRow>(sql`UPDATE events SET announce_at = ${until}
 		WHERE announce_at <= ${now} AND id IN (SELECT id FROM events
 			WHERE endpoint_id = ${endpointId} AND announce_at <= ${now} ORDER BY announce_at LIMIT 5)
 		RETURNING *`);
@@ -44,13 +58,13 @@ export async function takeAnnouncements(
 		Announcements['warnings'][number]
 	>(sql`UPDATE warnings SET announce_at = ${until}
 		WHERE endpoint_id = ${endpointId} AND announce_at <= ${now} RETURNING kind, message`);
-	return { endpointId, until, failed, warnings };
+	return { endpointId, until, events, warnings };
 }
 
 export async function confirmAnnouncements(tx: Transaction, taken: Announcements): Promise<void> {
 	// An event that was replayed and has failed again meanwhile has a new time.
 	const taking = sql`endpoint_id = ${taken.endpointId} AND announce_at = ${taken.until}`;
-	for (const { id } of taken.failed) {
+	for (const { id } of taken.events) {
 		await tx.query(sql`UPDATE events SET announce_at = NULL WHERE id = ${id} AND ${taking}`);
 	}
 	for (const { kind } of taken.warnings) {

@@ -1,0 +1,31 @@
+import { readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+
+// Deliveries ask for some of these, and n8n too reads each file only once.
+const files = new Map<string, string>();
+
+function readOnce(file: string): string {
+	const text = files.get(file) ?? readFileSync(file, 'utf8');
+	files.set(file, text);
+	return text;
+}
+
+/** One of n8n's variables as n8n takes it: also from `<NAME>_FILE`, without quotes and spaces. */
+export function n8nVariable(name: string): string | undefined {
+	const file = process.env[`${name}_FILE`];
+	const value = process.env[name] ?? (file ? readOnce(file) : undefined);
+	return value?.trim().replace(/^(['"])(.*)\1$/, '$2');
+}
+
+/** `n8n worker` and `n8n webhook` run no triggers. */
+export const isMainProcess = (): boolean => !['worker', 'webhook'].includes(process.argv[2]);
+
+export const isQueueMode = (): boolean =>
+	n8nVariable('EXECUTIONS_MODE') === 'queue' || !isMainProcess();
+
+export const n8nUsesPostgres = (): boolean => n8nVariable('DB_TYPE') === 'postgresdb';
+
+/** Our folder inside n8n's. n8n takes this one variable as it stands. */
+export const ownFolder = (): string =>
+	join(process.env.N8N_USER_FOLDER ?? homedir(), '.n8n', 'shop-webhook');

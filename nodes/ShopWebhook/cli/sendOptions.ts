@@ -1,0 +1,127 @@
+import { randomUUID } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { parseArgs } from 'node:util';
+
+import { sampleBody } from '../policy/samples';
+import type { Authentication, Dispatch, Target } from './deliver';
+
+export const SEND_HELP = `Usage: shop-webhook send <url> [options]
+
+Signs an event as the shop does, and sends it.
+
+  --event <name>     Send an invented sample of this event (default: order.created)
+  --order <number>   The sample's order number (default: 4711; counts up with --count)
+  --test             Mark the sample as a test dispatch
+  --file <path>      Send this file's bytes instead of a sample; - for standard input
+  --key <key>        The idempotency key (default: a new one for each event)
+  --count <n>        Send n events, one after the other (default: 1)
+  --as-shop          Retry after 1, 5, 15 and 60 minutes, and stop after 10 failures in a row
+  --speed <factor>   Let those minutes pass this many times faster (default: 600)
+  --timeout <s>      Wait so many seconds for an answer (default: 30)
+  -h, --help         Show this text
+
+Environment:
+  SHOP_WEBHOOK_SECRET   The endpoint's secret (required)
+  SHOP_WEBHOOK_BASIC    user:password, for Basic authentication
+  SHOP_WEBHOOK_TOKEN    A bearer token
+  SHOP_WEBHOOK_HEADER   Name: value, for an API key
+
+Exit codes:
+  0  Every event was answered with 2xx
+  1  An event was not delivered
+  2  Wrong usage
+  3  The shop would have switched the endpoint off
+`;
+
+export interface SendOptions {
+	target: Target;
+	count: number;
+	dispatch(index: number): Dispatch;
+	/** Set when acting as the shop. */
+	speed?: number;
+}
+
+function readAuthentication(env: NodeJS.ProcessEnv): Authentication | undefined {
+	const read = (name: string, form: RegExp, expected: string): string[] | undefined => {
+		const value = env[name]?.trim();
+		const parts = value ? form.exec(value)?.slice(1) : undefined;
+		// The message leaves the value out, since it is a secret.
+		if (value && !parts) throw new Error(`${name} must be ${expected}`);
+		return parts;
+	};
+	const basic = read('SHOP_WEBHOOK_BASIC', /^([^:]+):(.*)$/, 'user:password');
+	const bearer = read('SHOP_WEBHOOK_TOKEN', /^([ -~]+)$/, 'one line of ASCII');
+	const header = read('SHOP_WEBHOOK_HEADER', /^([\w-]+): *([ -~]+)$/, 'Name: value');
+	if ([basic, bearer, header].filter(Boolean).length > 1) {
+		throw new Error('Set only one kind of extra authentication');
+	}
+	if (basic) return { kind: 'basic', user: basic[0], password: basic[1] };
+	if (bearer) return { kind: 'bearer', token: bearer[0] };
+	return header && { kind: 'header', name: header[0], value: header[1] };
+}
+
+/** Throws for wrong usage, with a message for the user. */
+export function parseSend(args: string[], env: NodeJS.ProcessEnv): SendOptions {
+	const text = { type: 'string' } as const;
+	const flag = { type: 'boolean' } as const;
+	const { values, positionals } = parseArgs({
+		args,
+		allowPositionals: true,
+		options: {
+			event: text,
+			order: text,
+			test: flag,
+			file: text,
+			key: text,
+			count: text,
+			'as-shop': flag,
+			speed: text,
+			timeout: text,
+		},
+	});
+
+	const [url] = positionals;
+	if (positionals.length !== 1) throw new Error('Expected: shop-webhook send <url>');
+	if (!/^https?:\/\/[^@/]+(\/|$)/.test(url) || !URL.canParse(url)) {
+		throw new Error('The URL must start with http:// or https://, and hold no login');
+	}
+	const secret = env.SHOP_WEBHOOK_SECRET?.trim();
+	if (!secret) throw new Error("Set SHOP_WEBHOOK_SECRET to the endpoint's secret");
+	if (values.file && (values.event || values.order || values.test)) {
+		throw new Error('A file is sent as it is, so --file goes without --event, --order and --test');
+	}
+	const positive = (name: 'count' | 'speed' | 'timeout', fallback: number): number => {
+		const value = Number(values[name] ?? fallback);
+		if (value > 0 && value <= 1_000_000) return value;
+		throw new Error(`--${name} must be a number above 0, at most 1000000`);
+	};
+
+	const file = values.file && new Uint8Array(readFileSync(values.file === '-' ? 0 : values.file));
+	const sample = (index: number): string => {
+		const { event = 'order.created', order = '4711' } = values;
+		const number =
+			index === 0
+				? order
+				: /^\d+$/.test(order)
+					? String(BigInt(order) + BigInt(index))
+					: `${order}-${index}`;
+		// Two equal bodies in one second would look like a captured request sent again.
+		const unique = { dispatch_id: randomUUID() };
+		return JSON.stringify({
+			...sampleBody(event, number),
+			...unique,
+			...(values.test && { _test: true }),
+		});
+	};
+	return {
+		target: {
+			url,
+			secret,
+			authentication: readAuthentication(env),
+			timeoutMs: Math.ceil(positive('timeout', 30) * 1000),
+		},
+		count: Math.ceil(positive('count', 1)),
+		dispatch: (index) => ({ key: values.key ?? randomUUID(), body: file || sample(index) }),
+		speed: values['as-shop'] ? positive('speed', 600) : undefined,
+	};
+}

@@ -1,0 +1,30 @@
+import type { Sql } from './sql';
+
+export interface Transaction {
+	query<Row>(statement: Sql): Promise<Row[]>;
+	/** Ends a SELECT whose rows must not change before the commit. Empty with a single writer. */
+	forUpdate: Sql;
+}
+
+export interface ColumnTypes {
+	id: string;
+	bytes: string;
+}
+
+/** What the inbox needs from SQLite and from Postgres. */
+export interface Database {
+	kind: 'builtIn' | 'postgres';
+	location: string;
+	/** Resolves after a durable commit. `work` may wait for nothing but its own queries. */
+	transaction<T>(work: (tx: Transaction) => Promise<T>): Promise<T>;
+	/** Removes deleted data from the database's files, as far as a client can. */
+	scrub(): Promise<void>;
+	close(): Promise<void>;
+}
+
+/** The inbox may not be used until a person changes something. Waiting does not help. */
+export class InboxRefusedError extends Error {}
+
+export async function first<Row>(tx: Transaction, statement: Sql): Promise<Row | undefined> {
+	return (await tx.query<Row>(statement))[0];
+}

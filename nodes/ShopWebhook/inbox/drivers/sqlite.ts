@@ -1,0 +1,162 @@
+import { chmodSync, closeSync, existsSync, mkdirSync, openSync, statSync } from 'node:fs';
+import { dirname } from 'node:path';
+import type { DatabaseSync, StatementSync } from 'node:sqlite';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+
+import { InboxRefusedError, type Database, type Transaction } from './database';
+import { FORMAT_VERSION, migrationScript, refuseNewerFormat } from './migrations';
+import { pad, PAGE_SIZE, unpad } from './padding';
+import { fromRow, sql, type Parameter, type Sql } from './sql';
+
+const TYPES = { id: 'INTEGER PRIMARY KEY AUTOINCREMENT', bytes: 'BLOB' };
+// Before Node 22.20 and 24.7, a numbered mark such as `?1` is not bound by position.
+const DIALECT = { mark: () => '?', erasable: pad };
+const SQLITE_BUSY = 5;
+const LOCK_WAIT_MS = 2000;
+const MAX_STATEMENTS = 300;
+
+interface Job {
+	/** Does the work, and returns how to tell its caller once the commit is through. */
+	run(tx: Transaction): Promise<() => void>;
+	fail(error: unknown): void;
+}
+
+export function loadSqlite(): typeof DatabaseSync {
+	const sqlite = process.getBuiltinModule?.('node:sqlite');
+	if (sqlite) return sqlite.DatabaseSync;
+	throw new InboxRefusedError(
+		`The built-in inbox needs Node.js 22.13 or later, and n8n runs on ${process.version}. Update Node.js, or set Inbox to Postgres.`,
+	);
+}
+
+/** Transactions that arrive in one turn of the event loop share a commit, and so a disk sync. */
+export class SqliteDatabase implements Database {
+	readonly kind = 'builtIn';
+	private connection?: { db: DatabaseSync; inode: number };
+	private readonly statements = new Map<string, StatementSync>();
+	private queue: Job[] = [];
+	private draining?: Promise<void>;
+
+	constructor(readonly location: string) {}
+
+	async transaction<T>(work: (tx: Transaction) => Promise<T>): Promise<T> {
+		return await new Promise<T>((resolve, fail) => {
+			const run = async (tx: Transaction): Promise<() => void> => {
+				const result = await work(tx);
+				return () => resolve(result);
+			};
+			this.queue.push({ run, fail });
+			this.draining ??= this.drain();
+		});
+	}
+
+	async scrub(): Promise<void> {
+		// secure_delete has zeroed the pages, but their earlier versions are still in the log.
+		if (this.open().prepare('PRAGMA wal_checkpoint(TRUNCATE)').get()?.busy) {
+			throw new Error('Another program is reading the inbox file. Close it and try again.');
+		}
+	}
+
+	async close(): Promise<void> {
+		await this.draining;
+		this.disconnect();
+	}
+
+	private async drain(): Promise<void> {
+		while (this.queue.length > 0) {
+			await nextTurn();
+			const jobs = this.queue;
+			this.queue = [];
+			try {
+				for (const tell of await this.commit(jobs)) tell();
+			} catch (error) {
+				// Rolls back, and a fresh connection finds out when the disk works again.
+				this.disconnect();
+				for (const job of jobs) job.fail(error);
+			}
+		}
+		this.draining = undefined;
+	}
+
+	private async commit(jobs: Job[]): Promise<Array<() => void>> {
+		const db = await this.begin(performance.now() + LOCK_WAIT_MS);
+		const tx: Transaction = {
+			query: async (statement) => this.run(db, statement),
+			forUpdate: sql``,
+		};
+		// A newer package, in this process or another, may have migrated since the last commit.
+		refuseNewerFormat(this.format(db));
+		const results: Array<() => void> = [];
+		for (const job of jobs) {
+			db.exec('SAVEPOINT job');
+			try {
+				results.push(await job.run(tx));
+			} catch (error) {
+				job.fail(error);
+				// After a full disk SQLite has rolled back everything; this then fails the whole batch.
+				db.exec('ROLLBACK TO job');
+			}
+			db.exec('RELEASE job');
+		}
+		db.exec('COMMIT');
+		return results;
+	}
+
+	/** Waits for another process's lock here, since SQLite's own wait would freeze all of n8n. */
+	private async begin(deadline: number): Promise<DatabaseSync> {
+		const tryNow = async (): Promise<DatabaseSync> => {
+			const db = this.open();
+			db.exec('BEGIN IMMEDIATE');
+			return db;
+		};
+		return await tryNow().catch(async (error: { errcode?: number }) => {
+			const busy = (Number(error.errcode) & 0xff) === SQLITE_BUSY;
+			if (!busy || performance.now() > deadline) throw error;
+			this.disconnect();
+			await sleep(20);
+			return await this.begin(deadline);
+		});
+	}
+
+	private run<Row>(db: DatabaseSync, statement: Sql): Row[] {
+		const parameters: Parameter[] = [];
+		const text = statement.compile(DIALECT, parameters);
+		const prepared = this.statements.get(text) ?? db.prepare(text);
+		if (this.statements.size < MAX_STATEMENTS) this.statements.set(text, prepared);
+		return prepared.all(...parameters).map((row) => fromRow<Row>(row, unpad));
+	}
+
+	private format(db: DatabaseSync): number {
+		return this.run<{ userVersion: number }>(db, sql`PRAGMA user_version`)[0].userVersion;
+	}
+
+	private open(): DatabaseSync {
+		// Commits to a file that was deleted or replaced would succeed, and be lost.
+		const inode = statSync(this.location, { throwIfNoEntry: false })?.ino;
+		if (this.connection && this.connection.inode === inode) return this.connection.db;
+		this.disconnect();
+
+		const Sqlite = loadSqlite();
+		mkdirSync(dirname(this.location), { recursive: true, mode: 0o700 });
+		if (!existsSync(this.location)) closeSync(openSync(this.location, 'a', 0o600));
+		const db = new Sqlite(this.location);
+		this.connection = { db, inode: statSync(this.location).ino };
+
+		db.exec(`PRAGMA page_size = ${PAGE_SIZE}; PRAGMA secure_delete = ON; BEGIN IMMEDIATE`);
+		const script = migrationScript(this.format(db), TYPES);
+		if (script) db.exec(`${script} PRAGMA user_version = ${FORMAT_VERSION}`);
+		db.exec('COMMIT');
+		// A restored backup may have come with wider rights.
+		for (const file of ['', '-wal', '-shm'].map((suffix) => this.location + suffix)) {
+			if ((statSync(file, { throwIfNoEntry: false })?.mode ?? 0) & 0o077) chmodSync(file, 0o600);
+		}
+		db.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL');
+		return db;
+	}
+
+	private disconnect(): void {
+		this.connection?.db.close();
+		this.connection = undefined;
+		this.statements.clear();
+	}
+}

@@ -1,0 +1,121 @@
+import { admit, admitRetry, noteCopies } from './admission';
+import { Backlog } from './backlog';
+import { carryOverStep } from './carryOver';
+import { keepUnreadable, recordRefusals } from './deliveries';
+import type { Database, Transaction } from './drivers/database';
+import * as endpoints from './endpoints';
+import { lease, renewLease, shortenOffers } from './leases';
+import * as lookup from './lookup';
+import * as publication from './publication';
+import { removeStep } from './removal';
+import { executionsOf, repair } from './repairs';
+import { pruneStep } from './retention';
+import { settle, settleWait, takeWaiters } from './settling';
+import * as statistics from './statistics';
+import { finishStep, noteRecovery, startStep } from './steps';
+import { store, type Arrival, type StoreResult } from './store';
+import * as warnings from './warnings';
+
+/** All that the rest of the package can do with an inbox. A call resolves once it is on disk. */
+export class Inbox {
+	private readonly backlog = new Backlog();
+
+	constructor(private readonly db: Database) {}
+
+	get place(): Pick<Database, 'kind' | 'location'> {
+		return { kind: this.db.kind, location: this.db.location };
+	}
+
+	// Deliveries
+	readonly store = this.atomic(
+		async (tx, ref: endpoints.EndpointRef, arrival: Arrival, max: number): Promise<StoreResult> =>
+			await store(tx, this.backlog, ref, arrival, max),
+	);
+	readonly keepUnreadable = this.atomic(keepUnreadable);
+	readonly recordRefusals = this.atomic(recordRefusals);
+
+	// Endpoints
+	readonly bind = this.atomic(publication.bindEndpoint);
+	readonly unbind = this.atomic(publication.unbindEndpoint);
+	readonly noteDispatcher = this.atomic(publication.noteDispatcher);
+	readonly noteSender = this.atomic(publication.noteSender);
+	readonly noteWorkflow = this.atomic(publication.noteWorkflow);
+	readonly askForLook = this.atomic(publication.askForLook);
+	readonly setPaused = this.atomic(publication.setPaused);
+	readonly handOver = this.atomic(publication.handOver);
+	readonly pruneStep = this.atomic(pruneStep);
+	readonly removeStep = this.atomic(removeStep);
+
+	// Attempts
+	readonly lease = this.atomic(lease);
+	readonly shortenOffers = this.atomic(shortenOffers);
+	readonly admit = this.atomic(admit);
+	readonly admitRetry = this.atomic(admitRetry);
+	readonly renewLease = this.atomic(renewLease);
+	readonly startStep = this.atomic(startStep);
+	readonly finishStep = this.atomic(finishStep);
+	readonly noteRecovery = this.atomic(noteRecovery);
+	readonly settle = this.atomic(settle);
+	readonly takeWaiters = this.atomic(takeWaiters);
+	readonly settleWait = this.atomic(settleWait);
+
+	// Repairs
+	readonly repair = this.atomic(repair);
+	readonly eraseUnreadable = this.atomic(lookup.eraseUnreadable);
+	readonly noteCopies = this.atomic(noteCopies);
+
+	// Announcements
+	readonly raiseWarning = this.atomic(warnings.raiseWarning);
+	readonly claimWarning = this.atomic(warnings.claimWarning);
+	readonly takeAnnouncements = this.atomic(warnings.takeAnnouncements);
+	readonly confirmAnnouncements = this.atomic(warnings.confirmAnnouncements);
+
+	// Reading
+	readonly id = this.atomic(endpoints.readInboxId);
+	readonly paths = this.atomic(endpoints.allPaths);
+	readonly endpoint = this.atomic(endpoints.readEndpoint);
+	readonly endpointsOf = this.atomic(endpoints.endpointsOf);
+	readonly ownedEndpoints = this.atomic(endpoints.ownedEndpoints);
+	readonly desertedEndpoints = this.atomic(endpoints.desertedEndpoints);
+	readonly statistics = this.atomic(statistics.readStatistics);
+	readonly countEvents = this.atomic(statistics.countEvents);
+	readonly oldestPendingAt = this.atomic(statistics.oldestPendingAt);
+	readonly oldestRunningAt = this.atomic(statistics.oldestRunningAt);
+	readonly hasTroubles = this.atomic(statistics.hasTroubles);
+	readonly findEventsByKey = this.atomic(lookup.findEventsByKey);
+	readonly executionsOf = this.atomic(executionsOf);
+
+	async findEvents(filters: lookup.EventFilters, limit: number): Promise<lookup.Story[]> {
+		return await lookup.findEvents(this.db, filters, limit);
+	}
+
+	async findDeliveries(
+		filters: lookup.DeliveryFilters,
+		limit: number,
+	): ReturnType<typeof lookup.findDeliveries> {
+		return await lookup.findDeliveries(this.db, filters, limit);
+	}
+
+	async carryOverStep(
+		from: Inbox,
+		ref: endpoints.EndpointRef,
+		now: number,
+	): ReturnType<typeof carryOverStep> {
+		return await carryOverStep(from.db, this.db, ref, now);
+	}
+
+	/** Removes what was deleted from the database's files too, as far as a client can. */
+	async scrub(): Promise<void> {
+		await this.db.scrub();
+	}
+
+	async close(): Promise<void> {
+		await this.db.close();
+	}
+
+	private atomic<Arguments extends unknown[], Result>(
+		work: (tx: Transaction, ...given: Arguments) => Promise<Result>,
+	): (...given: Arguments) => Promise<Result> {
+		return async (...given) => await this.db.transaction(async (tx) => await work(tx, ...given));
+	}
+}

@@ -1,0 +1,84 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+
+import { MINUTE_MS } from '../basics/time';
+import type { Inbox } from '../inbox';
+import type { DeliveryRecord } from '../inbox/deliveries';
+import { InboxRefusedError } from '../inbox/drivers/database';
+import type { EndpointRef } from '../inbox/endpoints';
+import { REFUSALS_TO_WARN, refusalsWarning } from '../policy/warnings';
+
+// Counted per verdict, so that a flood of forgeries does not crowd out other causes.
+const ROWS_PER_MINUTE = 30;
+const MAX_UNWRITTEN = 200;
+const PAUSE_MS = 500;
+
+/** Records one endpoint's refusals after the answer, at a bounded rate: anyone can cause one. */
+export class RefusalLog {
+	private unwritten: DeliveryRecord[] = [];
+	private uncounted = 0;
+	private lastFix = '';
+	private minute = 0;
+	private readonly thisMinute = new Map<string, number>();
+	private target?: { ref: EndpointRef; open: () => Promise<Inbox> };
+	private writing?: Promise<void>;
+
+	add(
+		ref: EndpointRef,
+		open: () => Promise<Inbox>,
+		record: DeliveryRecord,
+		recorded = false,
+	): void {
+		this.target = { ref, open };
+		if (record.status !== 200) {
+			this.uncounted++;
+			this.lastFix = record.fix ?? '';
+		}
+		if (!recorded && this.hasRoomFor(record)) this.unwritten.push(record);
+		this.writing ??= this.write();
+	}
+
+	/** An accepted delivery ends the row of refusals, also of those not yet written. */
+	accepted(): void {
+		this.uncounted = 0;
+	}
+
+	private hasRoomFor({ verdict, receivedAt }: DeliveryRecord): boolean {
+		if (Math.abs(receivedAt - this.minute) >= MINUTE_MS) {
+			this.minute = receivedAt;
+			this.thisMinute.clear();
+		}
+		const count = (this.thisMinute.get(verdict) ?? 0) + 1;
+		this.thisMinute.set(verdict, count);
+		return count <= ROWS_PER_MINUTE && this.unwritten.length < MAX_UNWRITTEN;
+	}
+
+	private async write(): Promise<void> {
+		do {
+			// What an outage keeps from being written stays here, and explains the outage later.
+			await this.writeOnce().catch((error: unknown) => {
+				if (!(error instanceof InboxRefusedError)) return;
+				this.unwritten = [];
+				this.uncounted = 0;
+			});
+			await sleep(PAUSE_MS, undefined, { ref: false });
+		} while (this.unwritten.length > 0 || this.uncounted > 0);
+		this.writing = undefined;
+	}
+
+	private async writeOnce(): Promise<void> {
+		if (!this.target) return;
+		const { ref, open } = this.target;
+		const inbox = await open();
+		const records = [...this.unwritten];
+		const count = this.uncounted;
+		// An accepted delivery may end the row while this write waits its turn.
+		await inbox.recordRefusals(
+			ref,
+			records,
+			() => Math.min(count, this.uncounted),
+			(inRow) => (inRow >= REFUSALS_TO_WARN ? refusalsWarning(inRow, this.lastFix) : undefined),
+		);
+		this.unwritten.splice(0, records.length);
+		this.uncounted = Math.max(0, this.uncounted - count);
+	}
+}

@@ -1,0 +1,118 @@
+import type { INodeProperties } from 'n8n-workflow';
+
+export const operations: INodeProperties[] = [
+	{
+		displayName: 'Resource',
+		name: 'resource',
+		type: 'options',
+		noDataExpression: true,
+		default: 'event',
+		options: [
+			{ name: 'Delivery', value: 'delivery', description: 'One request, accepted or refused' },
+			{ name: 'Endpoint', value: 'endpoint', description: "One trigger's URL" },
+			{ name: 'Event', value: 'event', description: 'What a delivery carried, stored once' },
+		],
+	},
+	{
+		displayName: 'Operation',
+		name: 'operation',
+		type: 'options',
+		noDataExpression: true,
+		displayOptions: { show: { resource: ['event'] } },
+		default: 'getAll',
+		options: [
+			{
+				name: 'Erase',
+				value: 'erase',
+				action: 'Erase an event',
+				description: 'Remove the body for good, and keep the key',
+			},
+			{
+				name: 'Get',
+				value: 'get',
+				action: 'Get an event',
+				description: 'Get an event with its deliveries and attempts',
+			},
+			{
+				name: 'Get Many',
+				value: 'getAll',
+				action: 'Get many events',
+				description: 'Find events, newest first',
+			},
+			{
+				name: 'Mark Done',
+				value: 'markDone',
+				action: 'Mark an event as done',
+				description: 'Close an event that was repaired in another way',
+			},
+			{
+				name: 'Replay',
+				value: 'replay',
+				action: 'Replay an event',
+				description: 'Start an event over from the trigger',
+			},
+			{
+				name: 'Resume',
+				value: 'resume',
+				action: 'Resume an event',
+				description: 'Go on from where an event stopped',
+			},
+		],
+	},
+	{
+		displayName: 'Operation',
+		name: 'operation',
+		type: 'options',
+		noDataExpression: true,
+		displayOptions: { show: { resource: ['delivery'] } },
+		default: 'getAll',
+		options: [
+			{
+				name: 'Get Many',
+				value: 'getAll',
+				action: 'Get many deliveries',
+				description: 'List deliveries, with the cause of each refusal',
+			},
+		],
+	},
+	{
+		displayName: 'Operation',
+		name: 'operation',
+		type: 'options',
+		noDataExpression: true,
+		displayOptions: { show: { resource: ['endpoint'] } },
+		default: 'getHealth',
+		options: [
+			{
+				name: 'Get Health',
+				value: 'getHealth',
+				action: 'Get the health of endpoints',
+				description: 'Get a verdict and figures for each endpoint',
+			},
+			{
+				name: 'Hand Over',
+				value: 'handOver',
+				action: 'Hand an endpoint over',
+				description: 'Let another n8n process the endpoint from now on',
+			},
+			{
+				name: 'Pause',
+				value: 'pause',
+				action: 'Pause an endpoint',
+				description: 'Store and answer deliveries, but run nothing',
+			},
+			{
+				name: 'Remove',
+				value: 'remove',
+				action: 'Remove an endpoint',
+				description: 'Delete an endpoint whose workflow is gone, with all its events',
+			},
+			{
+				name: 'Unpause',
+				value: 'unpause',
+				action: 'Unpause an endpoint',
+				description: 'Let events run again',
+			},
+		],
+	},
+];

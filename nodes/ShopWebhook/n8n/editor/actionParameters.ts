@@ -1,0 +1,110 @@
+import type { INodeProperties } from 'n8n-workflow';
+
+import { deliveryFilters, endpoint, eventFilters } from './actionFilters';
+import { operations } from './actionOperations';
+import { inbox } from './connection';
+
+const BY_KEY = ['erase', 'get', 'markDone', 'replay', 'resume'];
+const ON_ENDPOINTS = ['getHealth', 'handOver', 'pause', 'remove', 'unpause'];
+
+export const actionParameters: INodeProperties[] = [
+	inbox,
+	...operations,
+	{
+		displayName: 'Idempotency Key',
+		name: 'idempotencyKey',
+		type: 'string',
+		required: true,
+		default: '',
+		description: "The event's key, from Get Many or from an alert",
+		displayOptions: { show: { operation: BY_KEY } },
+	},
+	{
+		displayName: 'Allow Repeating Steps',
+		name: 'allowRepeat',
+		type: 'boolean',
+		default: false,
+		description:
+			'Whether to start over an event that is done or partly done, or may be. Its steps, such as booking the order, then happen twice.',
+		displayOptions: { show: { operation: ['replay'] } },
+	},
+	{
+		displayName: 'The Step Where It Stopped',
+		name: 'stoppedStep',
+		type: 'options',
+		default: 'ifSafe',
+		displayOptions: { show: { operation: ['resume'] } },
+		options: [
+			{
+				name: 'I Have Not Checked',
+				value: 'ifSafe',
+				description: 'Go on only if the step cannot have taken effect',
+			},
+			{ name: 'It Did Not Take Effect', value: 'repeat', description: 'Run the step again' },
+			{ name: 'It Took Effect', value: 'skip', description: 'Go on with the steps after it' },
+		],
+	},
+	{
+		displayName: 'Output of That Step',
+		name: 'output',
+		type: 'json',
+		default: '',
+		description: 'What the steps after it need from it, as an object or a list of objects',
+		hint: 'Such as {"orderId": 1001}. Empty means items without fields.',
+		displayOptions: { show: { operation: ['resume'], stoppedStep: ['skip'] } },
+	},
+	{
+		displayName: 'Code of the New Owner',
+		name: 'owner',
+		type: 'string',
+		required: true,
+		default: '',
+		description: 'The new n8n gives its code in its warning and its log',
+		displayOptions: { show: { operation: ['handOver'] } },
+	},
+	{
+		displayName: 'Drop Open Events',
+		name: 'dropOpenEvents',
+		type: 'boolean',
+		default: false,
+		description: 'Whether to remove the endpoint even if it has events that never got done',
+		displayOptions: { show: { operation: ['remove'] } },
+	},
+	{
+		displayName: 'Include Body',
+		name: 'includeBody',
+		type: 'boolean',
+		default: false,
+		description:
+			"Whether to return what the sender sent. n8n then keeps that customer's data with this execution.",
+		displayOptions: { show: { operation: ['get', 'getAll'] } },
+	},
+	{
+		displayName: 'Return All',
+		name: 'returnAll',
+		type: 'boolean',
+		default: false,
+		description: 'Whether to return all results or only up to a given limit',
+		displayOptions: { show: { operation: ['getAll'] } },
+	},
+	{
+		displayName: 'Limit',
+		name: 'limit',
+		type: 'number',
+		typeOptions: { minValue: 1 },
+		default: 50,
+		description: 'Max number of results to return',
+		displayOptions: { show: { operation: ['getAll'], returnAll: [false] } },
+	},
+	eventFilters,
+	deliveryFilters,
+	{
+		displayName: 'Options',
+		name: 'options',
+		type: 'collection',
+		placeholder: 'Add Option',
+		default: {},
+		displayOptions: { show: { operation: [...BY_KEY, ...ON_ENDPOINTS] } },
+		options: [endpoint],
+	},
+];

@@ -1,0 +1,50 @@
+import type {
+	ICredentialsDecrypted,
+	INodeCredentialTestResult,
+	INodeProperties,
+} from 'n8n-workflow';
+
+import { describeError } from '../../basics/failures';
+import { Inbox } from '../../inbox';
+import { PostgresDatabase, type PostgresConfig } from '../../inbox/drivers/postgres';
+import { toCredential } from '../../verify/credential';
+import { credentialProblem } from '../../verify/credentialProblem';
+
+export const credentialTest = {
+	async testShop({ data }: ICredentialsDecrypted): Promise<INodeCredentialTestResult> {
+		const problem = credentialProblem(toCredential({ ...data }));
+		if (problem) return { status: 'Error', message: problem };
+		const message =
+			'The fields are complete. This was checked locally: only a delivery from the shop can show that the secret is the right one.';
+		return { status: 'OK', message };
+	},
+
+	async testInbox({ data }: ICredentialsDecrypted): Promise<INodeCredentialTestResult> {
+		const tried = new Inbox(new PostgresDatabase(data as unknown as PostgresConfig));
+		try {
+			await tried.id();
+			return { status: 'OK', message: `The inbox is ready at ${tried.place.location}.` };
+		} catch (error) {
+			return { status: 'Error', message: describeError(error) };
+		} finally {
+			await tried.close();
+		}
+	},
+};
+
+export const inbox: INodeProperties = {
+	displayName: 'Inbox',
+	name: 'inbox',
+	type: 'options',
+	noDataExpression: true,
+	default: 'builtIn',
+	description: 'Where events are kept. The trigger and the Shop Webhook node must use the same.',
+	options: [
+		{
+			name: 'Built-In',
+			value: 'builtIn',
+			description: "A file in n8n's own folder, with nothing to set up",
+		},
+		{ name: 'Postgres', value: 'postgres', description: 'Needed when n8n runs in queue mode' },
+	],
+};

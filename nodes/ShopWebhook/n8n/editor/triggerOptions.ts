@@ -1,0 +1,132 @@
+import type { INodeProperties } from 'n8n-workflow';
+
+import { NUMBERS } from '../../policy/settings';
+
+function number(name: keyof typeof NUMBERS, description: string): INodeProperties {
+	const { label, min, max } = NUMBERS[name];
+	const typeOptions = { minValue: min, maxValue: max };
+	const shown = { displayName: label, description };
+	return { ...shown, name, type: 'number', typeOptions, default: NUMBERS[name].default };
+}
+
+export const triggerOptions: INodeProperties = {
+	displayName: 'Options',
+	// `options` is taken by the hidden flag that keeps n8n from parsing the body.
+	name: 'settings',
+	type: 'collection',
+	placeholder: 'Add Option',
+	default: {},
+	options: [
+		number(
+			'callsPerSecond',
+			'How often steps that call other systems may start, over all executions. A step counts once for each of its items. 0 means no limit.',
+		),
+		number('concurrency', 'How many events of this endpoint may run at the same time'),
+		{
+			displayName: 'Hold Line Items',
+			name: 'holdLineItems',
+			type: 'boolean',
+			default: false,
+			description:
+				'Whether a line item waits until the order.created of its order is done. Needs "Order By Field".',
+		},
+		number(
+			'holdMinutes',
+			'After this time a held line item runs, unless its order has arrived and is unfinished',
+		),
+		number('keepBodiesDays', 'How long done and ignored events can be searched and replayed'),
+		number('keepKeysDays', 'How long a duplicate of a done or ignored event is recognised'),
+		number('retryHours', 'How long after its first attempt an event is still retried'),
+		number('maxPending', 'With this many events waiting, the sender is told to come back later'),
+		{
+			displayName: 'Order By Field',
+			name: 'orderField',
+			type: 'string',
+			noDataExpression: true,
+			default: '',
+			placeholder: 'e.g. order.number',
+			description:
+				'Events with the same value in this field of the body run one at a time, oldest first. If events keep it in different fields, list them with commas.',
+		},
+		{
+			displayName: 'Pause Processing',
+			name: 'paused',
+			type: 'boolean',
+			default: false,
+			description:
+				'Whether to store and answer deliveries but run nothing. Takes effect when you publish; Pause in the Shop Webhook node does so at once. Do not unpublish instead: the shop would switch the endpoint off.',
+		},
+		{
+			displayName: 'Rate Group',
+			name: 'rateGroup',
+			type: 'string',
+			noDataExpression: true,
+			default: '',
+			placeholder: 'e.g. erp',
+			description:
+				'Triggers with the same name here, and the same inbox, share the lowest "Calls per Second" among them',
+		},
+		number(
+			'replayWindow',
+			"How far a delivery's signed time may be off, either way. Only Shop, Stripe and Standard Webhooks sign a time.",
+		),
+		{
+			displayName: 'Retry',
+			name: 'retryPolicy',
+			type: 'options',
+			default: 'safe',
+			description:
+				'When an event goes on from where it stopped, after its execution did not succeed',
+			options: [
+				{
+					name: 'When It Is Safe',
+					value: 'safe',
+					description: 'Unless the step that went wrong may have taken effect',
+				},
+				{
+					name: 'Always',
+					value: 'always',
+					description: 'Even if that step may then take effect twice',
+				},
+				{ name: 'Never', value: 'never', description: 'The event fails at once' },
+			],
+		},
+		{
+			displayName: 'Sequence Field',
+			name: 'sequenceField',
+			type: 'string',
+			noDataExpression: true,
+			default: '',
+			placeholder: 'e.g. order.updated_at',
+			description:
+				'A number or ISO time in the body. An event older than one already done for its order comes with "stale" set to true. Needs "Order By Field".',
+		},
+		{
+			displayName: 'Steps Safe to Repeat',
+			name: 'safeSteps',
+			type: 'string',
+			typeOptions: { rows: 3 },
+			noDataExpression: true,
+			default: '',
+			placeholder: 'e.g. Log In to ERP',
+			description:
+				'Names of nodes that do no harm when run twice, one per line. They run again before an event goes on, which renews a login. Reads and nodes that only reshape or branch need not be listed.',
+		},
+		{
+			displayName: 'Test Dispatches',
+			name: 'testDispatches',
+			type: 'options',
+			default: 'ownOutput',
+			description: 'What to do when an event marked as a test reaches the production URL',
+			options: [
+				{
+					name: 'Send to the Test Output',
+					value: 'ownOutput',
+					description: 'With a single output there is none, so they are ignored',
+				},
+				{ name: 'Treat Like Real Events', value: 'likeReal' },
+				{ name: 'Ignore', value: 'ignore' },
+			],
+		},
+	],
+};

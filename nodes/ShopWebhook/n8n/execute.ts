@@ -1,0 +1,196 @@
+import type {
+	IDataObject,
+	IExecuteFunctions,
+	INodeExecutionData,
+	IWorkflowExecutionCustomData,
+} from 'n8n-workflow';
+
+import { clip } from '../basics/text';
+import type { Inbox } from '../inbox';
+import type { Admission } from '../inbox/admission';
+import type { Waiter } from '../inbox/settling';
+import type { Ending, Report } from '../policy/ending';
+import { storedBody, toItem } from '../policy/item';
+import { holdOf } from '../policy/ordering';
+import { onOutput, route } from '../policy/outputs';
+import { retryRefusal } from '../policy/repairs';
+import type { Settings } from '../policy/settings';
+import { settlementOf } from '../policy/settlement';
+import { HANDLED, unfollowedWarning } from '../policy/warnings';
+import { Attempt, BEAT_MS } from '../worker/attempt';
+import type { Offer } from '../worker/dispatcher';
+import { replayJournal } from '../worker/journal';
+import { noteSighting } from '../worker/sighting';
+import { settleWait } from '../worker/waits';
+import { inboxOpener, readSettings } from './context';
+import { Engine, readRecord, sightWorkflow } from './engine';
+import { toError } from './toError';
+
+/** What the trigger is run with in production. */
+type Input = Partial<Offer> & {
+	announcement?: string;
+	check?: Waiter[];
+	afterWait?: Waiter;
+	retry?: Waiter;
+};
+
+interface Call {
+	context: IExecuteFunctions;
+	settings: Settings;
+	engine?: Engine;
+	open(): Promise<Inbox>;
+}
+
+type Outputs = INodeExecutionData[][];
+
+/** The first step of a production execution: admit an attempt, or let nothing out. */
+export async function executeTrigger(context: IExecuteFunctions): Promise<Outputs> {
+	const settings = readSettings(context);
+	const call = {
+		context,
+		settings,
+		engine: Engine.of(context, settings.safeSteps),
+		open: inboxOpener(context),
+	};
+	const input = (context.getInputData()[0]?.json ?? {}) as Input;
+	if (input.afterWait) return rejoin(call, input.afterWait);
+	if (context.getMode() === 'retry') return await run(call, await admitRetry(call, input));
+	if (input.announcement) throw toError(context.getNode(), input.announcement);
+	if (input.check) return await checkWaiters(call, input.check);
+
+	const { eventId, leaseId, emitId } = input;
+	if (eventId === undefined || !leaseId || !emitId) return onOutput(settings.outputs);
+	const claim = { eventId, leaseId, emitId, followed: !!call.engine, ...executionOf(context) };
+	const inbox = await call.open();
+	const admission = await inbox.admit(claim, Date.now());
+	if (!admission)
+		return nothing(
+			call,
+			'Nothing ran: this attempt was taken by another execution, or processing is paused.',
+		);
+	const seen = sightWorkflow(context, settings.safeSteps);
+	await noteSighting(inbox, admission.endpoint, seen, settings.safeSteps, Date.now());
+	return await run(call, admission);
+}
+
+const executionOf = (context: IExecuteFunctions): { executionId: string; workflowId: string } => ({
+	executionId: context.getExecutionId(),
+	workflowId: context.getWorkflow().id ?? '',
+});
+
+function nothing({ context, settings }: Call, message: string): Outputs {
+	context.addExecutionHints({ message, location: 'outputPane' });
+	return onOutput(settings.outputs);
+}
+
+/** Throws unless it goes on, because n8n would report doing nothing as a success. */
+async function admitRetry(
+	{ context, settings, engine, open }: Call,
+	input: Input,
+): Promise<Admission> {
+	const refuse = (why: string): Error =>
+		toError(context.getNode(), `Retry did nothing. ${why} ${HANDLED}`);
+	if (!engine) throw refuse('Use Resume or Replay in the Shop Webhook node.');
+	// After a crash, all that n8n has kept is what the execution started with.
+	const {
+		eventId,
+		retry = eventId === undefined ? undefined : { eventId, executionId: engine.retryOf ?? '' },
+	} = input;
+	engine.forgetOldRun({ retry } as IDataObject);
+	if (!retry) throw refuse('This entry is only a message, and says what to do.');
+	const admitted = await (
+		await open()
+	).admitRetry(
+		{
+			...executionOf(context),
+			eventId: retry.eventId,
+			hold: holdOf(settings),
+			refusal: (situation) => retryRefusal(retry.executionId, situation),
+		},
+		Date.now(),
+	);
+	if (typeof admitted === 'string') throw refuse(admitted);
+	return admitted;
+}
+
+async function run(call: Call, admission: Admission): Promise<Outputs> {
+	const { context, settings, engine, open } = call;
+	const { event, checkpoints } = admission;
+	const output = route(settings, event);
+	const end = async (ending?: Ending): Promise<unknown> => {
+		const now = Date.now();
+		const ignored = { next: { to: 'ignored' }, attempt: { outcome: 'ignored' } } as const;
+		return await (
+			await open()
+		).settle(event, (row) => (ending ? settlementOf(row, ending, settings, now) : ignored), now);
+	};
+	if (output === undefined) {
+		await end(
+			event.changed
+				? { kind: 'misfit', why: "the trigger's output for it was removed" }
+				: undefined,
+		);
+		return nothing(call, 'Nothing ran: the trigger no longer has an output for this event.');
+	}
+
+	if (engine) {
+		const attempt = new Attempt({ settings, open, now: Date.now }, admission);
+		const waiter = { eventId: event.id, executionId: context.getExecutionId() };
+		const saved = checkpoints.length > 0 ? replayJournal(checkpoints) : undefined;
+		engine.follow(
+			attempt,
+			{ saved, skipWith: event.skipWith },
+			{ onRetry: { retry: waiter }, afterWait: { afterWait: waiter } },
+		);
+		keepAlive(attempt);
+	} else {
+		await (await open()).raiseWarning(event.endpointId, unfollowedWarning, Date.now());
+		if (checkpoints.length > 0) {
+			await end({ kind: 'misfit', why: 'this n8n does not let the trigger restore a run' });
+			return nothing(call, 'Nothing ran: this event cannot be resumed.');
+		}
+		// In queue mode, n8n may never report a stopped run.
+		context.onExecutionCancellation(
+			() => void end({ kind: 'unknown', afterWait: false }).catch(() => {}),
+		);
+	}
+
+	// Unlike `context.customData`, this way also exists in n8n 1.
+	const customData: IWorkflowExecutionCustomData =
+		context.getWorkflowDataProxy(0).$execution.customData;
+	customData.setAll({ event: event.name, idempotencyKey: clip(event.key) });
+	if (event.orderValue !== null) customData.set('orderValue', event.orderValue);
+	const json = toItem(event, storedBody(admission.body), admission.stale) as IDataObject;
+	return onOutput(settings.outputs, output, { json, pairedItem: 0 });
+}
+
+/** Beats for as long as this process runs the execution, so a long healthy run is never doubled. */
+function keepAlive(attempt: Attempt): void {
+	setTimeout(async () => {
+		// The inbox may be away for a while; the dispatcher logs that.
+		if (await attempt.beat().catch(() => true)) keepAlive(attempt);
+	}, BEAT_MS).unref();
+}
+
+async function noteWait({ settings, open }: Call, waiter: Waiter, report: Report): Promise<void> {
+	await settleWait(await open(), waiter, report, settings, Date.now());
+}
+
+function rejoin(call: Call, waiter: Waiter): Outputs {
+	// If the inbox is away just now, a later check reads the record.
+	call.engine?.rejoin(
+		{ afterWait: { ...waiter } },
+		async (report) => await noteWait(call, waiter, report).catch(() => {}),
+	);
+	return [];
+}
+
+async function checkWaiters(call: Call, waiters: Waiter[]): Promise<Outputs> {
+	for (const waiter of waiters)
+		await noteWait(
+			call,
+			waiter,
+			readRecord(await call.context.getExecutionDataById(waiter.executionId)),
+		);
+	return nothing(call, 'This execution only checked on executions that had gone into a long wait.');
+}

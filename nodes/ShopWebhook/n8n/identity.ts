@@ -1,0 +1,27 @@
+import { createHash } from 'node:crypto';
+import type { FunctionsBase } from 'n8n-workflow';
+
+import { n8nUsesPostgres, n8nVariable, ownFolder } from '../basics/environment';
+
+function ownDatabase(): Array<string | undefined> {
+	if (!n8nUsesPostgres()) return [ownFolder(), n8nVariable('DB_SQLITE_DATABASE')];
+	const defaults = { HOST: 'localhost', PORT: '5432', DATABASE: 'n8n', SCHEMA: 'public' };
+	return Object.entries(defaults).map(
+		([part, value]) => n8nVariable(`DB_POSTGRESDB_${part}`) ?? value,
+	);
+}
+
+/**
+ * A code for this n8n. A copy has the original's workflows, ids and often its encryption key, but
+ * a database or a host name of its own. Several mains, and a restarted one, share all three.
+ */
+export function thisN8n(context: FunctionsBase): string {
+	const host = new URL(context.getInstanceBaseUrl()).hostname;
+	const parts = [
+		context.getInstanceId(),
+		ownDatabase(),
+		n8nVariable('DB_TABLE_PREFIX') ?? '',
+		host,
+	];
+	return createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 12);
+}

@@ -1,0 +1,72 @@
+import type { IDataObject } from 'n8n-workflow';
+
+import { iso, isoOrNull } from '../../basics/time';
+import type { Inbox } from '../../inbox';
+import type { Statistics } from '../../inbox/statistics';
+import { describeCode } from '../../policy/faults';
+import { isDispatcherAlive, problemsOf } from '../../policy/health';
+import { gapMs } from '../../policy/pace';
+import { SHOP_FAILURE_LIMIT } from '../../policy/warnings';
+
+function lastHourView(recent: Statistics['recent']): IDataObject {
+	const share = (count: number): number => Math.round((100 * count) / (recent.length || 1)) / 100;
+	const times = recent.map(({ durationMs }) => durationMs).sort((a, b) => a - b);
+	const percentile = (part: number): number | null =>
+		times[Math.ceil(part * times.length) - 1] ?? null;
+	return {
+		deliveries: recent.length,
+		duplicateShare: share(recent.filter(({ verdict }) => verdict === 'duplicate').length),
+		errorShare: share(recent.filter(({ status }) => status !== 200).length),
+		medianAnswerMs: percentile(0.5),
+		p99AnswerMs: percentile(0.99),
+	};
+}
+
+export function healthView(
+	statistics: Statistics,
+	inbox: Inbox['place'],
+	me: string | undefined,
+	now: number,
+): IDataObject {
+	const { endpoint, counts, lastDelivery, oldestPendingAt, budget } = statistics;
+	const problems = problemsOf(statistics, me, now);
+	return {
+		verdict: problems[0] ?? 'All is well.',
+		healthy: problems.length === 0,
+		problems,
+		endpoint: endpoint.path,
+		workflowId: endpoint.workflowId,
+		counts,
+		stepsDown: statistics.down.map(({ stepName, since, fault, waiting }) => ({
+			step: stepName,
+			since: iso(since),
+			error: describeCode(fault),
+			waiting,
+		})),
+		callsPerSecond: budget ? Number((1000 / gapMs(budget)).toPrecision(2)) : null,
+		oldestPendingSeconds:
+			oldestPendingAt === undefined ? null : Math.floor((now - oldestPendingAt) / 1000),
+		lastDelivery: lastDelivery
+			? { ...lastDelivery, receivedAt: iso(lastDelivery.receivedAt) }
+			: null,
+		lastAcceptedAt: isoOrNull(statistics.lastAcceptedAt),
+		refusalsInRow: endpoint.refusalsInRow,
+		refusalLimit: SHOP_FAILURE_LIMIT,
+		lastHour: lastHourView(statistics.recent),
+		previousSecretMatchedAt: isoOrNull(endpoint.previousSecretAt),
+		paused: Boolean(endpoint.paused),
+		dispatcherAlive: isDispatcherAlive(endpoint, now),
+		inbox,
+	};
+}
+
+export const NO_ENDPOINT =
+	"This inbox knows no such endpoint. Publish the trigger's workflow, and check that credential, inbox and path are the trigger's.";
+
+/** An empty list would end a watchdog's run as if all were well. */
+export const noEndpointView = (inbox: Inbox['place']): IDataObject => ({
+	verdict: NO_ENDPOINT,
+	healthy: false,
+	problems: [NO_ENDPOINT],
+	inbox,
+});

@@ -1,0 +1,108 @@
+import type { IDataObject } from 'n8n-workflow';
+
+import { iso, isoOrNull } from '../../basics/time';
+import type { Story, WithPath } from '../../inbox/lookup';
+import type { AttemptRow, DeliveryRow, EventRow } from '../../inbox/rows';
+import { storedBody } from '../../policy/item';
+import { describeOutage, executionUrl } from '../../policy/warnings';
+import type { StepEntry } from '../../worker/history';
+
+function summary(event: EventRow, down: Story['down']): string {
+	const erased = event.erasedAt ? ' Its body was erased.' : '';
+	switch (event.status) {
+		case 'pending':
+			if (down)
+				return `${describeOutage(down, down.waiting)} This one goes on by itself when it is back.`;
+			if (event.waitsFor === 'order')
+				return 'Held until its order is done; if that never comes, until the time limit is up.';
+			if (event.waitsFor === 'turn') return 'Waiting for another event of the same order.';
+			return event.note ?? 'Waiting to run.';
+		case 'running':
+			return event.leasePhase === 'offered'
+				? 'Handed to n8n, and waiting for it to start.'
+				: 'Running now.';
+		case 'waiting':
+			return 'Its execution is in a long wait, and n8n will go on with it.';
+		case 'done':
+			return `${event.note ?? 'Processed.'}${erased}`;
+		case 'failed':
+			return `${event.note ?? 'Failed.'}${erased}`;
+		case 'ignored':
+			return `${event.note ?? 'Not run, because the trigger has no output for it.'}${erased}`;
+	}
+}
+
+export function eventView(event: WithPath<EventRow>, down?: Story['down']): IDataObject {
+	const scheduled = event.status === 'pending' && (event.waitsFor ?? 'order') === 'order';
+	return {
+		idempotencyKey: event.key,
+		event: event.name,
+		status: event.status,
+		summary: summary(event, down),
+		stoppedAt: event.status === 'running' ? null : event.stepName,
+		mayHaveTakenEffect: event.status === 'failed' && event.doubt !== null,
+		endpoint: event.path,
+		orderValue: event.orderValue,
+		test: Boolean(event.test),
+		receivedAt: iso(event.receivedAt),
+		nextAttemptAt: scheduled ? iso(Math.max(event.dueAt, Date.now())) : null,
+		replays: event.replays,
+		erasedAt: isoOrNull(event.erasedAt),
+	};
+}
+
+function answerView({ receivedAt, verdict, status, durationMs, fix }: DeliveryRow): IDataObject {
+	return { receivedAt: iso(receivedAt), verdict, status, durationMs, fix };
+}
+
+function stepViews({ steps, outcome, answer }: AttemptRow): IDataObject[] {
+	return (JSON.parse(steps ?? '[]') as StepEntry[]).map((step) => ({
+		...step,
+		...(step.outcome === 'started' && { outcome: outcome === null ? 'running' : 'cutOff' }),
+		...(step.outcome === 'failed' && { answer }),
+	}));
+}
+
+function attemptView(attempt: AttemptRow, baseUrl: string): IDataObject {
+	const { workflowId, executionId, startedAt, endedAt } = attempt;
+	return {
+		attempt: attempt.attempt,
+		outcome: attempt.outcome ?? 'running',
+		error: attempt.error,
+		steps: stepViews(attempt),
+		startedAt: iso(startedAt),
+		durationMs: endedAt && Math.max(0, endedAt - startedAt),
+		checkpointMs: attempt.checkpointMs && Math.round(attempt.checkpointMs),
+		executionId,
+		executionUrl: executionUrl(baseUrl, workflowId, executionId),
+	};
+}
+
+export function storyView(story: Story, baseUrl: string, withBody: boolean): IDataObject {
+	return {
+		...eventView(story.event, story.down),
+		deliveries: story.deliveries.map(answerView),
+		attempts: story.attempts
+			.filter(({ attempt }) => attempt !== null)
+			.map((row) => attemptView(row, baseUrl)),
+		...(withBody && { body: story.body ? storedBody(story.body) : null }),
+	};
+}
+
+export function deliveryView(delivery: WithPath<DeliveryRow>, withBody: boolean): IDataObject {
+	return {
+		idempotencyKey: delivery.key,
+		event: delivery.name,
+		endpoint: delivery.path,
+		...answerView(delivery),
+		...(withBody && delivery.body && { bodyBase64: Buffer.from(delivery.body).toString('base64') }),
+	};
+}
+
+export const unreadableView = (delivery: WithPath<DeliveryRow>): IDataObject => ({
+	...deliveryView(delivery, false),
+	status: 'unreadable',
+	summary: 'Its body was signed but could not be read, so it never ran. The bytes are kept.',
+	deliveries: [answerView(delivery)],
+	attempts: [],
+});

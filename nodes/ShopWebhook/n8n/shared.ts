@@ -1,0 +1,48 @@
+import { EventEmitter } from 'node:events';
+import type { IDataObject } from 'n8n-workflow';
+
+import type { Inbox } from '../inbox';
+import type { RefusalLog } from '../intake/refusalLog';
+import type { WorkflowSighting } from '../worker/sighting';
+import { BootGuard } from './bootGuard';
+
+/** What a request with a one-time pass is for. */
+export type Errand = { item: IDataObject } | { tell(seen: WorkflowSighting): void };
+
+/** All that lives as long as the process. n8n makes its contexts anew for each call. */
+export const shared = {
+	bootGuard: new BootGuard(),
+	/** By place. Never closed: attempts report to them after their trigger is gone. */
+	inboxes: new Map<string, Inbox>(),
+	credentials: new Map<string, { readAt: number; data: Promise<object> }>(),
+	refusalLogs: new Map<string, RefusalLog>(),
+	errands: new Map<string, Errand>(),
+	awaitedReports: new Map<string, number>(),
+	toldAt: new Map<string, number>(),
+	/** Lets a dispatcher in the same process react before its next poll. */
+	activity: new EventEmitter<{
+		/** A delivery to any endpoint has been answered. */
+		answered: [];
+		/** This workflow has a new pending event. */
+		due: [workflowId: string];
+	}>().setMaxListeners(0),
+};
+
+export function once<Value>(map: Map<string, Value>, name: string, make: () => Value): Value {
+	const value = map.get(name) ?? make();
+	map.set(name, value);
+	return value;
+}
+
+let shutdown: { begun: boolean } | undefined;
+
+/** n8n closes a trigger in the same way when it is unpublished and when n8n stops. */
+export function watchShutdown(): { begun: boolean } {
+	if (shutdown) return shutdown;
+	const state = { begun: false };
+	shutdown = state;
+	// A listener of our own would keep a process without one from ending.
+	for (const signal of ['SIGTERM', 'SIGINT'] as const)
+		if (process.listenerCount(signal) > 0) process.once(signal, () => (state.begun = true));
+	return state;
+}

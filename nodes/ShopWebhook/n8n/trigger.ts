@@ -1,0 +1,124 @@
+import type { ITriggerFunctions, ITriggerResponse } from 'n8n-workflow';
+
+import { isQueueMode } from '../basics/environment';
+import { withDeadline } from '../basics/failures';
+import { DAY_MS, HOUR_MS, MINUTE_MS } from '../basics/time';
+import { InboxRefusedError } from '../inbox/drivers/database';
+import { foreignProblem } from '../policy/warnings';
+import { Crowding } from '../worker/crowding';
+import { Dispatcher } from '../worker/dispatcher';
+import { Housekeeper } from '../worker/housekeeper';
+import { Loop } from '../worker/loop';
+import { Trouble } from '../worker/trouble';
+import { CREDENTIAL_MAX_AGE_MS, readCredential } from './context';
+import { shared, watchShutdown } from './shared';
+import { toError } from './toError';
+import { createHost } from './triggerHost';
+import { guardPaths } from './webhook';
+
+const POLL_MS = 250;
+const BIND_EVERY_MS = 10_000;
+// Later than this, a deleted inbox is no longer asked for.
+const RECORD_AFTER_CLOSE_MS = DAY_MS;
+
+/** Runs while the workflow is published, in n8n's main process. */
+export async function startTrigger(context: ITriggerFunctions): Promise<ITriggerResponse> {
+	const memory = context.getWorkflowStaticData('node');
+	const workflowId = context.getWorkflow().id ?? '';
+	// An imported copy brings the original's static data along.
+	const host = createHost(
+		context,
+		memory.workflowId === workflowId ? String(memory.inboxId) : undefined,
+	);
+	const housekeeper = new Housekeeper(host);
+	const trouble = new Trouble(host);
+	const shutdown = watchShutdown();
+	guardPaths(context, [host.ref.path]);
+
+	let bound = false;
+	let introduced = false;
+	const bind = async (): Promise<void> => {
+		bound = await housekeeper.bind();
+		if (!bound && host.started) await trouble.refuse(foreignProblem(host.ref.owner ?? ''), HOUR_MS);
+		if (!bound || introduced) return;
+		await housekeeper.noteWorkflow((host.started && (await host.look())) || host.atStart);
+		await housekeeper.checkSender();
+		introduced = true;
+	};
+	// n8n gives up on a trigger that throws, so only faults that a person must mend are thrown.
+	const failure = await withDeadline(bind(), 4000, 'The inbox').catch((error: unknown) => error);
+	const refusal = failure instanceof InboxRefusedError ? failure.message : host.problem;
+	if (refusal) throw toError(context.getNode(), await trouble.refuse(refusal));
+	// n8n saves static data right after this returns. Any later assignment, even of the same value,
+	// would have this whole copy saved over what executions have written meanwhile.
+	const { inboxId } = housekeeper;
+	if (inboxId && inboxId !== host.inboxId) Object.assign(memory, { workflowId, inboxId });
+	host.started = true;
+
+	const loop = (name: string, work: () => Promise<number>): Loop =>
+		new Loop(
+			async () => {
+				const restMs = await work();
+				trouble.worked(name);
+				return restMs;
+			},
+			(error) => trouble.failed(name, error),
+		);
+	const every = (name: string, ms: number, work: () => Promise<unknown>): Loop =>
+		loop(name, async () => await work().then(() => ms));
+
+	let closedAt: number | undefined;
+	let carriedOver = false;
+	const crowding = new Crowding();
+	const dispatcher = new Dispatcher({ ...host, wake: () => dispatching.wake() });
+	const dispatching: Loop = loop('dispatch', async () => {
+		if (closedAt !== undefined) {
+			// From here on it wakes only to record the attempts that were in flight.
+			if (performance.now() - closedAt < RECORD_AFTER_CLOSE_MS) await dispatcher.record();
+			return Infinity;
+		}
+		// Until all keys have arrived, a pending event could be a duplicate.
+		if (!bound || !carriedOver) return POLL_MS;
+		return (await dispatcher.step(crowding.maxStarts())) ? 0 : POLL_MS;
+	});
+
+	const chores = [
+		every('bind', BIND_EVERY_MS, bind),
+		every('attend', 1000, async () => bound && (await housekeeper.attend())),
+		loop('prune', async () => (bound && (await housekeeper.prune()) ? 50 : MINUTE_MS)),
+		loop('carry over', async () => {
+			const state = bound ? await housekeeper.carryOver() : 'waiting';
+			if (!carriedOver && state === 'finished') setImmediate(() => dispatching.wake());
+			carriedOver = state === 'finished';
+			// It goes on looking, for deliveries that were under way during the switch.
+			return { more: 0, waiting: POLL_MS, finished: BIND_EVERY_MS }[state];
+		}),
+	];
+	if (!isQueueMode()) {
+		// Keeps the credential fresh, so that no delivery waits for it. A fault shows in its answer.
+		const refresh = async (): Promise<unknown> =>
+			await readCredential(context, 500).catch(() => {});
+		chores.push(every('credential', CREDENTIAL_MAX_AGE_MS - 500, refresh));
+	}
+
+	const onAnswered = (): void => crowding.noteAnswer();
+	const onDue = (id: string): void => {
+		if (id === workflowId) dispatching.wake();
+	};
+	shared.activity.on('answered', onAnswered).on('due', onDue);
+	for (const each of [...chores, dispatching]) each.wake();
+
+	return {
+		// The URL is gone until this returns, so it waits for nothing.
+		async closeFunction() {
+			closedAt = performance.now();
+			shared.activity.off('answered', onAnswered).off('due', onDue);
+			for (const chore of chores) chore.stop();
+			const complain = (error: unknown): void => trouble.failed('close', error);
+			housekeeper.unbind().catch(complain);
+			// By then a new publication, or in queue mode another main, has taken the endpoint.
+			const leave = (): unknown => shutdown.begun || housekeeper.tellIfStranded().catch(complain);
+			setTimeout(leave, isQueueMode() ? 20_000 : 5000).unref();
+		},
+	};
+}

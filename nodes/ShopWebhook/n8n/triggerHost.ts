@@ -1,0 +1,104 @@
+import type { IDataObject, INode, IRun, ITriggerFunctions } from 'n8n-workflow';
+
+import type { Report } from '../policy/ending';
+import type { DispatcherHost } from '../worker/dispatcher';
+import type { HousekeeperHost } from '../worker/housekeeper';
+import type { WorkflowSighting } from '../worker/sighting';
+import type { TroubleHost } from '../worker/trouble';
+import {
+	endpointRef,
+	formerBuiltIn,
+	inboxOpener,
+	readCredential,
+	readSettings,
+	usesPostgres,
+} from './context';
+import { readReport, sightWorkflow } from './engine';
+import { callOwnUrl } from './ownUrl';
+import { shared } from './shared';
+import { toError } from './toError';
+
+export type TriggerHost = HousekeeperHost &
+	TroubleHost &
+	Omit<DispatcherHost, 'wake'> & {
+		/** The workflow as it was when the trigger started. */
+		atStart: WorkflowSighting;
+		/** Whether n8n has finished starting the trigger. Until then, `atStart` is up to date. */
+		started: boolean;
+	};
+
+/** These node settings would send an empty or an error item down the first output. */
+function nodeProblem(node: INode): string | undefined {
+	if (node.alwaysOutputData) {
+		return 'Switch off "Always Output Data" in the trigger\'s Settings: it would send empty items out as if they were orders.';
+	}
+	if (node.continueOnFail || (node.onError ?? 'stopWorkflow') !== 'stopWorkflow') {
+		return 'Set "On Error" to "Stop Workflow" in the trigger\'s Settings: otherwise errors would go out as if they were orders.';
+	}
+	return undefined;
+}
+
+/** What the workers need of n8n. */
+export function createHost(context: ITriggerFunctions, inboxId: string | undefined): TriggerHost {
+	const ref = endpointRef(context);
+	const settings = readSettings(context);
+	const problem = nodeProblem(context.getNode()) ?? settings.problems[0];
+	const onPostgres = usesPostgres(context);
+
+	// Always with a promise: n8n's new engine, which would skip execute(), refuses that.
+	const emit = async (json: object): Promise<Report> => {
+		const done = context.helpers.createDeferredPromise<IRun>();
+		context.emit([[{ json: json as IDataObject }]], undefined, done);
+		return readReport((await Promise.allSettled([done.promise]))[0]);
+	};
+
+	const look = async (): Promise<WorkflowSighting | undefined> => {
+		let seen: WorkflowSighting | undefined;
+		await callOwnUrl(ref.path, { tell: (sighting) => (seen = sighting) }).catch(() => {});
+		return seen;
+	};
+
+	/** Where n8n's main process serves no webhooks, the last execution has the latest word. */
+	const errorWorkflowNow = async (): Promise<string | null | undefined> =>
+		(await look())?.errorWorkflow ??
+		(
+			await host
+				.open()
+				.then(async (inbox) => await inbox.ownedEndpoints(ref))
+				.catch(() => [])
+		)[0]?.errorWorkflow;
+
+	const host: TriggerHost = {
+		ref,
+		settings,
+		inboxId,
+		emit,
+		look,
+		problem: problem && `Deliveries are stored, but nothing runs. ${problem} Then publish again.`,
+		atStart: sightWorkflow(context, settings.safeSteps),
+		started: false,
+		baseUrl: context.getInstanceBaseUrl() ?? '',
+		awaited: shared.awaitedReports,
+		toldAt: shared.toldAt,
+		open: inboxOpener(context),
+		former: () => (onPostgres ? formerBuiltIn() : undefined),
+		sender: async () => (await readCredential(context).catch(() => undefined))?.scheme,
+		now: Date.now,
+		logError: (message, fields) => context.logger.error(message, { ...fields }),
+		/**
+		 * `saveFailedExecution` needs no free slot, but goes to the error workflow of the moment when
+		 * the trigger started. For another one, and in n8n 1, an execution throws the message.
+		 */
+		async announce(messages) {
+			const { errorWorkflow } = host.atStart;
+			const unchanged =
+				!host.started || ((await errorWorkflowNow()) ?? errorWorkflow) === errorWorkflow;
+			for (const message of messages) {
+				if (unchanged && context.saveFailedExecution)
+					context.saveFailedExecution(toError(context.getNode(), message));
+				else if (!problem) void emit({ announcement: message });
+			}
+		},
+	};
+	return host;
+}

@@ -1,0 +1,103 @@
+export interface Output {
+	displayName: string;
+	/** An event name, with `*` for any text. The test output has none. */
+	pattern?: string;
+}
+
+export interface OutputParameters {
+	routing?: string;
+	furtherOutputs?: { output?: Array<{ event?: string; pattern?: string; label?: string }> };
+}
+
+/**
+ * The trigger's outputs. Further ones go last, since n8n wires outputs by position.
+ * The editor runs this function's text as an expression, so it may use nothing from outside.
+ */
+export function listOutputs(parameters: OutputParameters): Output[] {
+	if (parameters.routing === 'single') return [{ displayName: '', pattern: '*' }];
+	const presets: Record<string, string[][]> = {
+		shop: [
+			['Order', 'order.created'],
+			['Line Item', 'order.line_item.created'],
+			['Draft Order', 'draft_order.created'],
+		],
+		shopify: [
+			['Created', 'orders/create'],
+			['Paid', 'orders/paid'],
+			['Cancelled', 'orders/cancelled'],
+		],
+		stripe: [
+			['Checkout', 'checkout.session.completed'],
+			['Payment', 'payment_intent.succeeded'],
+			['Refund', 'charge.refunded'],
+		],
+		woocommerce: [
+			['Created', 'order.created'],
+			['Updated', 'order.updated'],
+			['Deleted', 'order.deleted'],
+		],
+		other: [['Any Event', '*']],
+	};
+	const preset = presets[parameters.routing || 'shop'] || presets.shop;
+	const rows = (parameters.furtherOutputs && parameters.furtherOutputs.output) || [];
+	const further = rows.map((row): Output => {
+		const pattern = (row.event && row.event !== 'named' ? row.event : row.pattern || '').trim();
+		// The canvas shows about 11 characters, and event names differ most in their last word.
+		const lastWord = pattern.split(/[./](?=\w)/).pop();
+		let label = pattern.length > 11 ? lastWord : pattern;
+		if (pattern === '*') label = 'All Others';
+		if (pattern === 'notification.webhook_disabled') label = 'Disabled';
+		return { displayName: row.label || label || 'No Name Yet', pattern: pattern };
+	});
+	return preset
+		.map((row): Output => ({ displayName: row[0], pattern: row[1] }))
+		.concat([{ displayName: 'Test' }], further);
+}
+
+export interface Routing {
+	/** The choice under Outputs. */
+	routing?: string;
+	outputs: Output[];
+	testDispatches: 'ownOutput' | 'likeReal' | 'ignore';
+}
+
+/** Not a regular expression, whose backtracking a long name could exploit. */
+function matches(pattern: string, name: string): boolean {
+	const [head, ...pieces] = pattern.split('*');
+	const tail = pieces.pop();
+	if (tail === undefined || !name.startsWith(head)) return false;
+	let at = head.length;
+	for (const piece of pieces) {
+		const found = name.indexOf(piece, at);
+		if (found < 0) return false;
+		at = found + piece.length;
+	}
+	return name.length - tail.length >= at && name.endsWith(tail);
+}
+
+const position = (index: number): number | undefined => (index < 0 ? undefined : index);
+
+export function testOutput(outputs: Output[]): number | undefined {
+	return position(outputs.findIndex(({ pattern }) => pattern === undefined));
+}
+
+/** An exact name wins over a pattern, an earlier pattern over a later one, and `*` comes last. */
+export function route(
+	{ outputs, testDispatches }: Routing,
+	event: { name: string; test: boolean | number },
+): number | undefined {
+	if (event.test && testDispatches === 'ignore') return undefined;
+	if (event.test && testDispatches === 'ownOutput') return testOutput(outputs);
+	const find = (fits: (pattern: string) => boolean): number | undefined =>
+		position(outputs.findIndex(({ pattern }) => pattern !== undefined && fits(pattern)));
+	return (
+		find((pattern) => pattern === event.name) ??
+		find((pattern) => pattern !== '*' && matches(pattern, event.name)) ??
+		find((pattern) => pattern === '*')
+	);
+}
+
+/** A node's result: the item on one output, and nothing on the others. */
+export function onOutput<Item = never>(outputs: Output[], output?: number, item?: Item): Item[][] {
+	return outputs.map((_, index) => (item && index === output ? [item] : []));
+}

@@ -1,0 +1,86 @@
+import { MAX_REPLAY_WINDOW_SECONDS } from '../inbox/retention';
+import { listOutputs, type OutputParameters, type Routing } from './outputs';
+
+/** The trigger's numeric options: the editor shows these bounds, and the code enforces them. */
+export const NUMBERS = {
+	replayWindow: {
+		label: 'Replay Window (Seconds)',
+		default: 300,
+		min: 1,
+		max: MAX_REPLAY_WINDOW_SECONDS,
+	},
+	maxPending: { label: 'Max Pending Events', default: 1_000_000, min: 1, max: 100_000_000 },
+	concurrency: { label: 'Executions at Once', default: 10, min: 1, max: 500 },
+	callsPerSecond: { label: 'Calls per Second', default: 0, min: 0, max: 10_000 },
+	retryHours: { label: 'Keep Trying For (Hours)', default: 96, min: 0, max: 8760 },
+	holdMinutes: { label: 'Hold Line Items at Most (Minutes)', default: 15, min: 0, max: 10_080 },
+	keepBodiesDays: { label: 'Keep Bodies For (Days)', default: 45, min: 0, max: 36_500 },
+	keepKeysDays: { label: 'Keep Keys For (Days)', default: 90, min: 1, max: 36_500 },
+};
+
+export type RetryPolicy = 'safe' | 'always' | 'never';
+
+export interface Settings extends Routing, Record<keyof typeof NUMBERS, number> {
+	rateGroup: string;
+	paused: boolean;
+	retryPolicy: RetryPolicy;
+	safeSteps: string[];
+	orderFields: string[];
+	sequenceFields: string[];
+	holdLineItems: boolean;
+	/** Options that make no sense. Deliveries go on with the default; processing does not start. */
+	problems: string[];
+}
+
+function list(value: unknown, separator: RegExp): string[] {
+	return String(value ?? '')
+		.split(separator)
+		.map((entry) => entry.trim())
+		.filter(Boolean);
+}
+
+export function toSettings(outputs: OutputParameters, options: Record<string, unknown>): Settings {
+	const problems: string[] = [];
+
+	const numbers = Object.entries(NUMBERS).map(([name, { label, default: fallback, min, max }]) => {
+		const value = Number(options[name] === '' ? NaN : (options[name] ?? fallback));
+		if (value >= min && value <= max) return [name, value];
+		problems.push(`The option "${label}" must be a number from ${min} to ${max}.`);
+		return [name, fallback];
+	});
+
+	function choice<T extends string>(name: string, label: string, choices: T[]): T {
+		const chosen = choices.find((candidate) => candidate === (options[name] ?? choices[0]));
+		if (!chosen) problems.push(`The option "${label}" must be one of: ${choices.join(', ')}.`);
+		return chosen ?? choices[0];
+	}
+
+	const fields = (value: unknown): string[] => list(value, /,/);
+	const orderFields = fields(options.orderField);
+	const sequenceFields = fields(options.sequenceField);
+	const holdLineItems = options.holdLineItems === true;
+	if (orderFields.length === 0 && (holdLineItems || sequenceFields.length > 0)) {
+		problems.push(
+			'The options "Hold Line Items" and "Sequence Field" need the option "Order By Field".',
+		);
+	}
+
+	return {
+		...(Object.fromEntries(numbers) as Record<keyof typeof NUMBERS, number>),
+		routing: outputs.routing ?? 'shop',
+		outputs: listOutputs(outputs),
+		testDispatches: choice('testDispatches', 'Test Dispatches', [
+			'ownOutput',
+			'likeReal',
+			'ignore',
+		]),
+		rateGroup: String(options.rateGroup ?? '').trim(),
+		paused: options.paused === true,
+		retryPolicy: choice('retryPolicy', 'Retry', ['safe', 'always', 'never']),
+		safeSteps: list(options.safeSteps, /\n/),
+		orderFields,
+		sequenceFields,
+		holdLineItems,
+		problems,
+	};
+}

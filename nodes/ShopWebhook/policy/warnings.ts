@@ -1,0 +1,132 @@
+import { clip, counted, quote } from '../basics/text';
+import { DAY_MS, HOUR_MS, iso, MINUTE_MS } from '../basics/time';
+import type { EventRow, OutageRow } from '../inbox/rows';
+import type { Warning } from '../inbox/warnings';
+import { describeCode } from './faults';
+
+// Alerts filter on these markers, so they never change.
+const FAILED = '[shop-webhook:failed]';
+const WARNING = '[shop-webhook:warning]';
+/** Ends n8n's own error for an attempt. It must not look like the other two. */
+export const HANDLED = '[handled by shop-webhook]';
+
+export const SHOP_FAILURE_LIMIT = 10;
+export const REFUSALS_TO_WARN = 3;
+export const OVERDUE_MS = 30 * MINUTE_MS;
+const ONCE_MS = 36_500 * DAY_MS;
+
+export const executionUrl = (baseUrl: string, workflowId: string, executionId: string): string =>
+	`${baseUrl.replace(/\/$/, '')}/workflow/${workflowId}/executions/${executionId}`;
+
+export function eventAnnouncement(event: EventRow, path: string, link?: string): string {
+	const order = event.orderValue === null ? '' : `, order ${quote(event.orderValue)}`;
+	const which = `The event ${quote(event.name)} (key ${quote(clip(event.key))}${order}) at the endpoint ${quote(path)}`;
+	const opening =
+		event.status === 'failed'
+			? `${FAILED} ${which} has failed. It is kept, but will not go on by itself.`
+			: `${WARNING} ${which} is stuck. It is kept, and still being tried.`;
+	return [opening, event.note, link && `The execution: ${link}`].filter(Boolean).join(' ');
+}
+
+export const warningAnnouncement = (message: string, path: string): string =>
+	`${WARNING} Endpoint ${quote(path)}: ${message}`;
+
+export const refusalsWarning = (count: number, fix: string): Warning => ({
+	kind: 'refusals',
+	message: `${count} deliveries in a row were refused. If they come from the shop, it switches the endpoint off after ${SHOP_FAILURE_LIMIT}. The last one: ${fix}`,
+	quietMs: HOUR_MS,
+});
+
+const minutes = (ms: number): string => counted(Math.floor(ms / MINUTE_MS), 'minute');
+
+export const overdueWarning = (ageMs: number, paused: boolean): Warning => ({
+	kind: 'overdue',
+	message: `An event has been pending for ${minutes(ageMs)}. ${
+		paused
+			? 'Processing is paused: use Unpause in the Shop Webhook node when you are ready.'
+			: 'Look up the pending events with the Shop Webhook node to see what their attempts ran into.'
+	}`,
+	quietMs: 6 * HOUR_MS,
+});
+
+export const longRunWarning = (ageMs: number): Warning => ({
+	kind: 'longRun',
+	message: `An event has been running, or waiting for n8n to start it, for ${minutes(ageMs)}. Look at the workflow's executions, and in queue mode at the workers.`,
+	quietMs: 6 * HOUR_MS,
+});
+
+export const switchedOffWarning: Warning = {
+	kind: 'switchedOff',
+	message:
+		'The shop has switched off another of its endpoints (notification.webhook_disabled). Find it in the shop, mend the cause, and switch it on again.',
+	quietMs: 10 * MINUTE_MS,
+};
+
+export const vanishedWarning = (formerId: string, location: string): Warning => ({
+	kind: `vanished ${formerId}`,
+	message: `The inbox that this endpoint used before is gone, and ${location} is a different one. Events that were pending there will not run, and duplicates of earlier events will. Restore the old inbox if you can, and compare recent orders with the shop.`,
+	quietMs: ONCE_MS,
+});
+
+export const restoredWarning: Warning = {
+	kind: 'restored',
+	message:
+		'The inbox was restored from a backup. Events that were open in it may have run since, so they are marked as failed, and each says what to do. Events that came after the backup are gone: compare that time with the shop.',
+	quietMs: 0,
+};
+
+export const strandedWarning = (count: number): Warning => ({
+	kind: 'stranded',
+	message: `Its workflow is no longer published, and ${counted(count, 'event')} will not run. Publish it again, or another workflow with the same path and credential. If it is gone for good, use Endpoint: Remove in the Shop Webhook node.`,
+	quietMs: DAY_MS,
+});
+
+const handOverAdvice = (me: string): string =>
+	`If this n8n is to replace the other, use Endpoint: Hand Over in the Shop Webhook node, with the code ${me}.`;
+
+export const foreignProblem = (me: string): string =>
+	`This endpoint belongs to another n8n that uses the same inbox, so this one gets none of its events. If this is a copy for testing, give it an inbox of its own, such as another schema. ${handOverAdvice(me)}`;
+
+export const twinWarning = (path: string, me: string): Warning => ({
+	kind: `twin ${path}`,
+	message: `The same trigger has the endpoint ${quote(path)} in this inbox, which belongs to another n8n. This n8n gets none of its events, only those sent to its own path. ${handOverAdvice(me)}`,
+	quietMs: ONCE_MS,
+});
+
+export const describeUnknownSteps = (names: string[]): string =>
+	`"Steps Safe to Repeat" names ${names.map(quote).join(', ')}, but the workflow has no node of that name. Write each name exactly as on the canvas, one per line.`;
+
+export const unknownStepsWarning = (names: string[]): Warning => ({
+	kind: `unknownSteps ${clip(names.join('\n'))}`,
+	message: describeUnknownSteps(names),
+	quietMs: DAY_MS,
+});
+
+export const unfollowedWarning: Warning = {
+	kind: 'unfollowed',
+	message:
+		'This n8n does not let the trigger follow the steps of a run. Events still run, but each failure is left to a person, and calls are not paced. Look for an update of n8n-nodes-shop-webhook.',
+	quietMs: DAY_MS,
+};
+
+export const tooManyItemsWarning = (stepName: string, items: number, rate: number): Warning => ({
+	kind: `tooManyItems ${clip(stepName)}`,
+	message: `The step ${quote(stepName)} sent ${items} items in one go, though "Calls per Second" is ${rate}. The trigger can only pace whole steps: put Loop Over Items in front of it.`,
+	quietMs: DAY_MS,
+});
+
+export const describeOutage = (outage: OutageRow, waiting: number): string =>
+	`The step ${quote(outage.stepName)} has been down since ${iso(outage.since)}, with ${describeCode(outage.fault)}. ${counted(waiting, 'event')} ${waiting === 1 ? 'waits' : 'wait'} for it.`;
+
+export const downWarning = (outage: OutageRow, waiting: number): Warning => ({
+	kind: `down ${outage.stepId}`,
+	message: `${describeOutage(outage, waiting)} One event at a time tries it, and all go on by themselves when it is back. What to do: Check the other system.`,
+	// A step that comes and goes is not announced each time.
+	quietMs: MINUTE_MS,
+});
+
+export const upWarning = (outage: OutageRow, waiting: number): Warning => ({
+	kind: `up ${outage.stepId}`,
+	message: `The step ${quote(outage.stepName)} works again, after failing with ${describeCode(outage.fault)} since ${iso(outage.since)}. ${counted(waiting, 'event')} waited for it, and will now go on.`,
+	quietMs: 0,
+});
