@@ -1,11 +1,11 @@
 const suite = (name, more) => ({
 	displayName: name,
-	roots: ['<rootDir>/test', '<rootDir>/nodes'],
+	roots: ['<rootDir>/test', '<rootDir>/harness', '<rootDir>/nodes'],
 	testMatch: [`<rootDir>/test/${name}/*.test.ts`],
 	transform: { '\\.ts$': 'ts-jest' },
 	...more,
 });
-const inRealN8n = { globalSetup: '<rootDir>/test/support/provision.js' };
+const inRealN8n = { globalSetup: '<rootDir>/harness/provision.ts' };
 
 module.exports = {
 	projects: [

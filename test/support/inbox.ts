@@ -2,14 +2,22 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
-import { SqliteDatabase } from '../../nodes/ShopWebhook/inbox/sqlite';
+import { Inbox } from '../../nodes/ShopWebhook/inbox';
+import { sql } from '../../nodes/ShopWebhook/inbox/drivers/sql';
+import { SqliteDatabase } from '../../nodes/ShopWebhook/inbox/drivers/sqlite';
+import { leads } from '../../nodes/ShopWebhook/policy/ordering';
+import { planRepair } from '../../nodes/ShopWebhook/policy/repairs';
+import { toSettings } from '../../nodes/ShopWebhook/policy/settings';
+import { afterSilence, settlementOf } from '../../nodes/ShopWebhook/policy/settlement';
 
 export const REF = { credentialId: 'c1', path: 'shop', workflowId: 'w1', nodeId: 'n1' };
 export const T0 = Date.UTC(2026, 0, 1);
+export const settings = toSettings({}, {});
 
 export const arrival = (key: string, more = {}) => ({
 	key,
 	name: 'order.created',
+	leads: leads(more.name ?? 'order.created'),
 	test: false,
 	body: Buffer.from(JSON.stringify({ event: 'order.created', key })),
 	receivedAt: T0,
@@ -17,7 +25,20 @@ export const arrival = (key: string, more = {}) => ({
 	...more,
 });
 
-/** Gives a function that makes SQLite inboxes, which are removed after the suite. */
+export const step = (more = {}) => ({
+	...{ id: 'erp', name: 'ERP', kind: 'changing', callsOut: true, compound: false, startedAt: T0 },
+	...{ items: 1, calls: 0, allAtOnce: true, mayHaveTimedOut: false, ...more },
+});
+export const failed = (code, more = {}, error = {}) => ({
+	kind: 'failed',
+	step: step(more),
+	error: { code, message: 'it failed', ...error },
+});
+export const SUCCEEDED = { kind: 'succeeded' };
+export const BUSY = failed('503');
+export const NO_ANSWER = failed('504', {}, { description: 'no Müller' });
+
+/** Gives a function that makes SQLite databases, which are removed after the suite. */
 export function sqliteInboxes() {
 	const made: Array<{ db: SqliteDatabase; folder: string }> = [];
 	afterAll(async () => {
@@ -33,3 +54,75 @@ export function sqliteInboxes() {
 		return db;
 	};
 }
+
+/** Shorthands for driving one inbox by hand. */
+export function driver(db) {
+	const inbox = new Inbox(db);
+	const query = (statement) => db.transaction((tx) => tx.query(statement));
+	const bind = (ref = REF, more = {}) => {
+		const said = {
+			routing: JSON.stringify(settings),
+			retention: null,
+			callsPerSecond: null,
+			rateGroup: '',
+		};
+		return inbox.bind(ref, { ...said, paused: false, problem: null, boundAt: T0, ...more });
+	};
+	const put = (key, more = {}, ref = REF, limit = 1e6) =>
+		inbox.store(ref, arrival(key, more), limit);
+	const take = async (now = T0, { concurrency = 10, ...more } = {}) => {
+		const request = {
+			now,
+			room: ({ running }) => concurrency - running,
+			isAwaited: () => false,
+			offerMs: () => 45_000,
+			afterSilence: (event) => afterSilence(event, settings, now),
+			...more,
+		};
+		const [{ id }] = await query(sql`SELECT id FROM shop_endpoints ORDER BY id`);
+		const offers = [];
+		for (let leased; leased?.more !== false; offers.push(...leased.offers))
+			leased = await inbox.lease(id, request);
+		return offers;
+	};
+	const claim = (lease, now = T0, followed = true) =>
+		inbox.admit({ ...lease, emitId: 'e', executionId: '1', workflowId: 'w1', followed }, now);
+	const end = async (lease, ending = SUCCEEDED, now = T0) => {
+		const admission = await claim(lease, now);
+		await inbox.settle(lease, (event) => settlementOf(event, ending, settings, now), now);
+		return admission;
+	};
+	const find = (filters = {}, limit = Infinity) =>
+		inbox.findEvents({ credentialId: 'c1', ...filters }, limit);
+	const get = async (idempotencyKey) => (await find({ idempotencyKey }))[0];
+	const count = async (table) => (await query(sql`SELECT count(*) AS n FROM ${table}`))[0].n;
+	/** Gives the action taken, or the refusal's message. */
+	const repair = async (key, operation, more = {}, now = T0) => {
+		const wish = { operation, stoppedStep: 'ifSafe', output: '', ...more };
+		const request = {
+			plan: (subject) => planRepair(wish, subject, now),
+			afterSilence: (event) => afterSilence(event, settings, now),
+		};
+		const [event] = await inbox.findEventsByKey({ credentialId: 'c1', idempotencyKey: key });
+		const { repair: planned } = await inbox.repair(event.id, request, now);
+		return planned.message ?? planned.action;
+	};
+	const statistics = async (now = T0) => inbox.statistics((await inbox.endpointsOf('c1'))[0], now);
+	return {
+		db,
+		real: inbox,
+		query,
+		bind,
+		put,
+		take,
+		claim,
+		end,
+		find,
+		get,
+		count,
+		repair,
+		statistics,
+	};
+}
+
+export const keys = (events) => events.map((event) => event.key ?? event.event.key);

@@ -1,70 +1,20 @@
-import { erase, markDone, replay } from '../../nodes/ShopWebhook/actions/repair';
-import { conclude } from '../../nodes/ShopWebhook/dispatch/conclude';
-import { toSettings } from '../../nodes/ShopWebhook/endpoint/settings';
-import { admit, settle } from '../../nodes/ShopWebhook/inbox/attempts';
-import { carryOverStep } from '../../nodes/ShopWebhook/inbox/carryOver';
-import { keepUnreadable, recordRefusals } from '../../nodes/ShopWebhook/inbox/deliveries';
-import { bindEndpoint } from '../../nodes/ShopWebhook/inbox/endpoints';
-import { lease, LEASE_MS, renewLease } from '../../nodes/ShopWebhook/inbox/leases';
-import { findDeliveries, findEvents } from '../../nodes/ShopWebhook/inbox/lookup';
-import { pruneStep } from '../../nodes/ShopWebhook/inbox/retention';
-import { DAY_MS } from '../../nodes/ShopWebhook/inbox/rows';
-import { sql } from '../../nodes/ShopWebhook/inbox/sql';
-import { readStatistics } from '../../nodes/ShopWebhook/inbox/statistics';
-import { store } from '../../nodes/ShopWebhook/inbox/store';
-import {
-	confirmAnnouncements,
-	raiseWarning,
-	takeAnnouncements,
-} from '../../nodes/ShopWebhook/inbox/warnings';
-import { sortable } from '../../nodes/ShopWebhook/receive/orderFields';
-import { arrival, REF, sqliteInboxes, T0 } from './inbox';
-import { inParallel, range } from './wait';
+import { inParallel, range } from '../../harness/wait';
+import { DAY_MS } from '../../nodes/ShopWebhook/basics/time';
+import { sql } from '../../nodes/ShopWebhook/inbox/drivers/sql';
+import { GRACE_MS, LEASE_MS } from '../../nodes/ShopWebhook/inbox/leases';
+import { sortable } from '../../nodes/ShopWebhook/intake/orderFields';
+import { attemptsContract } from './attemptsContract';
+import { BUSY, driver, keys, NO_ANSWER, REF, settings, sqliteInboxes, T0 } from './inbox';
 
-const settings = toSettings({}, {});
-const HOLD = { event: 'order.line_item.created', until: 'order.created', forMs: 60_000 };
-const SUCCEEDED = { kind: 'succeeded' };
-const OUTAGE = { kind: 'failed', finished: [], failedStep: 'ERP', error: 'down' };
-const PARTLY = { kind: 'failed', finished: ['Charge'], failedStep: 'Mail', error: 'no Müller' };
-
-/** Shorthands for driving one inbox by hand. */
-function driver(db) {
-	const tx = (work) => db.transaction(work);
-	const bind = (ref = REF, more = {}) => {
-		const publication = { routing: JSON.stringify(settings), paused: false, problem: null };
-		return tx((t) =>
-			bindEndpoint(t, ref, { ...publication, boundAt: T0, dispatcherSeenAt: T0, ...more }),
-		);
-	};
-	const put = (key, more = {}, ref = REF, limit = 1e6) => store(db, ref, arrival(key, more), limit);
-	const take = async (now = T0, more = {}) => {
-		const request = { now, concurrency: 10, maxStarts: Infinity, graceMs: () => 1000, ...more };
-		const [{ id }] = await tx((t) => t.query(sql`SELECT id FROM endpoints ORDER BY id`));
-		const emitted = [];
-		for (let leased; leased?.more !== false; emitted.push(...leased.emit)) {
-			leased = await tx((t) => lease(t, id, request));
-		}
-		return emitted;
-	};
-	const claim = (ticket, now = T0) =>
-		tx((t) =>
-			admit(t, { ...ticket, emitId: 'e', executionId: '1', workflowId: 'w1', steps: '' }, now),
-		);
-	const end = async (ticket, ending = SUCCEEDED, now = T0) => {
-		const admission = await claim(ticket, now);
-		await tx((t) => settle(t, ticket, (event) => conclude(event, ending, settings, now)));
-		return admission;
-	};
-	const find = (filters = {}, limit = Infinity) =>
-		findEvents(db, { credentialId: 'c1', ...filters }, limit);
-	const get = async (idempotencyKey) => (await find({ idempotencyKey }))[0];
-	const count = async (table) =>
-		(await tx((t) => t.query(sql`SELECT count(*) AS n FROM ${table}`)))[0].n;
-	return { db, tx, bind, put, take, claim, end, find, get, count };
-}
-
-const keys = (events) => events.map((event) => event.key ?? event.event.key);
-const target = (idempotencyKey) => ({ credentialId: 'c1', idempotencyKey });
+const HOLD = { event: 'order.line_item.created', until: ['order.created'], forMs: 60_000 };
+const UNREADABLE = {
+	key: 'k',
+	name: '',
+	receivedAt: T0,
+	verdict: 'unreadable',
+	status: 400,
+	durationMs: 1,
+};
 
 /** What both databases must do alike. */
 export function inboxContract(open) {
@@ -74,6 +24,8 @@ export function inboxContract(open) {
 		inbox = driver(await open());
 		await inbox.bind();
 	});
+
+	attemptsContract(() => inbox);
 
 	describe('duplicates', () => {
 		test('of 20 deliveries at once, one is stored', async () => {
@@ -129,6 +81,29 @@ export function inboxContract(open) {
 		});
 	});
 
+	test('at the limit, a burst of deliveries does not count the backlog each time', async () => {
+		await inParallel(range(2000), 50, (n) => inbox.put(`k${n}`));
+		let counts = 0;
+		const transaction = inbox.db.transaction.bind(inbox.db);
+		jest
+			.spyOn(inbox.db, 'transaction')
+			.mockImplementation((work) =>
+				transaction((tx) =>
+					work({
+						...tx,
+						query: (statement) => (
+							(counts += Number(statement.strings[0].includes('count('))),
+							tx.query(statement)
+						),
+					}),
+				),
+			);
+		const clock = jest.spyOn(performance, 'now').mockReturnValue(performance.now() + 60_000);
+		const verdicts = await inParallel(range(50), 1, (n) => inbox.put(`over${n}`, {}, REF, 2000));
+		clock.mockRestore();
+		expect([new Set(verdicts), counts]).toEqual([new Set(['overloaded']), 1]);
+	});
+
 	test("a sender's text comes back as it went in", async () => {
 		const long = range(3000)
 			.map((n) => n.toString(36))
@@ -154,12 +129,12 @@ export function inboxContract(open) {
 	});
 
 	test('a transaction that throws leaves nothing, and does not harm its neighbours', async () => {
-		const broken = inbox.tx(async (t) => {
-			await t.query(sql`DELETE FROM endpoints`);
+		const broken = inbox.db.transaction(async (t) => {
+			await t.query(sql`DELETE FROM shop_endpoints`);
 			await t.query(sql`SELECT nonsense`);
 		});
 		const [stored] = await Promise.all([inbox.put('k'), expect(broken).rejects.toThrow()]);
-		expect([stored, await inbox.count(sql`endpoints`)]).toEqual(['stored', 1]);
+		expect([stored, await inbox.count(sql`shop_endpoints`)]).toEqual(['stored', 1]);
 	});
 
 	describe('endpoints', () => {
@@ -174,14 +149,54 @@ export function inboxContract(open) {
 			expect(keys(await inbox.take())).toEqual(['k']);
 		});
 
-		test('two endpoints share no keys, and a key at both must be named with its endpoint', async () => {
+		test('two endpoints share no keys', async () => {
 			await inbox.put('k');
 			expect(await inbox.put('k', {}, { ...REF, path: 'two', workflowId: 'w2' })).toBe('stored');
-			expect((await markDone(inbox.db, target('k'), T0)).message).toMatch('several endpoints');
-			expect((await markDone(inbox.db, { ...target('k'), endpoint: 'two' }, T0)).ok).toBe(true);
-			expect((await inbox.find({ status: 'done' })).map(({ event }) => event.path)).toEqual([
+			expect((await inbox.find({ endpoint: 'two' })).map(({ event }) => event.path)).toEqual([
 				'two',
 			]);
+		});
+
+		test('another n8n gets neither the endpoint nor, through its own path, a place in it, until it is handed over', async () => {
+			const [production, staging] = [
+				{ ...REF, owner: 'a' },
+				{ ...REF, owner: 'b' },
+			];
+			const { endpoint } = await inbox.bind(production);
+			expect(await inbox.bind(staging, { paused: true })).toMatchObject({ kind: 'foreign' });
+			await inbox.put('trial', {}, { ...staging, path: 'staging' });
+			expect(await inbox.bind({ ...staging, path: 'staging' })).toMatchObject({
+				kind: 'bound',
+				twins: [{ path: 'shop' }],
+			});
+			expect(await inbox.real.ownedEndpoints(production)).toMatchObject([
+				{ path: 'shop', paused: 0 },
+			]);
+			expect(await inbox.take()).toEqual([]);
+
+			await inbox.real.handOver(endpoint.id, 'b');
+			expect([(await inbox.bind(production)).kind, (await inbox.bind(staging)).kind]).toEqual([
+				'foreign',
+				'bound',
+			]);
+		});
+
+		test('a removed one leaves no row behind, and the others whole', async () => {
+			await inParallel(range(120), 10, (n) => inbox.put(`k${n}`, { fingerprint: `f${n}` }));
+			const [lease] = await inbox.take();
+			await inbox.end(lease, BUSY);
+			await inbox.put('kept', {}, { ...REF, path: 'two', workflowId: 'w2' });
+			while (await inbox.real.removeStep(lease.endpointId));
+			const tables = [
+				sql`shop_endpoints`,
+				sql`events`,
+				sql`bodies`,
+				sql`deliveries`,
+				sql`attempts`,
+				sql`fingerprints`,
+				sql`outages`,
+			];
+			expect(await Promise.all(tables.map(inbox.count))).toEqual([1, 1, 1, 1, 0, 0, 0]);
 		});
 	});
 
@@ -192,41 +207,44 @@ export function inboxContract(open) {
 			expect(keys(taken.flat())).toEqual(['k1', 'k2', 'k3']);
 		});
 
-		test('of the executions that carry one ticket, one is admitted', async () => {
+		test('of the executions that carry one lease, one is admitted', async () => {
 			await inbox.put('k');
-			const [ticket] = await inbox.take();
-			const kinds = (await Promise.all(range(5).map(() => inbox.claim(ticket)))).map(
-				({ kind }) => kind,
-			);
-			expect(kinds.sort()).toEqual(['admitted', 'outdated', 'outdated', 'outdated', 'outdated']);
+			const [lease] = await inbox.take();
+			const admissions = await Promise.all(range(5).map(() => inbox.claim(lease)));
+			expect(admissions.filter(Boolean)).toHaveLength(1);
 		});
 
 		test('an execution that was queued for long is still admitted', async () => {
 			await inbox.put('k');
-			const [ticket] = await inbox.take();
-			expect(await inbox.take(T0 + LEASE_MS)).toEqual([]);
-			expect(keys(await inbox.take(T0 + LEASE_MS + 1000))).toEqual(['k']);
-			expect(await inbox.claim(ticket)).toMatchObject({ kind: 'admitted', event: { attempt: 1 } });
+			const [lease] = await inbox.take();
+			expect(await inbox.take(T0 + 44_000)).toEqual([]);
+			expect(await inbox.take(T0 + 45_000)).toMatchObject([{ leaseId: lease.leaseId }]);
+			expect(await inbox.claim(lease)).toMatchObject({ event: { attempt: 1 } });
 		});
 
-		test('a silent attempt is given up only after a grace, which a sign of life ends', async () => {
+		test('a silent attempt is given up only after a grace, which a sign of life ends, paused or not', async () => {
 			await inbox.put('k');
-			const [ticket] = await inbox.take();
-			await inbox.claim(ticket);
-			expect(await inbox.take(T0 + DAY_MS)).toEqual([]);
-			await inbox.tx((t) => renewLease(t, ticket, T0));
-			expect(await inbox.take(T0 + 2 * DAY_MS)).toEqual([]);
-			const [again] = await inbox.take(T0 + 3 * DAY_MS);
-			expect(await inbox.claim(again)).toMatchObject({ kind: 'abandoned', executionId: '1' });
+			const [lease] = await inbox.take();
+			await inbox.claim(lease);
+			await inbox.bind(REF, { paused: true });
+			const statusAt = async (now) =>
+				(await inbox.take(now)) && (await inbox.get('k')).event.status;
+			expect(await statusAt(T0 + DAY_MS)).toBe('running');
+			await inbox.real.renewLease(lease, T0);
+			expect([await statusAt(T0 + LEASE_MS), await statusAt(T0 + LEASE_MS + GRACE_MS)]).toEqual([
+				'running',
+				'pending',
+			]);
+			expect(await inbox.real.renewLease(lease, T0)).toBe(false);
 		});
 
 		test('a pause stops new leases and admits no execution that is already queued', async () => {
 			await inbox.put('a');
-			const [ticket] = await inbox.take();
+			const [lease] = await inbox.take();
 			await inbox.put('b');
 			await inbox.bind(REF, { paused: true });
 			expect(await inbox.take()).toEqual([]);
-			expect(await inbox.claim(ticket)).toEqual({ kind: 'outdated' });
+			expect(await inbox.claim(lease)).toBeUndefined();
 		});
 	});
 
@@ -236,7 +254,7 @@ export function inboxContract(open) {
 			const [a1, b1] = await inbox.take();
 			expect(keys([a1, b1])).toEqual(['a1', 'b1']);
 			await inbox.end(b1);
-			await inbox.end(a1, OUTAGE);
+			await inbox.end(a1, BUSY);
 			expect(await inbox.take(T0 + 1000)).toEqual([]);
 			for (const key of ['a1', 'a2', 'a3']) {
 				const taken = await inbox.take(T0 + 7000);
@@ -248,7 +266,7 @@ export function inboxContract(open) {
 		test('line items are held for their order, drafts are not, and a test order releases nothing', async () => {
 			const next = async () => {
 				const taken = await inbox.take(T0, { hold: HOLD });
-				for (const ticket of taken) await inbox.end(ticket);
+				for (const lease of taken) await inbox.end(lease);
 				return keys(taken);
 			};
 			await inbox.put('line1', { name: HOLD.event, orderValue: '1' });
@@ -259,6 +277,29 @@ export function inboxContract(open) {
 			await inbox.put('order', { orderValue: '1' });
 			expect([await next(), await next(), await next()]).toEqual([['order'], ['line1'], ['line2']]);
 		});
+
+		test('an order does not wait behind its line item, whose back-off ends when the order is done', async () => {
+			await inbox.put('line', { name: HOLD.event, orderValue: '1' });
+			await inbox.end((await inbox.take())[0], BUSY);
+			await inbox.put('order', { orderValue: '1', receivedAt: T0 + 1 });
+			for (const key of ['order', 'line']) {
+				const taken = await inbox.take(T0 + 1);
+				expect(keys(taken)).toEqual([key]);
+				await inbox.end(taken[0]);
+			}
+		});
+
+		test.each(['markDone', 'erase'])(
+			'a hold does not run out while its order has failed, but ends with %s',
+			async (operation) => {
+				await inbox.put('order', { orderValue: '1' });
+				await inbox.put('line', { name: HOLD.event, orderValue: '1' });
+				await inbox.end((await inbox.take(T0, { hold: HOLD }))[0], NO_ANSWER);
+				expect(await inbox.take(T0 + DAY_MS, { hold: HOLD })).toEqual([]);
+				await inbox.repair('order', operation);
+				expect(keys(await inbox.take(T0 + DAY_MS, { hold: HOLD }))).toEqual(['line']);
+			},
+		);
 
 		test('a held line item runs when its time limit is up', async () => {
 			await inbox.put('line', { name: HOLD.event, orderValue: '1' });
@@ -282,16 +323,16 @@ export function inboxContract(open) {
 		await inbox.put('ignored', { hasOutput: false, fingerprint: 'f' });
 		const [done, failed] = await inbox.take();
 		await inbox.end(done);
-		await inbox.end(failed, PARTLY);
+		await inbox.end(failed, NO_ANSWER);
 		await inbox.put('pending');
 		const after = async (days) => {
-			while (await inbox.tx((t) => pruneStep(t, done.endpointId, settings, T0 + days * DAY_MS)));
+			while (await inbox.real.pruneStep(done.endpointId, settings, T0 + days * DAY_MS));
 			return (await inbox.find()).map(({ event, body }) => `${event.key}${body ? '+' : ''}`).sort();
 		};
 		expect(await after(44)).toEqual(['done+', 'failed+', 'ignored+', 'pending+']);
 		expect(await after(46)).toEqual(['done', 'failed+', 'ignored', 'pending+']);
 		expect(await inbox.put('done')).toBe('duplicate');
-		expect((await replay(inbox.db, target('done'), true, T0)).message).toMatch('no body');
+		expect(await inbox.repair('done', 'replay', { allowRepeat: true })).toMatch('no body');
 		expect(await after(91)).toEqual(['failed+', 'pending+']);
 		expect([await inbox.count(sql`deliveries`), await inbox.count(sql`fingerprints`)]).toEqual([
 			0, 0,
@@ -321,33 +362,45 @@ export function inboxContract(open) {
 				'k7',
 			]);
 			expect(keys(await inbox.find({ endpoint: 'shop' }, 2))).toEqual(['k2499', 'k2498']);
-			expect(await findDeliveries(inbox.db, { credentialId: 'c1' }, Infinity)).toHaveLength(2500);
+			expect(await inbox.real.findDeliveries({ credentialId: 'c1' }, Infinity)).toHaveLength(2500);
 		});
 
-		test('another credential sees and changes nothing', async () => {
+		test('a body that could not be read is found in whichever encoding', async () => {
+			const bodies = {
+				latin: Buffer.from('{"n":"Müller@x"}', 'latin1'),
+				wide: Buffer.from('{"n":"Müller@x"}', 'utf16le'),
+				cut: Buffer.from('{"n":"M\\u00fcller@x'),
+				form: Buffer.from('n=M%C3%BCller%40x'),
+				other: Buffer.from('{"n":'),
+			};
+			for (const [key, body] of Object.entries(bodies))
+				await inbox.real.keepUnreadable(REF, { ...UNREADABLE, key }, body);
+			const found = await inbox.real.findDeliveries({ credentialId: 'c1', text: 'müller@x' }, 9);
+			expect(keys(found)).toEqual(['form', 'cut', 'wide', 'latin']);
+		});
+
+		test('another credential sees nothing', async () => {
 			await inbox.put('k');
-			const stranger = { ...target('k'), credentialId: 'c2' };
-			expect(await findEvents(inbox.db, stranger, 9)).toEqual([]);
-			expect(await findDeliveries(inbox.db, stranger, 9)).toEqual([]);
-			expect(await readStatistics(inbox.db, 'c2', T0)).toEqual([]);
-			const tries = [
-				replay(inbox.db, stranger, true, T0),
-				markDone(inbox.db, stranger, T0),
-				erase(inbox.db, stranger, T0),
+			const stranger = { idempotencyKey: 'k', credentialId: 'c2' };
+			const { real } = inbox;
+			const found = [
+				real.findEvents(stranger, 9),
+				real.findDeliveries(stranger, 9),
+				real.findEventsByKey(stranger),
+				real.endpointsOf('c2'),
 			];
-			expect((await Promise.all(tries)).map(({ ok }) => ok)).toEqual([false, false, false]);
-			expect((await readStatistics(inbox.db, 'c1', T0))[0].counts.pending).toBe(1);
+			expect(await Promise.all(found)).toEqual([[], [], [], []]);
 		});
 	});
 
 	describe('repairs', () => {
-		test('a replay refuses a running event, and a partly done one without the switch', async () => {
+		test('a replay refuses a running event, and one in doubt without the switch', async () => {
 			await inbox.put('k');
-			const [ticket] = await inbox.take();
-			expect((await replay(inbox.db, target('k'), true, T0)).message).toMatch('is running');
-			await inbox.end(ticket, PARTLY);
-			expect((await replay(inbox.db, target('k'), false, T0)).message).toMatch('partly done');
-			await replay(inbox.db, target('k'), true, T0);
+			const [lease] = await inbox.take();
+			expect(await inbox.repair('k', 'replay', { allowRepeat: true })).toMatch('is running');
+			await inbox.end(lease, NO_ANSWER);
+			expect(await inbox.repair('k', 'replay')).toMatch('partly done');
+			await inbox.repair('k', 'replay', { allowRepeat: true });
 			expect((await inbox.claim((await inbox.take())[0])).event).toMatchObject({
 				attempt: 2,
 				tries: 1,
@@ -355,37 +408,48 @@ export function inboxContract(open) {
 			});
 		});
 
-		test('a replay makes a pending event due now, and refuses one that has no output', async () => {
+		test('a replay makes an untouched pending event due now, and refuses one that has no output', async () => {
 			await inbox.put('k');
-			await inbox.end((await inbox.take())[0], OUTAGE);
+			await inbox.end((await inbox.take())[0], BUSY);
 			expect(await inbox.take()).toEqual([]);
-			await replay(inbox.db, target('k'), false, T0);
+			await inbox.repair('k', 'replay');
 			expect(keys(await inbox.take())).toEqual(['k']);
 			await inbox.put('u', { name: 'unknown', hasOutput: false });
-			expect((await replay(inbox.db, target('u'), false, T0)).message).toMatch('no output');
+			expect(await inbox.repair('u', 'replay')).toMatch('no output');
+		});
+
+		test('an event whose execution died can be repaired though no dispatcher has noticed', async () => {
+			await inbox.put('k');
+			await inbox.claim((await inbox.take())[0]);
+			expect(await inbox.repair('k', 'markDone', {}, T0 + LEASE_MS)).toMatch('is running');
+			expect(await inbox.repair('k', 'markDone', {}, T0 + 60_000)).toBe('markDone');
 		});
 
 		test('an erasure leaves the text in no row, and keeps the key', async () => {
 			const body = Buffer.from('{"name":"Müller"}');
 			await inbox.put('k', { body, orderValue: 'Müller' });
-			await inbox.end((await inbox.take())[0], PARTLY);
-			const record = {
-				key: 'k',
-				name: '',
-				receivedAt: T0,
-				verdict: 'unreadable',
-				status: 400,
-				durationMs: 1,
-			};
-			const keep = () => inbox.tx((t) => keepUnreadable(t, REF, record, body));
+			const [lease] = await inbox.take();
+			await inbox.claim(lease);
+			const checkpoint = { position: 0, finished: true, changes: body };
+			await inbox.real.finishStep(lease, { checkpoint, history: { steps: '[]', checkpointMs: 0 } });
+			await inbox.end(lease, NO_ANSWER);
+			await inbox.repair('k', 'resume', { stoppedStep: 'repeat' });
+			const keep = () => inbox.real.keepUnreadable(REF, UNREADABLE, body);
 			expect([await keep(), await keep()]).toEqual([true, false]);
 
-			expect(await erase(inbox.db, target('k'), T0)).toMatchObject({
-				ok: true,
-				executionIds: ['1'],
-			});
-			for (const table of [sql`events`, sql`bodies`, sql`attempts`, sql`deliveries`]) {
-				const rows = await inbox.tx((t) => t.query(sql`SELECT * FROM ${table}`));
+			await inbox.repair('k', 'erase');
+			await inbox.real.eraseUnreadable({ credentialId: 'c1', idempotencyKey: 'k' });
+			expect(await inbox.real.executionsOf(lease.id)).toEqual(['1']);
+			expect(await inbox.count(sql`checkpoints`)).toBe(0);
+			for (const table of [
+				sql`events`,
+				sql`bodies`,
+				sql`attempts`,
+				sql`deliveries`,
+				sql`outages`,
+				sql`warnings`,
+			]) {
+				const rows = await inbox.query(sql`SELECT * FROM ${table}`);
 				expect(JSON.stringify(rows)).not.toContain('Müller');
 				expect(rows.filter((row) => row.body)).toEqual([]);
 			}
@@ -395,9 +459,9 @@ export function inboxContract(open) {
 		test('an erased pending event never runs, and does not block its order', async () => {
 			await inbox.put('a', { orderValue: '1' });
 			await inbox.put('b', { orderValue: '1' });
-			await inbox.end((await inbox.take())[0], OUTAGE);
+			await inbox.end((await inbox.take())[0], BUSY);
 			expect(await inbox.take()).toEqual([]);
-			await erase(inbox.db, target('a'), T0);
+			await inbox.repair('a', 'erase');
 			expect(keys(await inbox.take(T0 + 10_000))).toEqual(['b']);
 		});
 	});
@@ -412,32 +476,31 @@ export function inboxContract(open) {
 			durationMs: 1,
 		};
 		await inbox.put('genuine');
-		const result = await inbox.tx((t) =>
-			recordRefusals(
-				t,
-				REF,
-				range(1010).map(() => refusal),
-				1010,
-			),
+		await inbox.real.recordRefusals(
+			REF,
+			Array(1010).fill(refusal),
+			() => 1010,
+			() => undefined,
 		);
-		expect([result.refusalsInRow, await inbox.count(sql`deliveries`)]).toEqual([1010, 1001]);
+		expect([
+			(await inbox.statistics()).endpoint.refusalsInRow,
+			await inbox.count(sql`deliveries`),
+		]).toEqual([1010, 1001]);
 		await inbox.put('genuine', { usedPreviousSecret: true });
-		const [{ endpoint }] = await readStatistics(inbox.db, 'c1', T0);
+		const { endpoint } = await inbox.statistics();
 		expect(endpoint).toMatchObject({ refusalsInRow: 0, previousSecretAt: T0 });
 	});
 
 	test('an announcement comes again until it is confirmed, and a warning keeps quiet for its time', async () => {
 		await inbox.put('k');
-		const [ticket] = await inbox.take();
-		await inbox.end(ticket, PARTLY);
+		const [lease] = await inbox.take();
+		await inbox.end(lease, NO_ANSWER);
 		const raise = (now) =>
-			inbox.tx((t) =>
-				raiseWarning(t, ticket.endpointId, { kind: 'w', message: 'm', quietMs: DAY_MS }, now),
-			);
+			inbox.real.raiseWarning(lease.endpointId, { kind: 'w', message: 'm', quietMs: DAY_MS }, now);
 		const due = async (now, confirm = true) => {
-			const taken = await inbox.tx((t) => takeAnnouncements(t, ticket.endpointId, now));
-			if (confirm) await inbox.tx((t) => confirmAnnouncements(t, taken));
-			return [taken.failed.length, taken.warnings.length];
+			const taken = await inbox.real.takeAnnouncements(lease.endpointId, now);
+			if (confirm) await inbox.real.confirmAnnouncements(taken);
+			return [taken.events.length, taken.warnings.length];
 		};
 		await raise(T0);
 		expect(await due(T0, false)).toEqual([1, 1]);
@@ -464,7 +527,7 @@ export function inboxContract(open) {
 
 		const carry = async () => {
 			let state;
-			do state = await carryOverStep(old.db, inbox.db, REF, T0);
+			do state = await inbox.real.carryOverStep(old.real, REF, T0);
 			while (state === 'more');
 			return state;
 		};
@@ -472,7 +535,7 @@ export function inboxContract(open) {
 		await old.end(running);
 		expect(await carry()).toBe('finished');
 
-		expect((await readStatistics(inbox.db, 'c1', T0))[0].counts).toMatchObject({
+		expect((await inbox.statistics()).counts).toMatchObject({
 			done: 2,
 			pending: 120,
 		});

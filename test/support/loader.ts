@@ -20,6 +20,7 @@ export async function loadPackage(folder) {
 		const type = getByNameAndVersion(node.type);
 		const additionalData = {
 			executionId: '1',
+			instanceBaseUrl: 'http://n8n.example',
 			webhookWaitingBaseUrl: 'http://n8n.example',
 			formWaitingBaseUrl: 'http://n8n.example',
 		};

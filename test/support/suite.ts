@@ -1,7 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 
-import { Site } from './site';
+import { Site } from '../../harness/site';
+import { range } from '../../harness/wait';
 
 /** A real n8n for the tests of one file or block. `site` is set once they run. */
 export function withSite(assign, options = {}) {
@@ -21,3 +22,9 @@ export const outcomes = (event) => event.attempts.map(({ outcome }) => outcome);
 
 export const FAILED = '[shop-webhook:failed]';
 export const WARNING = '[shop-webhook:warning]';
+export const HANDLED = '[handled by shop-webhook]';
+
+export const SAVES_NOTHING = { saveDataErrorExecution: 'none', saveDataSuccessExecution: 'none' };
+
+/** One whole order of so many lines, as `booked` gives it. */
+export const once = (lines = 5) => ({ orders: 1, lines: range(lines).map((n) => `sku-${n + 1}`) });

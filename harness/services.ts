@@ -1,24 +1,23 @@
 // Throw-away Postgres, Redis and nginx, started from their binaries on free loopback ports.
-const { execFileSync } = require('node:child_process');
-const { once } = require('node:events');
-const fs = require('node:fs');
-const net = require('node:net');
-const os = require('node:os');
-const path = require('node:path');
+import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import net from 'node:net';
+import os from 'node:os';
+import path from 'node:path';
 
-const { freePort, Process } = require('./process');
-const { until } = require('./wait');
+import { freePort, Process } from './process';
 
-function findBinary(name) {
+export function findBinary(name: string): string | undefined {
 	const folders = [
 		...fs.globSync('/usr/lib/postgresql/*/bin'),
-		...process.env.PATH.split(':'),
+		...(process.env.PATH ?? '').split(':'),
 		'/usr/sbin',
 	];
 	return folders.map((folder) => path.join(folder, name)).find(fs.existsSync);
 }
 
-function binary(name) {
+function binary(name: string): string {
 	const found = findBinary(name);
 	if (found) return found;
 	throw new Error(
@@ -27,39 +26,44 @@ function binary(name) {
 }
 
 // Postgres refuses to run as root.
-const USER = process.getuid() === 0 ? { uid: 65534, gid: 65534 } : {};
+const USER = process.getuid?.() === 0 ? { uid: 65534, gid: 65534 } : undefined;
 
-class Service extends Process {
-	static async create(...args) {
+abstract class Service extends Process {
+	port = 0;
+	readonly folder = fs.mkdtempSync(path.join(os.tmpdir(), 'shop-webhook-service-'));
+
+	/** `target` is the port of what a proxy stands in front of. */
+	static async create<Kind extends Service>(this: new () => Kind, target = 0): Promise<Kind> {
 		const service = new this();
 		service.port = await freePort();
-		service.folder = fs.mkdtempSync(path.join(os.tmpdir(), 'shop-webhook-service-'));
-		if (USER.uid) fs.chownSync(service.folder, USER.uid, USER.gid);
-		service.options = { ...USER, cwd: service.folder };
-		service.prepare?.(...args);
+		if (USER) fs.chownSync(service.folder, USER.uid, USER.gid);
+		service.prepare?.(target);
 		await service.start();
 		return service;
 	}
 
-	run(name, args) {
-		execFileSync(binary(name), args, { ...this.options, stdio: 'pipe' });
+	protected prepare?(target: number): void;
+
+	abstract start(): Promise<void>;
+
+	protected run(name: string, args: string[]): void {
+		execFileSync(binary(name), args, { ...USER, cwd: this.folder, stdio: 'pipe' });
 	}
 
-	async serve(name, args, ready) {
-		const seen = this.log.length;
-		this.spawn(binary(name), args, this.options);
-		await until(() => ready.test(this.log.slice(seen)) || this.child.exitCode !== null);
-		if (this.child.exitCode !== null) throw new Error(`${name} did not start:\n${this.log}`);
+	protected async launch(name: string, args: string[], ready: RegExp): Promise<void> {
+		await this.serve(binary(name), args, { ...USER, cwd: this.folder }, ready);
 	}
 
-	async destroy() {
+	async destroy(): Promise<void> {
 		await this.stop('SIGINT');
 		fs.rmSync(this.folder, { recursive: true, force: true });
 	}
 }
 
-class Postgres extends Service {
-	prepare() {
+export class Postgres extends Service {
+	certificate = '';
+
+	protected prepare(): void {
 		this.run('initdb', [
 			'-D',
 			'data',
@@ -76,14 +80,20 @@ class Postgres extends Service {
 		const files = ['-keyout', 'data/server.key', '-out', 'data/server.crt'];
 		this.run('openssl', ['req', '-x509', '-newkey', 'rsa:2048', '-nodes', ...subject, ...files]);
 		this.certificate = fs.readFileSync(path.join(this.folder, 'data/server.crt'), 'utf8');
-		this.config = {
+	}
+
+	get config(): Record<string, string | number> {
+		return {
 			host: '127.0.0.1',
 			port: this.port,
 			database: 'postgres',
 			user: 'postgres',
 			password: 'unused',
 		};
-		this.n8nEnv = {
+	}
+
+	get n8nEnv(): Record<string, string> {
+		return {
 			DB_TYPE: 'postgresdb',
 			DB_POSTGRESDB_HOST: '127.0.0.1',
 			DB_POSTGRESDB_PORT: String(this.port),
@@ -92,7 +102,12 @@ class Postgres extends Service {
 		};
 	}
 
-	start() {
+	/** As the command `shop-webhook` takes it. */
+	url(schema: string): string {
+		return `postgres://postgres:unused@127.0.0.1:${this.port}/postgres?schema=${schema}`;
+	}
+
+	start(): Promise<void> {
 		const args = [
 			'-D',
 			'data',
@@ -105,23 +120,23 @@ class Postgres extends Service {
 			'-c',
 			'ssl=on',
 		];
-		return this.serve('postgres', args, /ready to accept connections/);
+		return this.launch('postgres', args, /ready to accept connections/);
 	}
 }
 
 /** Keeps nothing on disk, so it restarts empty. */
-class Redis extends Service {
-	start() {
+export class Redis extends Service {
+	start(): Promise<void> {
 		const args = ['--bind', '127.0.0.1', '--port', String(this.port), '--save', ''];
-		return this.serve('redis-server', args, /Ready to accept/);
+		return this.launch('redis-server', args, /Ready to accept/);
 	}
 }
 
 /** Runs examples/nginx.conf, with its addresses changed and without TLS. */
-class Nginx extends Service {
-	prepare(n8nPort) {
+export class Nginx extends Service {
+	protected prepare(n8nPort: number): void {
 		const example = fs
-			.readFileSync(path.join(__dirname, '../../examples/nginx.conf'), 'utf8')
+			.readFileSync(path.join(__dirname, '../examples/nginx.conf'), 'utf8')
 			.replace('443 ssl', `127.0.0.1:${this.port}`)
 			.replace(/ssl_certificate.*/g, '')
 			.replaceAll('127.0.0.1:5678', `127.0.0.1:${n8nPort}`);
@@ -133,15 +148,21 @@ class Nginx extends Service {
 		fs.writeFileSync(path.join(this.folder, 'nginx.conf'), config);
 	}
 
-	start() {
-		return this.serve('nginx', ['-p', this.folder, '-c', 'nginx.conf', '-e', 'stderr'], /nginx\//);
+	start(): Promise<void> {
+		return this.launch('nginx', ['-p', this.folder, '-c', 'nginx.conf', '-e', 'stderr'], /nginx\//);
 	}
 }
 
 /** Passes connections on to a local port, or, while `hanging`, takes their bytes and says nothing. */
-async function relay(port) {
-	const sockets = new Set();
-	const state = { hanging: false, port: await freePort() };
+export async function relay(
+	port: number,
+): Promise<{ hanging: boolean; port: number; close(): void }> {
+	const sockets = new Set<net.Socket>();
+	const close = (): void => {
+		server.close();
+		for (const socket of sockets) socket.destroy();
+	};
+	const state = { hanging: false, port: await freePort(), close };
 	const server = net.createServer((near) => {
 		const far = net.connect(port, '127.0.0.1');
 		for (const [from, to] of [
@@ -154,11 +175,5 @@ async function relay(port) {
 		}
 	});
 	await once(server.listen(state.port, '127.0.0.1'), 'listening');
-	state.close = () => {
-		server.close();
-		for (const socket of sockets) socket.destroy();
-	};
 	return state;
 }
-
-module.exports = { Postgres, Redis, Nginx, relay, findBinary };

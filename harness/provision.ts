@@ -1,28 +1,33 @@
 // Puts a real n8n, and this package as n8n would install it, into the ignored cache.
-const { execFile } = require('node:child_process');
-const fs = require('node:fs');
-const path = require('node:path');
-const { promisify } = require('node:util');
+import { execFile } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { promisify } from 'node:util';
 
-const ROOT = path.resolve(__dirname, '../..');
-const CACHE = path.join(ROOT, '.cache');
-const VERSION = process.env.N8N_VERSION || '2.40.7';
-const N8N = path.join(CACHE, 'n8n', VERSION);
-const NAME = 'n8n-nodes-shop-webhook';
+export const ROOT = path.resolve(__dirname, '..');
+export const CACHE = path.join(ROOT, '.cache');
+export const VERSION = process.env.N8N_VERSION || '2.40.7';
+export const N8N = path.join(CACHE, 'n8n', VERSION);
+export const NAME = 'n8n-nodes-shop-webhook';
 
-async function run(command, args, cwd, env) {
+export async function run(
+	command: string,
+	args: string[],
+	cwd: string,
+	env?: NodeJS.ProcessEnv,
+): Promise<string> {
 	const options = { cwd, env: { ...process.env, ...env }, maxBuffer: 1 << 26 };
 	return (await promisify(execFile)(command, args, options)).stdout;
 }
 
-async function withProgress(text, work) {
+async function withProgress(text: string, work: () => Promise<unknown>): Promise<void> {
 	process.stderr.write(`${text} `);
 	const dots = setInterval(() => process.stderr.write('.'), 3000);
 	await work().finally(() => clearInterval(dots));
 	process.stderr.write(' done\n');
 }
 
-async function installN8n() {
+async function installN8n(): Promise<void> {
 	const ready = path.join(N8N, 'ready');
 	if (fs.existsSync(ready)) return;
 	fs.mkdirSync(N8N, { recursive: true });
@@ -45,12 +50,12 @@ async function installN8n() {
 }
 
 /** Packs the checkout and takes the steps of n8n's install dialog, which accepts no tarball. */
-async function installLikeN8n(folder) {
+export async function installLikeN8n(folder: string, checkout = ROOT): Promise<string> {
 	fs.rmSync(folder, { recursive: true, force: true });
 	const target = path.join(folder, 'node_modules', NAME);
 	fs.mkdirSync(target, { recursive: true });
-	await run('npm', ['pack', '--pack-destination', folder], ROOT);
-	const tarball = fs.readdirSync(folder).find((name) => name.endsWith('.tgz'));
+	await run('npm', ['pack', '--pack-destination', folder], checkout);
+	const tarball = fs.readdirSync(folder).find((name) => name.endsWith('.tgz')) ?? '';
 	await run('tar', ['-xzf', tarball, '-C', target, '--strip-components=1'], folder);
 
 	const file = path.join(target, 'package.json');
@@ -62,20 +67,28 @@ async function installLikeN8n(folder) {
 	return target;
 }
 
-const PACKAGE = path.join(CACHE, 'package');
-
-async function provision() {
-	await installN8n();
-	await withProgress('Packing and installing this package', () => installLikeN8n(PACKAGE));
+/** Installs the package as it was at a commit, and returns what `N8n.install` takes. */
+export async function installReleased(commit: string): Promise<string> {
+	const [checkout, folder] = ['checkout', 'package'].map((part) =>
+		path.join(CACHE, 'released', commit, part),
+	);
+	if (fs.existsSync(path.join(folder, 'ready'))) return folder;
+	fs.rmSync(checkout, { recursive: true, force: true });
+	fs.mkdirSync(checkout, { recursive: true });
+	await run('git', ['archive', '--output', path.join(checkout, 'source.tar'), commit], ROOT);
+	await run('tar', ['-xf', 'source.tar'], checkout);
+	fs.symlinkSync(path.join(ROOT, 'node_modules'), path.join(checkout, 'node_modules'));
+	await installLikeN8n(folder, checkout);
+	fs.writeFileSync(path.join(folder, 'ready'), '');
+	return folder;
 }
 
-module.exports = Object.assign(provision, {
-	ROOT,
-	CACHE,
-	VERSION,
-	N8N,
-	PACKAGE,
-	NAME,
-	run,
-	installLikeN8n,
-});
+// Another installation shows, for example, that a new test fails without its fix.
+const { PACKAGE_UNDER_TEST } = process.env;
+export const PACKAGE = PACKAGE_UNDER_TEST ?? path.join(CACHE, 'package');
+
+export default async function provision(): Promise<void> {
+	await installN8n();
+	if (PACKAGE_UNDER_TEST) return;
+	await withProgress('Packing and installing this package', () => installLikeN8n(PACKAGE));
+}

@@ -1,0 +1,332 @@
+import fc from 'fast-check';
+
+import { Inbox } from '../../nodes/ShopWebhook/inbox';
+import { sql } from '../../nodes/ShopWebhook/inbox/drivers/sql';
+import { holdOf } from '../../nodes/ShopWebhook/policy/ordering';
+import { retryRefusal } from '../../nodes/ShopWebhook/policy/repairs';
+import { toSettings } from '../../nodes/ShopWebhook/policy/settings';
+import { Attempt } from '../../nodes/ShopWebhook/worker/attempt';
+import { Dispatcher } from '../../nodes/ShopWebhook/worker/dispatcher';
+import { Housekeeper } from '../../nodes/ShopWebhook/worker/housekeeper';
+import { replayJournal } from '../../nodes/ShopWebhook/worker/journal';
+import { driver, REF, T0 } from './inbox';
+
+const SLOTS = 3;
+const settings = toSettings(
+	{},
+	{ concurrency: SLOTS, orderField: 'n', holdLineItems: true, holdMinutes: 1, retryHours: 8760 },
+);
+const http = (name, method) => ({
+	id: name,
+	name,
+	type: 'n8n-nodes-base.httpRequest',
+	parameters: { method },
+});
+const STEPS = [
+	http('order', 'POST'),
+	http('look', 'GET'),
+	http('line', 'POST'),
+	http('mail', 'POST'),
+];
+const CHANGING = ['order', 'line', 'mail'];
+
+/** The real inbox, two dispatchers and real attempts, with a model of n8n and of an ERP. */
+class World {
+	now = T0;
+	down = false;
+	queued = [];
+	running = [];
+	executions = [];
+	acknowledged = new Set();
+	/** By key: the changing steps that took effect, and how many repeats a person has allowed. */
+	booked = new Map();
+	allowed = new Map();
+	announcements = [];
+	seen = new Set();
+
+	constructor(db) {
+		this.by = driver(db);
+		this.inbox = new Inbox(db);
+	}
+
+	host = {
+		ref: REF,
+		settings,
+		baseUrl: '',
+		now: () => this.now,
+		sleep: async (ms) => void (this.now += Math.ceil(ms)),
+		open: async () => (this.down ? Promise.reject(new Error('outage')) : this.inbox),
+		former: () => undefined,
+		look: async () => undefined,
+		wake: () => {},
+		announce: async (messages) => void this.announcements.push(...messages),
+		emit: (offer) => new Promise((report) => this.queued.push({ offer, report })),
+	};
+	// An attempt waits an outage out, so the model lets it end instead.
+	attemptHost = { ...this.host, open: async () => this.inbox };
+
+	async boot() {
+		this.dispatchers = [0, 1].map(() => new Dispatcher({ ...this.host, awaited: new Map() }));
+		this.housekeeper = new Housekeeper(this.host);
+		await this.housekeeper.bind();
+		[this.endpoint] = await this.inbox.ownedEndpoints(REF);
+	}
+
+	async deliver(n) {
+		const key = `k${n}`;
+		await this.host.open();
+		const name = n % 2 ? 'order.line_item.created' : 'order.created';
+		const verdict = await this.by.put(key, {
+			name,
+			receivedAt: this.now,
+			orderValue: n % 5 ? `o${Math.floor(n / 4)}` : undefined,
+		});
+		expect(verdict).toBe(this.acknowledged.has(key) ? 'duplicate' : 'stored');
+		this.acknowledged.add(key);
+	}
+
+	async poll() {
+		await Promise.all(this.dispatchers.map((dispatcher) => dispatcher.step()));
+		await this.housekeeper.attend();
+	}
+
+	begin(admission, executionId, report = () => {}) {
+		const { event, checkpoints } = admission;
+		const done = checkpoints.length > 0 ? replayJournal(checkpoints).done : [];
+		const attempt = new Attempt(this.attemptHost, admission);
+		this.executions.push({ executionId, eventId: event.id });
+		this.running.push({ key: event.key, attempt, done, skip: event.skipWith !== null, report });
+		if (done.length > 0) this.seen.add('resumed');
+	}
+
+	async start(n) {
+		const [queued] = this.queued.splice(n % this.queued.length, 1);
+		if (!queued) return;
+		const executionId = `e${this.executions.length}`;
+		const claim = { ...queued.offer, executionId, workflowId: 'w1', followed: true };
+		const admission = !this.down && (await this.inbox.admit(claim, this.now));
+		if (admission) this.begin(admission, executionId, queued.report);
+		else
+			queued.report(
+				this.down ? { kind: 'unknown', error: { message: 'outage' } } : { kind: 'succeeded' },
+			);
+	}
+
+	async pressRetry(n) {
+		const old = this.executions.at(-1 - (n % this.executions.length));
+		if (!old) return;
+		const executionId = `e${this.executions.length}`;
+		const refusal = (situation) => retryRefusal(old.executionId, situation);
+		const request = {
+			eventId: old.eventId,
+			executionId,
+			workflowId: 'w1',
+			hold: holdOf(settings),
+			refusal,
+		};
+		const admission = await this.inbox.admitRetry(request, this.now);
+		if (typeof admission === 'string') return;
+		this.seen.add('retried');
+		this.begin(admission, executionId);
+	}
+
+	async end(run, end) {
+		this.running.splice(this.running.indexOf(run), 1);
+		await run.attempt.ended(end);
+		run.report({ kind: end.kind === 'succeeded' ? 'succeeded' : 'unknown' });
+	}
+
+	/** Half a step: first the fence and the call, then the answer. A crash can come between. */
+	async advance(n, answer = 'ok') {
+		const run = this.running[n % this.running.length];
+		if (!run) return;
+		const state = () => ({ done: run.done });
+		const node = STEPS[run.done.length];
+		try {
+			if (!node) return await this.end(run, { kind: 'succeeded' });
+			if (!run.answer) {
+				const role = run.skip ? 'skip' : 'normal';
+				if ((await run.attempt.starting({ node, items: 1, role }, state)) !== 'go') {
+					this.seen.add('held');
+					return await this.end(run, { kind: 'succeeded' });
+				}
+				run.answer = run.skip ? 'ok' : answer;
+				if (!run.skip && ['ok', '504'].includes(answer) && node.name !== 'look')
+					this.bookings(run.key).push(node.name);
+				run.skip = false;
+			} else if (run.answer === 'ok') {
+				run.answer = undefined;
+				run.done.push(node.name);
+				await run.attempt.finished(false, run.done.length < STEPS.length ? state : undefined);
+				if (run.done.length === STEPS.length) await this.end(run, { kind: 'succeeded' });
+			} else await this.end(run, { kind: 'failed', error: { code: run.answer, message: '' } });
+		} catch (error) {
+			expect(error.message).toMatch('went on without it');
+			this.seen.add('fenced');
+			await this.end(run, { kind: 'failed', error });
+		}
+	}
+
+	async stop(n, kind) {
+		const run = this.running[n % this.running.length];
+		if (run) await this.end(run, { kind });
+	}
+
+	/** A careful person looks in the ERP before answering; one who starts over has said so. */
+	async repair(n, operation) {
+		const key = [...this.acknowledged][n % this.acknowledged.size];
+		if (!key) return;
+		const { event } = await this.by.get(key);
+		const tookEffect = this.bookings(key).includes(event.stepName);
+		const stoppedStep =
+			operation !== 'answer' || !event.doubt ? 'ifSafe' : tookEffect ? 'skip' : 'repeat';
+		const wish = { stoppedStep, allowRepeat: operation === 'startOver' };
+		const action = await this.by.repair(
+			key,
+			/replay|startOver/.test(operation) ? 'replay' : 'resume',
+			wish,
+			this.now,
+		);
+		if (action === 'startOver' && wish.allowRepeat)
+			this.allowed.set(key, (this.allowed.get(key) ?? 0) + 1);
+		if (action === 'resume' || action === 'startOver')
+			this.seen.add(action === 'resume' ? stoppedStep : action);
+	}
+
+	pause = (paused) => this.inbox.setPaused(this.endpoint.id, paused);
+
+	async crash(queueLost) {
+		this.running = [];
+		this.queued = queueLost ? [] : this.queued.map((queued) => ({ ...queued, report() {} }));
+		this.down = false;
+		await this.boot();
+	}
+
+	/** Without beats, the runs are frozen, and go on afterwards as if nothing had happened. */
+	async passTime(ms, beating = true) {
+		this.now += ms;
+		for (const run of beating ? this.running : []) await run.attempt.beat();
+	}
+
+	/** Long enough for every lease to be given up. */
+	async freeze() {
+		for (const ms of [13_000, 11_000]) await this.passTime(ms, false).then(() => this.poll());
+	}
+
+	bookings(key) {
+		if (!this.booked.has(key)) this.booked.set(key, []);
+		return this.booked.get(key);
+	}
+
+	events = () => this.by.query(sql`SELECT * FROM events`);
+
+	async checkPromise() {
+		const events = await this.events();
+		expect(events.map(({ key }) => key).sort()).toEqual([...this.acknowledged].sort());
+		for (const { key, status, orderValue, waitsFor } of events) {
+			const times = CHANGING.map(
+				(name) => this.bookings(key).filter((step) => step === name).length,
+			);
+			if (Math.max(...times) > 1 + (this.allowed.get(key) ?? 0))
+				throw new Error(`${key} was booked twice: ${times}`);
+			if (status === 'done' && Math.min(...times) === 0)
+				throw new Error(`${key} is done without a step: ${times}`);
+			const group = events.filter((other) => orderValue && other.orderValue === orderValue);
+			if (group.filter((other) => other.status === 'running').length > 1)
+				throw new Error(`${orderValue} runs twice`);
+			// Nobody waits for a turn that no event ahead of it will ever end.
+			const moving = (other) =>
+				other.status === 'running' ||
+				(other.status === 'pending' && [null, 'step'].includes(other.waitsFor));
+			if (waitsFor === 'turn' && !group.some(moving)) throw new Error(`${key} waits for nobody`);
+		}
+	}
+
+	/** With all well and a person answering, everything must get done. */
+	async finish() {
+		this.down = false;
+		await this.pause(false);
+		for (let round = 0; round < 100; round++) {
+			await this.poll();
+			const events = await this.events();
+			if (events.every(({ status }) => status === 'done')) return;
+			for (const { key } of events.filter(({ status }) => status === 'failed')) {
+				// Nobody repairs what they have not heard of.
+				if (!this.announcements.join().includes(`(key "${key}"`)) continue;
+				await this.repair([...this.acknowledged].indexOf(key), 'answer');
+			}
+			while (this.queued.length > 0) await this.start(0);
+			while (this.running.length > 0) await this.advance(0);
+			await this.checkPromise();
+			await this.passTime(20 * 60_000);
+		}
+		throw new Error(
+			`Not all got done: ${JSON.stringify((await this.events()).filter(({ status }) => status !== 'done'))}`,
+		);
+	}
+}
+
+const move = (weight, name, ...args) => ({
+	weight,
+	arbitrary: fc.tuple(fc.constant(name), ...args),
+});
+const moves = fc.oneof(
+	move(4, 'deliver', fc.nat(15)),
+	move(6, 'poll'),
+	move(8, 'start', fc.nat(9)),
+	move(14, 'advance', fc.nat(9)),
+	move(9, 'advance', fc.nat(9), fc.constantFrom('503', '503', '503', '504', '422', '429')),
+	move(
+		4,
+		'passTime',
+		fc.constantFrom(1000, 7000, 13_000, 60_000, 3_600_000, -30_000),
+		fc.boolean(),
+	),
+	move(
+		4,
+		'repair',
+		fc.nat(15),
+		fc.constantFrom('resume', 'answer', 'answer', 'replay', 'startOver'),
+	),
+	move(2, 'pressRetry', fc.nat(3)),
+	move(1, 'stop', fc.nat(9), fc.constantFrom('stopped', 'timedOut')),
+	move(1, 'freeze'),
+	move(1, 'crash', fc.boolean()),
+	move(1, 'pause', fc.constantFrom(false, false, false, true)),
+	move(1, 'outage', fc.constantFrom(false, false, false, true)),
+);
+
+export function modelTest(open, seeds, numRuns) {
+	test('whatever happens, every event gets done, and no changing step runs twice unless a repair said so', async () => {
+		const seen = new Set();
+		const holds = async (script) => {
+			const db = open();
+			const world = new World(db);
+			await world.boot();
+			for (const [name, ...args] of script) {
+				if (name === 'outage') world.down = args[0];
+				else
+					await world[name](...args).catch(
+						(error) => error.message === 'outage' || Promise.reject(error),
+					);
+				await world.checkPromise();
+			}
+			await world.finish();
+			world.seen.forEach((what) => seen.add(what));
+		};
+		const scripts = fc.array(moves, { minLength: 200, maxLength: 400 });
+		for (const seed of seeds)
+			await fc.assert(fc.asyncProperty(scripts, holds), { seed, numRuns, endOnFailure: true });
+		// The scripts do reach what they are there for.
+		expect([...seen].sort()).toEqual([
+			'fenced',
+			'held',
+			'ifSafe',
+			'repeat',
+			'resumed',
+			'retried',
+			'skip',
+			'startOver',
+		]);
+	});
+}

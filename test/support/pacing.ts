@@ -1,0 +1,21 @@
+import { Erp } from '../../harness/erp';
+import { range, until } from '../../harness/wait';
+import { once } from './suite';
+
+export const refusedShare = ({ requests }) =>
+	requests.filter(({ status }) => status === 429).length / requests.length;
+
+/** Two shops send to one ERP that takes 5 calls a second. Only the first sets the rate. */
+export async function twoShops(site, name, settings, orders, lines) {
+	const erp = await Erp.create();
+	erp.limit(5);
+	const shops = [
+		await site.orders(`${name}-a`, { erp, settings }),
+		await site.orders(`${name}-b`, { erp, settings: { rateGroup: settings.rateGroup } }),
+	];
+	for (const n of range(orders)) await shops[n % 2].order(`o${n}`, lines);
+	await until(() => erp.got('messages').length === orders, 400_000);
+	for (const n of range(orders)) expect(shops[0].booked(`o${n}`)).toEqual(once(lines));
+	expect(shops.flatMap((shop) => shop.alerts('[shop-webhook:'))).toEqual([]);
+	return { erp, shops };
+}

@@ -1,0 +1,92 @@
+// What an operator does, on either database.
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+
+import { deliver, dispatch, SECRET } from '../../harness/shop';
+import { keysUpTo, range, sleep, until } from '../../harness/wait';
+import { WARNING } from './suite';
+
+/** Restarts the process under a stream of deliveries, dense enough to hit its own answer. */
+export async function expectGuardedBoot(n8n, shop) {
+	const answers = { [shop.path]: [], elsewhere: [] };
+	let sent = 0;
+	let streaming = true;
+	await n8n.stop();
+	const streams = Object.keys(answers).flatMap((path) =>
+		range(2).map(async () => {
+			while (streaming && sent < 60_000) {
+				const key = `boot${sent++}`;
+				const answer = await deliver(
+					{ url: `${n8n.url}/webhook/${path}`, secret: SECRET },
+					dispatch(key),
+				);
+				answers[path].push({ key, ...answer });
+				await sleep(answer.ok && answer.text.includes('stored') ? 200 : 5);
+			}
+		}),
+	);
+	try {
+		await n8n.start();
+		await until(() => answers[shop.path].at(-1).text.includes('stored'));
+	} finally {
+		streaming = false;
+		await Promise.all(streams);
+	}
+
+	const whileBooting = (path) =>
+		new Set(
+			answers[path].filter(({ text }) => text.includes('starting up')).map(({ status }) => status),
+		);
+	expect([whileBooting(shop.path), whileBooting('elsewhere')]).toEqual([
+		new Set([503]),
+		new Set([200]),
+	]);
+	const stored = new Set((await shop.events()).map((event) => event.idempotencyKey));
+	expect(answers[shop.path].filter(({ ok, key }) => ok && !stored.has(key))).toEqual([]);
+}
+
+/** Backs up with five orders under way, lets them finish, and restores. */
+export async function expectSafeRestore(site, env = {}) {
+	const { n8n } = site;
+	const shop = await site.endpoint('restored', {
+		settings: { concurrency: 3 },
+		steps: (step) => [step('charge'), step('mail')],
+	});
+	await shop.send('earlier');
+	await shop.reaches('earlier', 'done');
+	const release = site.erp.block(shop.step('charge'));
+	for (const key of keysUpTo(5)) await shop.send(key);
+	await until(() => shop.got('charge').length === 4);
+	const file = join(n8n.folder, 'backup.sqlite');
+	await n8n.shopWebhook(['backup', file], env);
+	expect(statSync(file).mode & 0o777).toBe(0o600);
+	release();
+	await shop.drained();
+
+	await expect(n8n.shopWebhook(['restore', file, '--replace'], env)).rejects.toThrow('Stop n8n');
+	await n8n.stop();
+	await until(
+		() =>
+			n8n
+				.shopWebhook(['restore', file], env)
+				.catch(({ message }) => message.includes('add --replace')),
+		60_000,
+		2000,
+	);
+	expect(await n8n.shopWebhook(['restore', file, '--replace'], env)).toMatch(
+		'may have run since the backup',
+	);
+	await n8n.start();
+
+	expect(await until(() => shop.alerts(WARNING)[0])).toMatch('restored from a backup');
+	await shop.send('later');
+	await shop.reaches('later', 'done');
+	const doubtful = await shop.events({ status: 'failed' });
+	expect(doubtful.map((event) => event.idempotencyKey).sort()).toEqual(keysUpTo(5));
+	for (const key of keysUpTo(5)) {
+		expect((await shop.byKey('resume', key)).error).toMatch('comes from a backup');
+		expect(await shop.byKey('markDone', key)).toMatchObject({ status: 'done' });
+	}
+	expect((await shop.send('earlier')).text).toMatch('duplicate');
+	expect(shop.keys('charge').sort()).toEqual(['earlier', ...keysUpTo(5), 'later']);
+}
