@@ -1,13 +1,13 @@
 import { join } from 'node:path';
 import { chromium } from 'playwright-core';
 
-import { example } from '../support/examples';
-import { OWNER } from '../support/n8n';
-import { CACHE } from '../support/provision';
-import { findBinary } from '../support/services';
-import { deliver, dispatch, SECRET } from '../support/shop';
+import { example } from '../../harness/examples';
+import { OWNER } from '../../harness/n8n';
+import { CACHE } from '../../harness/provision';
+import { findBinary } from '../../harness/services';
+import { deliver, dispatch, SECRET } from '../../harness/shop';
 import { withSite } from '../support/suite';
-import { until } from '../support/wait';
+import { until } from '../../harness/wait';
 
 let site, browser;
 beforeAll(async () => {

@@ -3,10 +3,10 @@ import { dirname, join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { gzipSync } from 'node:zlib';
 
-import { postRaw, postSigned, shopHeaders } from '../support/http';
-import { SECRET, sign } from '../support/shop';
+import { postRaw, postSigned, shopHeaders } from '../../harness/http';
+import { SECRET, sign } from '../../harness/shop';
 import { filesWith, WARNING, withSite } from '../support/suite';
-import { range, until } from '../support/wait';
+import { range, until } from '../../harness/wait';
 
 let site, shop;
 withSite((created) => (site = created));
@@ -107,9 +107,9 @@ describe('the table of answers', () => {
 				status: 400,
 				text: expect.stringContaining(cause),
 			});
-			expect(await shop.deliveries({ idempotencyKey: cause })).toMatchObject([
-				{ bodyBase64: body.toString('base64') },
-			]);
+			expect(await shop.deliveries({ idempotencyKey: cause }, { includeBody: true })).toMatchObject(
+				[{ bodyBase64: body.toString('base64') }],
+			);
 		});
 
 		test("a body over n8n's limit gets 413, packed or not", async () => {

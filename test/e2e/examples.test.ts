@@ -1,7 +1,6 @@
-import { example } from '../support/examples';
-import { deliver, dispatch, SECRET } from '../support/shop';
+import { example } from '../../harness/examples';
 import { FAILED, withSite } from '../support/suite';
-import { until } from '../support/wait';
+import { until } from '../../harness/wait';
 
 let site;
 withSite((created) => (site = created));
@@ -9,34 +8,25 @@ withSite((created) => (site = created));
 const chat = () => site.erp.got('messages');
 beforeEach(() => void (chat().length = 0));
 
-test('order-to-erp passes the idempotency key on', async () => {
-	const credentials = await site.n8n.credential('shopWebhookApi', { secret: SECRET });
-	await site.n8n.publish(
-		example('order-to-erp', site.erp.url, { 'Shop Webhook Trigger': credentials }),
-	);
-	await until(() => site.n8n.isLive('shop-orders'));
+test('order-to-erp books each kind of event, and passes the idempotency key on', async () => {
+	const shop = await site.orders('shop-orders');
 	const routes = {
 		orders: 'order.created',
 		'line-items': 'order.line_item.created',
 		reservations: 'draft_order.created',
 	};
 	for (const [route, event] of Object.entries(routes)) {
-		await deliver(
-			{ url: `${site.n8n.url}/webhook/shop-orders`, secret: SECRET },
-			dispatch(route, event),
-		);
-		const call = await until(() => site.erp.got(route)[0]);
-		expect([call.event, call.headers['idempotency-key']]).toEqual([event, route]);
+		await shop.send(route, event);
+		expect((await until(() => shop.erp.got(route)[0])).headers['idempotency-key']).toBe(route);
 	}
+	await shop.drained();
+	expect(shop.booked('orders')).toEqual({ orders: 1, lines: ['MUG-BLUE'] });
 });
 
-test('alert ignores a single failed attempt, and reports a failed event', async () => {
+test('alert drops the failed attempt, and reports the failed event', async () => {
 	const errorWorkflow = await site.publishErrorWorkflow(example('alert', site.erp.url));
-	const shop = await site.endpoint('alerting', {
-		steps: (step) => [step('charge'), step('mail')],
-		workflowSettings: { errorWorkflow },
-	});
-	site.erp.failing.add(shop.step('mail'));
+	const shop = await site.endpoint('alerting', { workflowSettings: { errorWorkflow } });
+	site.erp.rules.set(shop.step('0'), () => ({ status: 504 }));
 	await shop.send('k');
 	await until(
 		async () =>
@@ -48,15 +38,8 @@ test('alert ignores a single failed attempt, and reports a failed event', async 
 
 test('watchdog speaks up about silence, and keeps quiet after a delivery', async () => {
 	const shop = await site.endpoint('watched');
-	const workflowData = await site.n8n.save(
-		example('watchdog', site.erp.url, { 'Get Health': shop.credentials }),
-	);
 	const run = async () => {
-		const { executionId } = await site.n8n.rest('POST', `/workflows/${workflowData.id}/run`, {
-			workflowData,
-			triggerToStartFrom: { name: 'Every Hour' },
-		});
-		await until(async () => (await site.n8n.execution(executionId)).status === 'success', 30_000);
+		await site.n8n.run(example('watchdog', site.erp.url, { 'Get Health': shop.credentials }));
 		return chat().splice(0);
 	};
 	expect(await run()).toEqual([

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 
 import { WARNING, withSite } from '../support/suite';
-import { inParallel, range, until } from '../support/wait';
+import { inParallel, range, until } from '../../harness/wait';
 
 let site;
 // Without an isolate per request, n8n lets the flood reach the node several times faster.

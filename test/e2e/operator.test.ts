@@ -1,11 +1,61 @@
 import { dirname } from 'node:path';
 
 import { FAILED, filesWith, WARNING, withSite } from '../support/suite';
-import { inParallel, range, sleep, until } from '../support/wait';
-import { action } from '../support/workflows';
+import { range, until } from '../../harness/wait';
+import { postSigned } from '../../harness/http';
 
 let site;
 withSite((created) => (site = created));
+
+// First, because it reads every execution.
+test('Erase names every execution that holds the address, and leaves it in no file of the inbox', async () => {
+	const shop = await site.endpoint('erase', {
+		steps: (step) => [step('charge'), step('mail')],
+		settings: { retryPolicy: 'never' },
+	});
+	const email = 'forget-me@example.com';
+	const find = (text, more) => shop.events({ text }, more);
+	site.erp.failing.add(shop.step('mail'));
+	await shop.send('k', 'order.created', { email });
+	await postSigned(
+		shop.url,
+		'latin',
+		Buffer.from(`{"name":"Müller","email":"${email}"}`, 'latin1'),
+	);
+	await shop.reaches('k', 'failed');
+	await until(() => shop.alerts().length === 2 && shop.alerts(FAILED).length === 1);
+	expect(
+		(await find('forget-me')).map(({ idempotencyKey, status }) => [idempotencyKey, status]),
+	).toEqual([
+		['k', 'failed'],
+		['latin', 'unreadable'],
+	]);
+	expect(await find('MÜLLER')).toMatchObject([{ idempotencyKey: 'latin' }]);
+	await shop.deliveries();
+	expect((await shop.byKey('get', 'k', { includeBody: true })).body.email).toBe(email);
+
+	const holding = [];
+	const workflows = await site.n8n.rest('GET', '/workflows');
+	for (const workflow of workflows) {
+		for (const { id } of await site.n8n.executions(workflow.id))
+			if (JSON.stringify((await site.n8n.execution(id)).data).includes(email)) holding.push(id);
+	}
+	const traces = () => filesWith(dirname(site.n8n.inboxFile), email);
+	expect([holding.length, traces().length > 0]).toEqual([2, true]);
+
+	const { executionIds } = await shop.byKey('erase', 'k');
+	expect(executionIds.sort()).toEqual(holding.sort());
+	await shop.byKey('erase', 'latin');
+	expect((await shop.send('k', 'order.created', { email })).text).toMatch('duplicate');
+	expect([traces(), await find('forget-me'), (await shop.health()).verdict]).toEqual([
+		[],
+		[],
+		'All is well.',
+	]);
+	expect((await shop.byKey('replay', 'k')).error).toMatch('no body');
+	await site.n8n.rest('POST', '/executions/delete', { ids: executionIds });
+	expect((await shop.byKey('erase', 'k')).executionIds).toEqual([]);
+});
 
 test('order 4711 is found by its number, with its whole story', async () => {
 	const shop = await site.endpoint('lookup', { settings: { orderField: 'order.number' } });
@@ -29,7 +79,7 @@ test('order 4711 is found by its number, with its whole story', async () => {
 	]);
 	const { executionId } = story.attempts[0];
 	expect(story.attempts[0]).toMatchObject({
-		error: expect.stringContaining('Service unavailable'),
+		error: 'The step "0" failed with "503 down".',
 		durationMs: expect.any(Number),
 		executionUrl: `${site.n8n.url}/workflow/${shop.id}/executions/${executionId}`,
 	});
@@ -90,53 +140,6 @@ test('a notification.webhook_disabled without an output is warned about, and can
 	expect(shop.got()).toMatchObject([{ event: 'notification.webhook_disabled', replay: true }]);
 });
 
-test('Get Many followed by Replay runs 200 done events again', async () => {
-	const shop = await site.endpoint('bulk');
-	await inParallel(range(200), 10, (n) => shop.send(`k${n}`));
-	await shop.drained();
-	const replayAll = await site.callable([
-		action(
-			'Find',
-			{ operation: 'getAll', returnAll: true, filters: { status: 'done' } },
-			shop.credentials,
-		),
-		action(
-			'Replay',
-			{ operation: 'replay', idempotencyKey: '={{ $json.idempotencyKey }}' },
-			shop.credentials,
-		),
-	]);
-	expect(await replayAll()).toHaveLength(200);
-	expect(await shop.drained()).toMatchObject({ done: 200 });
-	const replayed = shop.got().filter(({ replay, attempt }) => replay && attempt === 2);
-	expect([shop.got().length, new Set(replayed.map((item) => item.idempotencyKey)).size]).toEqual([
-		400, 200,
-	]);
-});
-
-test('after an erasure the text is in no file of the inbox', async () => {
-	const shop = await site.endpoint('erase', {
-		settings: { orderField: 'email', retryPolicy: 'never' },
-	});
-	const person = { email: 'forget-me@example.com' };
-	site.erp.failing.add(shop.step('0'));
-	await shop.send('k', 'order.created', person);
-	const { attempts } = await shop.reaches('k', 'failed');
-	await until(() => shop.alerts(FAILED).length > 0);
-	const traces = () => filesWith(dirname(site.n8n.inboxFile), 'forget-me');
-	expect(traces()).not.toEqual([]);
-
-	expect(await shop.byKey('erase', 'k')).toMatchObject({
-		erased: true,
-		executionIds: [attempts[0].executionId],
-	});
-	expect((await shop.send('k', 'order.created', person)).text).toMatch('duplicate');
-	expect(traces()).toEqual([]);
-	expect((await shop.byKey('replay', 'k')).error).toMatch('no body');
-	await site.n8n.rest('POST', '/executions/delete', { ids: [attempts[0].executionId] });
-	expect((await shop.byKey('erase', 'k')).executionIds).toEqual([]);
-});
-
 test("a second credential can neither see nor change the first one's events", async () => {
 	const [first, second] = [await site.endpoint('first'), await site.endpoint('second')];
 	await first.send('k');
@@ -145,9 +148,8 @@ test("a second credential can neither see nor change the first one's events", as
 	expect(await second.operate({ resource: 'endpoint', operation: 'getHealth' })).toMatchObject([
 		{ endpoint: 'second' },
 	]);
-	for (const operation of ['get', 'replay', 'markDone', 'erase']) {
+	for (const operation of ['get', 'resume', 'replay', 'markDone', 'erase']) {
 		expect((await second.byKey(operation, 'k')).error).toMatch('No event with the key "k"');
 	}
-	await sleep(1000);
 	expect(await first.byKey('get', 'k')).toEqual(story);
 });

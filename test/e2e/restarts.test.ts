@@ -1,16 +1,15 @@
 import { execFileSync } from 'node:child_process';
-import { rmSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { appendFileSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 
-import { deliver, dispatch, SECRET } from '../support/shop';
-import { FAILED, outcomes, WARNING, withSite } from '../support/suite';
-import { inParallel, range, sleep, until } from '../support/wait';
+import { get } from '../../harness/workflows';
+import { expectGuardedBoot, expectSafeRestore } from '../support/procedures';
+import { FAILED, once, outcomes, SAVES_NOTHING, WARNING, withSite } from '../support/suite';
+import { inParallel, keysUpTo, range, until } from '../../harness/wait';
 
 let site;
-const keysUpTo = (count) =>
-	range(count)
-		.map((n) => `k${n}`)
-		.sort();
+
+const stopping = () => until(() => /active executions to finish/.test(site.n8n.log));
 
 async function restart(signal, meanwhile = () => {}) {
 	const stopped = site.n8n.stop(signal);
@@ -32,7 +31,7 @@ describe('with N8N_CONCURRENCY_PRODUCTION_LIMIT=2', () => {
 		expect(shop.got()).toHaveLength(2);
 
 		await until(async () => (await shop.executions()).length === 10);
-		await restart('SIGTERM', () => sleep(2000).then(release));
+		await restart('SIGTERM', () => stopping().then(release));
 		expect(await shop.drained()).toMatchObject({ done: 26 });
 		expect(shop.keys().sort()).toEqual(keysUpTo(26));
 	});
@@ -48,7 +47,7 @@ describe('on default settings', () => {
 		const release = site.erp.block(shop.step('charge'));
 		await Promise.all(keysUpTo(25).map((key) => shop.send(key)));
 		await until(() => shop.got('charge').length === 10);
-		await restart('SIGTERM', () => sleep(2000).then(release));
+		await restart('SIGTERM', () => stopping().then(release));
 		expect(await shop.drained()).toMatchObject({ done: 25 });
 		expect([shop.keys('charge').sort(), shop.keys('mail').sort()]).toEqual([
 			keysUpTo(25),
@@ -56,70 +55,86 @@ describe('on default settings', () => {
 		]);
 	});
 
-	test('after kill -9, a run cut off in its first step is retried, one after a charge is not, and none is guessed at', async () => {
-		const steps = (step) => [step('charge'), step('mail')];
-		const early = await site.endpoint('early', { steps });
-		const late = await site.endpoint('late', { steps });
-		const unsaved = await site.endpoint('unsaved', {
+	test('after kill -9 in mid-order, each run goes on from the step that was cut off', async () => {
+		const steps = (step) => [step('charge'), get('Look', `${site.erp.url}/look`), step('mail')];
+		const between = await site.endpoint('between', { steps });
+		const unsaved = await site.endpoint('unsaved', { steps, workflowSettings: SAVES_NOTHING });
+		const byHand = await site.endpoint('by-hand', { steps, settings: { retryPolicy: 'never' } });
+		const progress = await site.endpoint('progress', {
 			steps,
-			workflowSettings: { saveDataErrorExecution: 'none' },
+			settings: { retryPolicy: 'never' },
+			workflowSettings: { saveExecutionProgress: true },
 		});
-		const releases = [early.step('charge'), late.step('mail'), unsaved.step('mail')].map((name) =>
-			site.erp.block(name),
-		);
-		for (const shop of [early, late, unsaved]) await shop.send('k');
-		await until(
-			() => early.got('charge').length + late.got('mail').length + unsaved.got('mail').length === 3,
-		);
-		await sleep(1000);
-		await restart('SIGKILL');
+		const inside = await site.orders('inside');
+		const releases = [
+			site.erp.block('look'),
+			inside.erp.block('order-lines', ({ sku }) => sku === 'sku-3'),
+		];
+		const shops = [between, unsaved, byHand, progress];
+		for (const shop of shops) await shop.send('k');
+		await inside.order('k');
+		await until(() => site.erp.got('look').length === 4 && inside.booked('k').lines.length === 3);
+		await site.n8n.restart('SIGKILL');
 		for (const release of releases) release();
 
-		expect(outcomes(await early.reaches('k', 'done'))).toEqual(['failed', 'succeeded']);
-		expect((await late.reaches('k', 'failed')).summary).toMatch(
-			/finished: "charge".*"mail" failed with "n8n crashed"/,
-		);
-		expect((await unsaved.reaches('k', 'failed')).summary).toMatch('the outcome is unknown');
-		expect([late.keys('charge'), unsaved.keys('charge')]).toEqual([['k'], ['k']]);
+		for (const shop of [byHand, progress]) {
+			const [{ executionId }] = (await shop.reaches('k', 'failed')).attempts;
+			expect((await site.n8n.retry(executionId)).status).toBe('success');
+			expect((await site.n8n.retry(executionId)).error).toMatch('is done');
+		}
+		for (const shop of shops) {
+			expect(outcomes(await shop.reaches('k', 'done'))).toEqual(['crashed', 'succeeded']);
+			expect([shop.keys('charge'), shop.got('mail').length]).toEqual([['k'], 1]);
+		}
+
+		const { summary, attempts } = await inside.reaches('k', 'failed');
+		expect(summary).toMatch(/crashed or froze in the step "Post Line".*may have taken effect/);
+		expect(attempts[0].steps.slice(-2)).toMatchObject([
+			{ name: 'Post Line', runs: 2 },
+			{ outcome: 'cutOff' },
+		]);
+		expect((await site.n8n.retry(attempts[0].executionId)).error).toMatch('Retry did nothing');
+		await inside.byKey('resume', 'k', { stoppedStep: 'skip' });
+		await inside.reaches('k', 'done');
+		expect(inside.booked('k')).toEqual(once());
 	});
 
-	test('kill -9 three times during 500 deliveries loses no acknowledged event', async () => {
-		const shop = await site.endpoint('killed');
-		let acknowledged = 0;
-		const sending = inParallel(keysUpTo(500), 4, async (key) => {
-			// A booting n8n answers 200 by itself; the example proxy closes that gap.
-			const taken = async () =>
-				/stored|duplicate/.test(
-					(await deliver({ url: shop.url, secret: SECRET }, dispatch(key))).text,
-				);
-			await until(taken, 300_000, 500);
-			acknowledged++;
-			await sleep(150);
-		});
-		const kills = [];
-		for (const count of [100, 250, 400]) {
-			await until(() => acknowledged >= count, 300_000, 20);
-			const before = shop.got().length;
-			await until(() => shop.got().length > before, 300_000, 1);
-			await restart('SIGKILL', () => kills.push(Date.now()));
+	test('three kills during 180 orders repeat no call, and leave only those cut off inside one', async () => {
+		const shop = await site.orders('killed');
+		const sending = inParallel(keysUpTo(180), 4, (key) =>
+			until(async () => (await shop.order(key, 2)).ok, 300_000, 500),
+		);
+		for (const count of [20, 70, 120]) {
+			await until(() => shop.erp.got('orders').length >= count, 300_000, 5);
+			await site.n8n.restart('SIGKILL');
 		}
 		await sending;
 		await shop.drained();
 
 		const events = await shop.events();
-		expect(events.map((event) => event.idempotencyKey).sort()).toEqual(keysUpTo(500));
-		const inFlight = ({ startedAt, durationMs }) =>
-			kills.some(
-				(at) => Date.parse(startedAt) <= at + 100 && at <= Date.parse(startedAt) + durationMs,
-			);
-		for (const { idempotencyKey: key, status, attempts } of events) {
-			const runs = shop.keys().filter((got) => got === key).length;
-			if (status === 'done') expect(runs).toBeGreaterThan(0);
-			else await until(() => shop.alerts(FAILED).some((message) => message.includes(`"${key}"`)));
-			if (status !== 'done' || runs > 1) expect(attempts.some(inFlight)).toBe(true);
+		expect(events.map((event) => event.idempotencyKey).sort()).toEqual(keysUpTo(180));
+		expect(events.some((event) => outcomes(event).includes('crashed'))).toBe(true);
+		for (const { idempotencyKey: key, status, stoppedAt, attempts } of events) {
+			const booked = shop.booked(key);
+			if (status === 'done') {
+				expect(booked).toEqual(once(2));
+				continue;
+			}
+			expect([once(2), once(1), once(0), { orders: 0, lines: [] }]).toContainEqual(booked);
+			expect(['Create Order', 'Post Line', 'Notify']).toContain(stoppedAt);
+			expect(attempts.at(-1).steps.at(-1)).toMatchObject({ name: stoppedAt, outcome: 'cutOff' });
+			await until(() => shop.alerts(FAILED).some((message) => message.includes(`"${key}"`)));
 		}
-		expect(events.some(({ attempts }) => attempts.some(inFlight))).toBe(true);
+		const messages = shop.erp.got('messages').map(({ text }) => text);
+		expect(messages).toEqual([...new Set(messages)]);
 	});
+
+	test('a booting n8n acknowledges no delivery, and answers other paths as ever', async () => {
+		const shop = await site.endpoint('booting', { settings: { paused: true } });
+		await expectGuardedBoot(site.n8n, shop);
+	});
+
+	test('a backup that is restored runs nothing doubtful by itself', () => expectSafeRestore(site));
 
 	test('an inbox that has vanished is announced', async () => {
 		const shop = await site.endpoint('vanished');
@@ -161,4 +176,52 @@ describe('with a disk that takes no more', () => {
 			expect((await shop.deliveries({ outcome: 'refused' }))[0].fix).toMatch(/disk/);
 		},
 	);
+});
+
+describe("without n8n-core's hooks", () => {
+	// As a future n8n might: the trigger's context no longer shows them.
+	const hide = `
+		const { execute } = exports.ShopWebhookTrigger.prototype;
+		exports.ShopWebhookTrigger.prototype.execute = function () {
+			const get = (real, name) =>
+				name === 'additionalData' ? undefined : typeof real[name] === 'function' ? real[name].bind(real) : real[name];
+			return execute.call(new Proxy(this, { get }));
+		};`;
+	const prepare = (n8n) =>
+		appendFileSync(
+			join(n8n.packageFolder, 'dist/nodes/ShopWebhook/ShopWebhookTrigger.node.js'),
+			hide,
+		);
+	withSite((created) => (site = created), { prepare });
+
+	test('events still run, and every failure is left to a person', async () => {
+		const shop = await site.endpoint('unfollowed', {
+			steps: (step) => [step('charge'), step('mail')],
+		});
+		const release = site.erp.block(
+			shop.step('mail'),
+			({ idempotencyKey }) => idempotencyKey === 'long',
+		);
+		await shop.send('long');
+		site.erp.rules.set(
+			shop.step('charge'),
+			({ idempotencyKey }) => idempotencyKey === 'busy' && { status: 503 },
+		);
+		await shop.send('busy');
+		const { summary, attempts } = await shop.reaches('busy', 'failed');
+		expect(summary).toMatch('Any step may have taken effect');
+		expect((await shop.byKey('resume', 'busy', { stoppedStep: 'repeat' })).error).toMatch(
+			'no checkpoint',
+		);
+		expect(attempts).toHaveLength(1);
+		expect(await until(() => shop.alerts(WARNING)[0])).toMatch('does not let the trigger follow');
+
+		await shop.reaches(
+			'long',
+			({ attempts: [{ startedAt }] }) => Date.now() - Date.parse(startedAt) > 26_000,
+		);
+		release();
+		expect(outcomes(await shop.reaches('long', 'done'))).toEqual(['succeeded']);
+		expect(shop.keys('charge')).toEqual(['long']);
+	});
 });

@@ -3,10 +3,10 @@ import fc from 'fast-check';
 import { Webhook } from 'standardwebhooks';
 import Stripe from 'stripe';
 
-import { postRaw } from '../support/http';
-import { dispatch, SECRET, Shop } from '../support/shop';
+import { postRaw } from '../../harness/http';
+import { dispatch, SECRET, Shop } from '../../harness/shop';
 import { WARNING, withSite } from '../support/suite';
-import { inParallel, range, until } from '../support/wait';
+import { inParallel, range, until } from '../../harness/wait';
 
 let site;
 withSite((created) => (site = created));
@@ -96,9 +96,7 @@ describe('Shopify', () => {
 	test("with the shop's outputs left in place, the user is told", async () => {
 		const { shop, send } = await sender('shopify', 'shop');
 		expect(await send(body, headers('orders/create', 'a'))).toBe('ignored');
-		expect(await until(() => shop.alerts(WARNING)[0])).toMatch(
-			'Choose that sender under "Outputs"',
-		);
+		expect(await until(() => shop.alerts(WARNING)[0])).toMatch('Set "Outputs" to "For Shopify"');
 	});
 });
 

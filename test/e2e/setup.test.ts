@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 
-import { SECRET } from '../support/shop';
+import { SECRET } from '../../harness/shop';
 import { withSite } from '../support/suite';
-import { until } from '../support/wait';
+import { until } from '../../harness/wait';
 
 let site;
 withSite((created) => (site = created));
@@ -96,6 +96,39 @@ describe('in the editor', () => {
 			(await shop.send('k', undefined, {}, { ...toTestUrl(shop), secret: 'forged' })).status,
 		).toBe(401);
 		expect(await shop.executions()).toHaveLength(1);
+	});
+
+	test("a test tells of outputs that are not the sender's, and of a step that is listed in vain", async () => {
+		const shop = await site.endpoint('test-mismatch', {
+			credential: { scheme: 'shopify' },
+			parameters: { testWith: 'sample' },
+			settings: { safeSteps: '<b>Login' },
+			publish: false,
+		});
+		shop.id = (await site.n8n.save(shop.workflow)).id;
+		expect((await execute(shop)).hints.map(({ message }) => message)).toEqual([
+			expect.stringContaining('Set "Outputs" to "For Shopify"'),
+			expect.stringContaining('names "?b?Login"'),
+		]);
+	});
+
+	test("a stored event is not given to a node that only names a credential's id", async () => {
+		const owner = await site.endpoint('stored-owner');
+		await owner.send('secret');
+		await site.n8n.unpublish(owner.id);
+		await site.n8n.rest('DELETE', `/credentials/${owner.credentials.shopWebhookApi.id}`);
+		owner.trigger.parameters = {
+			...owner.trigger.parameters,
+			testWith: 'stored',
+			storedKey: 'secret',
+		};
+		const workflowData = await site.n8n.save(owner.workflow, owner.id);
+		await expect(
+			site.n8n.rest('POST', `/workflows/${owner.id}/run`, {
+				workflowData,
+				triggerToStartFrom: { name: 'Trigger' },
+			}),
+		).rejects.toThrow(/credential/i);
 	});
 
 	test('a sample needs no shop and no publishing', async () => {

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 
-import { installLikeN8n, NAME, ROOT, run } from '../support/provision';
+import { installLikeN8n, NAME, ROOT, run } from '../../harness/provision';
 
 const outside = mkdtempSync(join(tmpdir(), 'shop-webhook-install-'));
 afterAll(() => rmSync(outside, { recursive: true, force: true }));

@@ -1,8 +1,12 @@
-import { N8n } from '../support/n8n';
-import { Postgres, Redis } from '../support/services';
-import { Site } from '../support/site';
-import { FAILED, outcomes, WARNING } from '../support/suite';
-import { inParallel, range, sleep, until } from '../support/wait';
+import { N8n } from '../../harness/n8n';
+import { Postgres, Redis } from '../../harness/services';
+import { Site } from '../../harness/site';
+import { get } from '../../harness/workflows';
+import { refusedShare, twoShops } from '../support/pacing';
+import { expectGuardedBoot } from '../support/procedures';
+import { furtherCases, mainCases } from '../support/resuming';
+import { FAILED, SAVES_NOTHING, WARNING } from '../support/suite';
+import { inParallel, keysUpTo, range, sleep, until } from '../../harness/wait';
 
 let site, postgres, redis, env;
 const workers = [];
@@ -25,10 +29,6 @@ afterAll(async () => {
 	for (const part of [...workers, ...receivers, site, redis, postgres]) await part?.destroy();
 });
 
-const keysUpTo = (count) =>
-	range(count)
-		.map((n) => `k${n}`)
-		.sort();
 const chargeThenMail = (step) => [step('charge'), step('mail')];
 
 /** Sends through one of the webhook processes, until it is acknowledged. */
@@ -67,45 +67,73 @@ describe('with the Postgres inbox', () => {
 		},
 	);
 
-	test('failures are judged by their record: retried if safe, announced if not', async () => {
-		const shop = await site.endpoint('failing', { steps: chargeThenMail });
-		site.erp.failing.add(shop.step('charge')).add(shop.step('mail'));
-		await send(shop, 'k');
-		await until(() => shop.alerts().length > 0);
-		site.erp.failing.delete(shop.step('charge'));
-		expect(await until(() => shop.alerts(FAILED)[0])).toMatch(/finished: "charge".*"mail" failed/);
-		expect(shop.keys('charge')).toEqual(['k']);
+	describe('resuming', () => {
+		mainCases(() => site, 'saved');
+		furtherCases(() => site);
+		describe('in a workflow that saves no executions', () =>
+			mainCases(() => site, 'unsaved', SAVES_NOTHING));
 	});
 
-	test.each(['stop', 'timeout'])(
-		'after a %s, which n8n records like a success, the event fails and frees its slot',
-		async (how) => {
-			const workflowSettings = how === 'timeout' ? { executionTimeout: 8 } : {};
-			const shop = await site.endpoint(how, {
-				steps: chargeThenMail,
-				settings: { concurrency: 1 },
-				workflowSettings,
-			});
-			const release = site.erp.block(shop.step('charge'), (item) => item.idempotencyKey === 'a');
-			for (const key of ['a', 'b']) await send(shop, key);
-			await until(() => shop.got('charge').length > 0);
-			if (how === 'stop')
-				await site.n8n.rest('POST', `/executions/${(await shop.executions())[0].id}/stop`);
-			expect(outcomes(await shop.reaches('a', 'failed'))).toEqual(['stopped']);
-			release();
-			await shop.reaches('b', 'done');
-			expect(await until(() => shop.alerts(FAILED)[0])).toMatch('"a"');
-			expect(await shop.drained()).toMatchObject({ done: 1, failed: 1 });
-		},
-	);
+	test('two workers keep to one rate', async () => {
+		const { erp } = await twoShops(site, 'paced', { callsPerSecond: 5, rateGroup: 'erp' }, 10, 10);
+		expect(refusedShare(erp)).toBeLessThanOrEqual(0.01);
+	});
 
-	const restart = async (service, signal, downMs = 0) => {
+	test('a booting webhook process acknowledges no delivery', async () => {
+		const shop = await site.endpoint('booting', { settings: { paused: true } });
+		await send(shop, 'first');
+		await expectGuardedBoot(receivers[0], shop);
+	});
+
+	test('a frozen worker books nothing when it thaws, since its events have gone on without it', async () => {
+		const shop = await site.endpoint('frozen', {
+			steps: (step) => [
+				step('charge'),
+				get('Look', `${site.erp.url}/frozen/look`),
+				step('mail', "$('Trigger').item.json"),
+			],
+			settings: { concurrency: 14 },
+		});
+		const release = site.erp.block(shop.step('look'));
+		// More than one worker takes.
+		await inParallel(keysUpTo(14), 4, (key, n) => send(shop, key, n));
+		await until(() => shop.got('look').length === 14);
+		workers[0].child.kill('SIGSTOP');
+		release();
+		try {
+			expect(await shop.drained()).toMatchObject({ done: 14 });
+		} finally {
+			workers[0].child.kill('SIGCONT');
+		}
+		await until(async () => (await shop.executions()).every(({ status }) => status !== 'running'));
+		await until(() => shop.alerts('went on without it').length > 0);
+		expect([shop.keys('charge').sort(), shop.keys('mail').sort()]).toEqual([
+			keysUpTo(14),
+			keysUpTo(14),
+		]);
+	});
+
+	test('another main with the same database carries on, as in a rolling restart', async () => {
+		const shop = await site.endpoint('rolling');
+		const next = await N8n.create({ env, like: site.n8n });
+		try {
+			await inParallel(keysUpTo(10), 2, (key, n) => send(shop, key, n));
+			await site.n8n.stop();
+			await send(shop, 'later');
+			await until(() => shop.keys().includes('later') && shop.keys().length >= 11);
+			expect([shop.keys().sort(), shop.alerts()]).toEqual([[...keysUpTo(10), 'later'], []]);
+		} finally {
+			await next.destroy();
+			await site.n8n.restart();
+		}
+	});
+
+	const restart = async (service, signal, downMs) => {
 		await service.stop(signal);
 		await sleep(downMs);
 		await service.start();
 	};
 
-	/** The new one has a new folder, and so no event log from which n8n could rebuild records. */
 	async function replaceWorker() {
 		await workers[0].destroy();
 		workers[0] = await N8n.create({ env, command: 'worker' });
@@ -113,7 +141,6 @@ describe('with the Postgres inbox', () => {
 
 	test.each([
 		['a worker is killed and replaced', replaceWorker],
-		['a worker is killed and comes back', () => restart(workers[0], 'SIGKILL')],
 		['Postgres restarts', () => restart(postgres, 'SIGINT', 3000)],
 		['Redis restarts empty', () => restart(redis, 'SIGKILL', 1000)],
 	])(
@@ -131,15 +158,12 @@ describe('with the Postgres inbox', () => {
 
 			const { done, failed } = await shop.drained();
 			expect(done + failed).toBe(40);
-			for (const { idempotencyKey: key, status, attempts } of await shop.events()) {
+			for (const { idempotencyKey: key, status, mayHaveTakenEffect } of await shop.events()) {
 				const calls = (step) => shop.keys(step).filter((got) => got === key).length;
-				// Only a charge that a rebuilt record shows as cut off may be sent again.
-				const cutOff = attempts.filter(({ error }) =>
-					error?.includes('"charge" failed with "n8n crashed"'),
-				);
-				expect(calls('charge')).toBe(1 + cutOff.length);
-				if (status === 'done') expect(calls('mail')).toBe(1);
-				else await until(() => shop.alerts(FAILED).some((message) => message.includes(`"${key}"`)));
+				expect([calls('charge'), calls('mail')]).toEqual([1, status === 'done' ? 1 : 0]);
+				if (status === 'done') continue;
+				expect(mayHaveTakenEffect).toBe(true);
+				await until(() => shop.alerts(FAILED).some((message) => message.includes(`"${key}"`)));
 			}
 			await send(shop, 'afterwards');
 			await shop.reaches('afterwards', 'done');

@@ -1,11 +1,12 @@
 import { readInboxId } from '../../nodes/ShopWebhook/inbox/endpoints';
-import { PostgresDatabase } from '../../nodes/ShopWebhook/inbox/postgres';
-import { sql } from '../../nodes/ShopWebhook/inbox/sql';
-import { store } from '../../nodes/ShopWebhook/inbox/store';
-import { arrival, REF } from '../support/inbox';
+import { PostgresDatabase } from '../../nodes/ShopWebhook/inbox/drivers/postgres';
+import { sql } from '../../nodes/ShopWebhook/inbox/drivers/sql';
+import { driver } from '../support/inbox';
+import { expectFormat1Whole, loadFormat1 } from '../support/formats';
+import { modelTest } from '../support/model';
 import { inboxContract } from '../support/inboxContract';
-import { Postgres } from '../support/services';
-import { range } from '../support/wait';
+import { Postgres } from '../../harness/services';
+import { range } from '../../harness/wait';
 
 let postgres;
 let schemas = 0;
@@ -26,7 +27,7 @@ function open(config = {}) {
 	return opened.at(-1);
 }
 const query = (db, statement) => db.transaction((tx) => tx.query(statement));
-const put = (db, key) => store(db, REF, arrival(key), 1e6);
+const put = (db, key) => driver(db).put(key);
 
 describe('on Postgres', () => inboxContract(open));
 
@@ -37,9 +38,19 @@ test('several processes may migrate and deliver at once', async () => {
 	expect(verdicts.sort()).toEqual([...Array(7).fill('duplicate'), 'stored']);
 });
 
-test('an inbox from a newer version is refused', async () => {
-	await query(open({ schema: 'newer' }), sql`INSERT INTO inbox_format VALUES (999)`);
-	await expect(put(open({ schema: 'newer' }), 'k')).rejects.toThrow('newer version');
+modelTest(open, [4, 5], 8);
+
+test('an inbox of format 1 migrates whole', async () => {
+	const db = open({ schema: 'format_1' });
+	await loadFormat1(postgres.config, 'format_1');
+	await expectFormat1Whole(db);
+});
+
+test('an inbox from a newer version is refused, also by a pool that is open already', async () => {
+	const db = open({ schema: 'newer' });
+	await query(db, sql`INSERT INTO inbox_format VALUES (999)`);
+	for (const pool of [db, open({ schema: 'newer' })])
+		await expect(put(pool, 'k')).rejects.toThrow('newer version');
 });
 
 test('a user needs no rights outside a schema prepared for it', async () => {

@@ -1,8 +1,12 @@
-import { deliver, dispatch, SECRET } from '../support/shop';
-import { Nginx, Postgres, relay } from '../support/services';
-import { Site } from '../support/site';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+
+import { deliver, dispatch, SECRET } from '../../harness/shop';
+import { Nginx, Postgres, relay } from '../../harness/services';
+import { Site } from '../../harness/site';
+import { expectSafeRestore } from '../support/procedures';
 import { WARNING, withSite } from '../support/suite';
-import { range, sleep, until } from '../support/wait';
+import { range, sleep, until } from '../../harness/wait';
 
 let site, postgres;
 beforeAll(async () => (postgres = await Postgres.create()));
@@ -68,6 +72,11 @@ describe('n8n on its own database', () => {
 		expect(shop.alerts()).toEqual([]);
 	});
 
+	test('a backup of a Postgres inbox that is restored runs nothing doubtful by itself', async () => {
+		await site.usePostgres({ ...postgres.config, schema: 'restored' });
+		await expectSafeRestore(site, { SHOP_WEBHOOK_POSTGRES: postgres.url('restored') });
+	});
+
 	test("the inbox credential's test connects", async () => {
 		const tryOut = async (data) => {
 			const { shopWebhookInboxApi } = await site.n8n.credential('shopWebhookInboxApi', data);
@@ -111,7 +120,11 @@ describe('n8n on its own database', () => {
 (process.platform === 'linux' ? test : test.skip)(
 	'with n8n on Postgres, a built-in inbox on a throw-away file system is refused',
 	async () => {
-		const container = await Site.create({ env: postgres.n8nEnv, parent: '/dev/shm' });
+		// As Docker's secrets give it.
+		const DB_TYPE_FILE = join(postgres.folder, 'type');
+		writeFileSync(DB_TYPE_FILE, 'postgresdb');
+		const env = { ...postgres.n8nEnv, DB_TYPE: undefined, DB_TYPE_FILE };
+		const container = await Site.create({ env, parent: '/dev/shm' });
 		try {
 			const shop = await container.endpoint('container');
 			expect((await shop.send('k')).status).toBe(503);

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 
-import { firstValue, sortable } from '../../nodes/ShopWebhook/receive/orderFields';
+import { firstValue, sortable } from '../../nodes/ShopWebhook/intake/orderFields';
 import { parseBody } from '../../nodes/ShopWebhook/verify/body';
 
 const parse = (text) => parseBody(Buffer.from(text));

@@ -1,40 +1,36 @@
 import { cpSync } from 'node:fs';
-import { join } from 'node:path';
 
-import { findEvents } from '../../nodes/ShopWebhook/inbox/lookup';
-import { FORMAT_VERSION } from '../../nodes/ShopWebhook/inbox/migrations';
-import { sql } from '../../nodes/ShopWebhook/inbox/sql';
-import { store } from '../../nodes/ShopWebhook/inbox/store';
-import { arrival, REF, sqliteInboxes } from '../support/inbox';
-import { range } from '../support/wait';
+import { range } from '../../harness/wait';
+import { FORMAT_VERSION } from '../../nodes/ShopWebhook/inbox/drivers/migrations';
+import { sql } from '../../nodes/ShopWebhook/inbox/drivers/sql';
+import { replayJournal } from '../../nodes/ShopWebhook/worker/journal';
+import { expectFormat1Whole, expectWhole, fixture } from '../support/formats';
+import { driver, sqliteInboxes } from '../support/inbox';
 
 const open = sqliteInboxes();
-const schema = (db) =>
-	db.transaction((tx) => tx.query(sql`SELECT name, sql FROM sqlite_schema ORDER BY name`));
+const schema = (db) => driver(db).query(sql`SELECT name, sql FROM sqlite_schema ORDER BY name`);
 
-// Each fixture is a backup of an inbox with one invented event per status, named after it.
+function restored(format) {
+	const db = open();
+	cpSync(fixture(format), db.location);
+	return db;
+}
+
+test('an inbox of format 1 migrates whole', () => expectFormat1Whole(restored(1)));
+
+test('an inbox of format 2 opens whole, with its checkpoints', async () => {
+	const statuses = ['ignored', 'pending', 'running', 'waiting', 'failed', 'done'].map((status) => [
+		status,
+		status,
+	]);
+	const inbox = await expectWhole(restored(2), Object.fromEntries(statuses));
+	const [lease] = await inbox.take(Date.now());
+	expect(replayJournal((await inbox.claim(lease)).checkpoints)).toEqual({ done: ['order'] });
+});
+
 test.each(range(FORMAT_VERSION).map((n) => n + 1))(
-	'an inbox of format %i opens whole',
+	'migration %i is as it was released',
 	async (format) => {
-		const db = open();
-		cpSync(join(__dirname, `../fixtures/inbox-format-${format}.sqlite`), db.location);
-
-		const stories = await findEvents(db, { credentialId: 'c1' }, Infinity);
-		expect(stories.map(({ event }) => event.key)).toEqual([
-			'ignored',
-			'pending',
-			'running',
-			'failed',
-			'done',
-		]);
-		for (const { event, body, deliveries, attempts } of stories) {
-			expect(event).toMatchObject({ status: event.key, orderValue: `order-${event.key}` });
-			expect(JSON.parse(Buffer.from(body).toString()).note).toBe(`${event.key} ß`);
-			expect([deliveries.length, attempts.length]).toEqual([1, event.attempt]);
-			expect(await store(db, REF, arrival(event.key), 9)).toBe('duplicate');
-		}
-		expect(await store(db, REF, arrival('new', { fingerprint: 'f-done' }), 9)).toBe('replayed');
-		// Fails if a released migration is edited.
-		expect(await schema(db)).toEqual(await schema(open()));
+		expect(await schema(restored(format))).toEqual(await schema(open()));
 	},
 );

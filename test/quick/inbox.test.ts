@@ -3,16 +3,14 @@ import { dirname, join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import fc from 'fast-check';
 
-import { erase } from '../../nodes/ShopWebhook/actions/repair';
-import { InboxRefusedError } from '../../nodes/ShopWebhook/inbox/database';
+import { InboxRefusedError } from '../../nodes/ShopWebhook/inbox/drivers/database';
 import { readInboxId } from '../../nodes/ShopWebhook/inbox/endpoints';
-import { store } from '../../nodes/ShopWebhook/inbox/store';
-import { arrival, REF, sqliteInboxes, T0 } from '../support/inbox';
+import { driver, sqliteInboxes } from '../support/inbox';
 import { inboxContract } from '../support/inboxContract';
-import { range } from '../support/wait';
+import { range } from '../../harness/wait';
 
 const open = sqliteInboxes();
-const put = (db, key, more = {}) => store(db, REF, arrival(key, more), 1e6);
+const put = (db, key, more = {}) => driver(db).put(key, more);
 const files = (db) =>
 	readdirSync(dirname(db.location)).map((name) => join(dirname(db.location), name));
 
@@ -43,6 +41,21 @@ describe('the file', () => {
 		const before = readFileSync(db.location);
 		for (const key of ['b', 'c']) await expect(put(db, key)).rejects.toThrow('newer version');
 		expect(readFileSync(db.location).equals(before)).toBe(true);
+	});
+
+	test('is not written to once a newer version has migrated it under an open connection', async () => {
+		const db = open();
+		await put(db, 'a');
+		const newer = new DatabaseSync(db.location);
+		newer.exec('PRAGMA user_version = 999');
+		await expect(put(db, 'b')).rejects.toThrow('newer version');
+		expect(
+			newer
+				.prepare('SELECT key FROM events')
+				.all()
+				.map(({ key }) => key),
+		).toEqual(['a']);
+		newer.close();
 	});
 
 	test('is not written to once it has been deleted', async () => {
@@ -88,7 +101,8 @@ describe('the file', () => {
 			fc.shuffledSubarray(range(1200), { minLength: 1000, maxLength: 1000 }),
 			{ seed: 7, numRuns: 1 },
 		);
-		for (const n of order) await erase(db, { credentialId: 'c1', idempotencyKey: `k${n}` }, T0);
+		for (const n of order) await driver(db).repair(`k${n}`, 'erase');
+		await db.scrub();
 		const bytes = files(db)
 			.map((file) => readFileSync(file, 'latin1'))
 			.join();

@@ -1,11 +1,11 @@
-import { existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { NodeHelpers } from 'n8n-workflow';
 
-import { route } from '../../nodes/ShopWebhook/endpoint/outputs';
-import { toSettings } from '../../nodes/ShopWebhook/endpoint/settings';
-import { trigger } from '../support/workflows';
+import { route } from '../../nodes/ShopWebhook/policy/outputs';
+import { toSettings } from '../../nodes/ShopWebhook/policy/settings';
+import { trigger } from '../../harness/workflows';
 
 const ROOT = resolve(__dirname, '../..');
 const folder = mkdtempSync(join(tmpdir(), 'n8n-folder-'));
@@ -120,11 +120,14 @@ describe('execute()', () => {
 	const execute = (mode, json) => place(trigger({ path: 'shop' })).execute(mode, json);
 
 	test.each([
-		['retry', {}],
 		['trigger', { event: 'order.created', body: {} }],
-		['trigger', { eventId: 1, ticket: 'old', emitId: 'old' }],
+		['trigger', { eventId: 1, leaseId: 'old', emitId: 'old' }],
 	])('lets nothing out in mode %s for %j', async (mode, json) => {
 		expect((await execute(mode, json)).outputs).toEqual([[], [], [], []]);
+	});
+
+	test('does not let Retry report a success for doing nothing', async () => {
+		await expect(execute('retry', {})).rejects.toThrow('Retry did nothing');
 	});
 
 	test('in the editor shows an unknown event by name, as text', async () => {
@@ -148,3 +151,29 @@ test.each([
 		).rejects.toThrow(message);
 	},
 );
+
+describe('the built-in inbox is refused in queue mode', () => {
+	const file = join(folder, 'mode');
+	afterEach(() =>
+		['EXECUTIONS_MODE', 'EXECUTIONS_MODE_FILE'].forEach((name) => delete process.env[name]),
+	);
+
+	test.each([
+		{ EXECUTIONS_MODE: '"queue"' },
+		{ EXECUTIONS_MODE: " 'queue' " },
+		{ EXECUTIONS_MODE_FILE: file },
+	])('with %j', async (env) => {
+		writeFileSync(file, 'queue\n');
+		Object.assign(process.env, env);
+		await expect(place(trigger({ path: 'shop' })).trigger()).rejects.toThrow('queue mode');
+	});
+});
+
+test('the canvas never claims that processing is paused', () => {
+	const { workflow, node, description } = place(
+		trigger({ path: 'shop', settings: { paused: true } }),
+	);
+	expect(
+		workflow.expression.getSimpleParameterValue(node, description.subtitle, 'internal', {}),
+	).toBe('shop');
+});

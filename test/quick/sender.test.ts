@@ -5,7 +5,7 @@ import { resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
 import Stripe from 'stripe';
 
-const CLI = resolve(__dirname, '../../dist/nodes/ShopWebhook/sender/cli.js');
+const CLI = resolve(__dirname, '../../dist/nodes/ShopWebhook/cli/main.js');
 const FAST = ['--as-shop', '--speed', '1000000'];
 
 let requests, statuses, url;

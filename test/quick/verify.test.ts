@@ -3,8 +3,8 @@ import fc from 'fast-check';
 import { Webhook } from 'standardwebhooks';
 import Stripe from 'stripe';
 
-import { examine } from '../../nodes/ShopWebhook/receive/examine';
-import { sign } from '../../nodes/ShopWebhook/sender/deliver';
+import { examine } from '../../nodes/ShopWebhook/intake/examine';
+import { sign } from '../../nodes/ShopWebhook/cli/deliver';
 import { toCredential } from '../../nodes/ShopWebhook/verify/credential';
 import { SCHEMES } from '../../nodes/ShopWebhook/verify/schemes';
 

@@ -1,97 +1,142 @@
-import { healthView } from '../../nodes/ShopWebhook/actions/health';
-import { Housekeeper } from '../../nodes/ShopWebhook/dispatch/housekeeper';
-import { toSettings } from '../../nodes/ShopWebhook/endpoint/settings';
-import { quote } from '../../nodes/ShopWebhook/endpoint/warnings';
-import { findDeliveries } from '../../nodes/ShopWebhook/inbox/lookup';
-import { readStatistics } from '../../nodes/ShopWebhook/inbox/statistics';
-import { store } from '../../nodes/ShopWebhook/inbox/store';
-import { RefusalLog } from '../../nodes/ShopWebhook/receive/refusalLog';
-import { arrival, REF, sqliteInboxes, T0 } from '../support/inbox';
-import { range, until } from '../support/wait';
+import { range, until } from '../../harness/wait';
+import { quote } from '../../nodes/ShopWebhook/basics/text';
+import { sql } from '../../nodes/ShopWebhook/inbox/drivers/sql';
+import { RefusalLog } from '../../nodes/ShopWebhook/intake/refusalLog';
+import { healthView } from '../../nodes/ShopWebhook/n8n/operations/healthView';
+import { toSettings } from '../../nodes/ShopWebhook/policy/settings';
+import { Dispatcher } from '../../nodes/ShopWebhook/worker/dispatcher';
+import { Housekeeper } from '../../nodes/ShopWebhook/worker/housekeeper';
+import { driver, REF, sqliteInboxes, T0 } from '../support/inbox';
 
-const open = sqliteInboxes();
+const openDb = sqliteInboxes();
+const open = () => driver(openDb());
 const MINUTE = 60_000;
+const DAY = 1440 * MINUTE;
 
-function keep(db, options = {}, memory = {}) {
+/** A published trigger on a made-up clock. A round gives what it has announced. */
+function keep(inbox, options = {}, more = {}) {
 	const clock = { now: T0 };
 	const messages = [];
-	const housekeeper = new Housekeeper({
+	const host = {
 		ref: REF,
 		settings: toSettings({}, options),
-		memory,
-		open: async () => db,
+		baseUrl: '',
+		awaited: new Map(),
+		open: async () => inbox.real,
 		former: () => undefined,
-		announce: (message) => messages.push(message),
+		look: async () => undefined,
+		emit: () => new Promise(() => {}),
+		announce: async (some) => void messages.push(...some),
 		now: () => clock.now,
-	});
-	return async (now) => {
+		...more,
+	};
+	const [housekeeper, dispatcher] = [new Housekeeper(host), new Dispatcher(host)];
+	const round = async (now) => {
 		clock.now = now;
 		await housekeeper.bind();
-		await housekeeper.announce();
+		await dispatcher.step().catch(() => {});
+		while (await housekeeper.prune());
+		await housekeeper.attend();
 		clock.now += 20_000;
-		await housekeeper.announce();
+		await housekeeper.attend();
 		return messages.splice(0);
 	};
+	return Object.assign(round, { housekeeper });
 }
 
-const health = async (db, now) => healthView((await readStatistics(db, 'c1', now))[0], db, now);
+const health = async (inbox, now) =>
+	healthView(await inbox.statistics(now), inbox.real.place, undefined, now);
 
 test('an event pending for more than 30 minutes is warned about, then not for hours', async () => {
-	const db = open();
-	const round = keep(db, { paused: true });
-	await store(db, REF, arrival('k'), 9);
+	const inbox = open();
+	const round = keep(inbox, { paused: true });
+	await inbox.put('k');
 	expect(await round(T0 + 30 * MINUTE)).toEqual([]);
 	expect(await round(T0 + 31 * MINUTE)).toEqual([
 		expect.stringMatching(/^\[shop-webhook:warning\].*31 minutes.*paused/),
 	]);
 	expect(await round(T0 + 300 * MINUTE)).toEqual([]);
-	expect(await health(db, T0 + 300 * MINUTE)).toMatchObject({
+	expect(await health(inbox, T0 + 300 * MINUTE)).toMatchObject({
 		healthy: false,
 		oldestPendingSeconds: 18_000,
 	});
 });
 
+test('an event that n8n never gets round to starting is warned about too', async () => {
+	const inbox = open();
+	const round = keep(inbox);
+	await inbox.put('k');
+	await round(T0);
+	expect(await round(T0 + 31 * MINUTE)).toEqual([
+		expect.stringContaining('waiting for n8n to start it'),
+	]);
+	expect((await health(inbox, T0 + 31 * MINUTE)).healthy).toBe(false);
+});
+
 test('a vanished inbox is announced once, even if n8n did not save the new id', async () => {
-	const memory = {};
-	expect(await keep(open(), {}, memory)(T0)).toEqual([]);
+	const first = keep(open());
+	expect(await first(T0)).toEqual([]);
+	const { inboxId } = first.housekeeper;
 	const replacement = open();
-	expect(await keep(replacement, {}, { ...memory })(T0)).toEqual([
+	expect(await keep(replacement, {}, { inboxId })(T0)).toEqual([
 		expect.stringContaining('is gone'),
 	]);
-	expect(await keep(replacement, {}, { ...memory })(T0 + MINUTE)).toEqual([]);
+	expect(await keep(replacement, {}, { inboxId })(T0 + MINUTE)).toEqual([]);
 });
 
 test('health notices a silent dispatcher and a retry storm', async () => {
-	const db = open();
-	await keep(db)(T0);
-	expect(await health(db, T0)).toMatchObject({ verdict: 'All is well.', healthy: true });
-	expect((await health(db, T0 + MINUTE)).verdict).toMatch('Nothing is processing');
-	await Promise.all(range(25).map(() => store(db, REF, arrival('k'), 9)));
-	expect(await health(db, T0)).toMatchObject({
+	const inbox = open();
+	await keep(inbox)(T0);
+	expect(await health(inbox, T0)).toMatchObject({ verdict: 'All is well.', healthy: true });
+	expect((await health(inbox, T0 + MINUTE)).verdict).toMatch('Nothing is processing');
+	await Promise.all(range(25).map(() => inbox.put('k')));
+	expect(await health(inbox, T0)).toMatchObject({
 		healthy: false,
 		lastHour: { duplicateShare: 0.96 },
 	});
 });
 
+test('a dispatcher that throws for ever gives no sign of life, though the chores go on', async () => {
+	const inbox = open();
+	const round = keep(inbox);
+	await round(T0);
+	await inbox.put('k');
+	await inbox.query(
+		sql`CREATE TRIGGER broken BEFORE UPDATE ON events WHEN NEW.status = 'running' BEGIN SELECT RAISE(ABORT, 'broken'); END`,
+	);
+	await round(T0 + MINUTE);
+	expect((await health(inbox, T0 + MINUTE)).verdict).toMatch('Nothing is processing');
+});
+
+test("another trigger tells of a deleted workflow's events, and clears out its bodies", async () => {
+	const inbox = open();
+	const deleted = keep(inbox, { paused: true, keepBodiesDays: 2 });
+	await deleted(T0);
+	await inbox.put('pending');
+	await inbox.put('ignored', { hasOutput: false });
+	await deleted.housekeeper.unbind();
+
+	const other = keep(inbox, {}, { ref: { ...REF, path: 'two', workflowId: 'w2' } });
+	expect(await other(T0 + 5 * MINUTE)).toEqual([]);
+	expect(await other(T0 + 11 * MINUTE)).toEqual([
+		expect.stringMatching(/"shop".*1 event will not run/),
+	]);
+	expect(await other(T0 + 60 * MINUTE)).toEqual([]);
+	await other(T0 + 3 * DAY);
+	expect((await inbox.find()).map(({ body }) => Boolean(body))).toEqual([false, true]);
+});
+
 test('a flood of refusals is counted in full, recorded in part, and hides no other cause', async () => {
-	const db = open();
+	const inbox = open();
 	const log = new RefusalLog();
-	const refuse = (verdict) =>
-		log.add(REF, async () => db, {
-			key: '',
-			name: '',
-			receivedAt: T0,
-			verdict,
-			status: 401,
-			durationMs: 1,
-			fix: 'Do this.',
-		});
+	const record = { key: '', name: '', receivedAt: T0, status: 401, durationMs: 1, fix: 'Do this.' };
+	const refuse = (verdict) => log.add(REF, async () => inbox.real, { ...record, verdict });
 	range(10_000).forEach(() => refuse('signatureMissing'));
 	refuse('signatureWrong');
-	await until(async () => (await health(db, T0)).refusalsInRow === 10_001);
-	const rows = await findDeliveries(db, { credentialId: 'c1' }, Infinity);
+	await until(async () => (await health(inbox, T0)).refusalsInRow === 10_001);
+	const rows = await inbox.real.findDeliveries({ credentialId: 'c1' }, Infinity);
 	expect([rows.length, rows[0].verdict]).toEqual([31, 'signatureWrong']);
-	expect(await keep(db)(Date.now())).toEqual([expect.stringMatching(/in a row.*Do this/)]);
+	expect(await keep(inbox)(Date.now())).toEqual([expect.stringMatching(/in a row.*Do this/)]);
 });
 
 test("a sender's text cannot start a new line or steer a terminal", () => {
