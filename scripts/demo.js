@@ -2,16 +2,17 @@
 const { once } = require('node:events');
 const { parseArgs } = require('node:util');
 
-const { Erp } = require('../test/support/erp');
-const { example } = require('../test/support/examples');
-const { N8n, OWNER } = require('../test/support/n8n');
-const provision = require('../test/support/provision');
-const { sleep, until } = require('../test/support/wait');
+const { Erp } = require('../harness/erp');
+const { example } = require('../harness/examples');
+const { N8n, OWNER } = require('../harness/n8n');
+const { default: provision, VERSION } = require('../harness/provision');
+const { deliver, dispatch, orderOf, SECRET } = require('../harness/shop');
+const { sleep, until } = require('../harness/wait');
 
 const TRIGGER = 'Shop Webhook Trigger';
 
 /** Sends the deliveries, and reads from n8n's own executions what became of each. */
-async function show(n8n, workflowId, { deliver, dispatch, SECRET }) {
+async function show(n8n, workflowId) {
 	const url = `${n8n.url}/webhook/shop-orders`;
 	const deliveries = [
 		['An order', dispatch('4711')],
@@ -45,31 +46,49 @@ async function show(n8n, workflowId, { deliver, dispatch, SECRET }) {
 	return url;
 }
 
+/** The ERP goes away in the middle of an order, and nobody has to do anything. */
+async function showOutage(erp, url) {
+	console.log('\nAn order of five lines, while the ERP fails at the third:');
+	const from = erp.requests.length;
+	const notified = erp.got('messages').length;
+	erp.rules.set(
+		'order-lines',
+		({ sku }) => sku === 'sku-3' && erp.rules.delete('order-lines') && { status: 503 },
+	);
+	await deliver({ url, secret: SECRET }, dispatch('4713', 'order.created', orderOf('4713', 5)));
+	await until(() => erp.got('messages').length > notified);
+
+	const calls = erp.requests.slice(from);
+	for (const { name, status, at } of calls)
+		console.log(
+			`  ${((at - calls[0].at) / 1000).toFixed(1).padStart(4)} s  POST /${name.padEnd(12)} ${status}`,
+		);
+	const orders = erp.got('orders').filter(({ number }) => number === '4713');
+	const lines = erp.got('order-lines').filter(({ orderId }) => orderId === orders[0].erpId);
+	console.log(
+		`The ERP has ${orders.length} such order, with ${lines.map(({ sku }) => sku).join(', ')}.`,
+	);
+}
+
 async function main() {
 	const { values } = parseArgs({ options: { open: { type: 'boolean' } } });
 	await provision();
-	// The sender exists only once the package has been built.
-	const shop = require('../test/support/shop');
-	console.log(`Starting n8n ${provision.VERSION}`);
+	console.log(`Starting n8n ${VERSION}`);
 	const erp = await Erp.create();
 	const n8n = await N8n.create();
 	try {
-		const credentials = await n8n.credential('shopWebhookApi', { secret: shop.SECRET });
+		const credentials = await n8n.credential('shopWebhookApi', { secret: SECRET });
 		const id = await n8n.publish(example('order-to-erp', erp.url, { [TRIGGER]: credentials }));
 		await until(() => n8n.isLive('shop-orders'));
-		const url = await show(n8n, id, shop);
+		const url = await show(n8n, id);
 
-		console.log('\nThe ERP received:');
-		for (const [route, calls] of erp.calls) {
-			for (const { headers } of calls)
-				console.log(`  POST /${route} with the key ${headers['idempotency-key']}`);
-		}
+		await showOutage(erp, url);
 		if (values.open) {
 			console.log(
 				`\nEditor: ${n8n.url}/workflow/${id}\nLogin:  ${OWNER.email} / ${OWNER.password}`,
 			);
 			console.log(
-				`More:   SHOP_WEBHOOK_SECRET=${shop.SECRET} npx shop-webhook send ${url}\nCtrl+C ends the demo.`,
+				`More:   SHOP_WEBHOOK_SECRET=${SECRET} npx shop-webhook send ${url}\nCtrl+C ends the demo.`,
 			);
 			await Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]);
 		}

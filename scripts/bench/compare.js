@@ -1,4 +1,4 @@
-const { inParallel, range, sleep, until } = require('../../test/support/wait');
+const { inParallel, range, sleep, until } = require('../../harness/wait');
 const { publishContenders } = require('./contenders');
 const { answerMs, median, memoryMb, percentile, round, timed } = require('./measure');
 

@@ -1,6 +1,6 @@
-const { SECRET } = require('../../test/support/shop');
-const { until } = require('../../test/support/wait');
-const { node, post, webhook, workflow } = require('../../test/support/workflows');
+const { SECRET } = require('../../harness/shop');
+const { until } = require('../../harness/wait');
+const { node, post, webhook, workflow } = require('../../harness/workflows');
 
 const VERIFY = `
 const crypto = require('crypto');

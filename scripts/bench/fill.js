@@ -1,7 +1,7 @@
-const { ensureEndpoint } = require('../../dist/nodes/ShopWebhook/inbox/endpoints');
-const { hash, join, sql } = require('../../dist/nodes/ShopWebhook/inbox/sql');
-const { store } = require('../../dist/nodes/ShopWebhook/inbox/store');
-const { range } = require('../../test/support/wait');
+const { Inbox } = require('../../nodes/ShopWebhook/inbox');
+const { ensureEndpoint } = require('../../nodes/ShopWebhook/inbox/endpoints');
+const { hash, join, sql } = require('../../nodes/ShopWebhook/inbox/drivers/sql');
+const { range } = require('../../harness/wait');
 const { order } = require('./measure');
 
 const BATCH = 1000;
@@ -18,7 +18,7 @@ const arrival = (key) => ({
 
 /** Adds events `old<from>` up to `old<to>`, each with a body, a delivery and an order value. */
 async function fill(db, ref, from, to, status) {
-	await store(db, ref, { ...arrival('template'), hasOutput: false }, Infinity);
+	await new Inbox(db).store(ref, { ...arrival('template'), hasOutput: false }, Infinity);
 	const now = Date.now();
 	const endedAt = status === 'done' ? now : null;
 	for (let start = from; start < to; start += BATCH) {

@@ -1,6 +1,6 @@
 const { execFileSync } = require('node:child_process');
 
-const { deliver, dispatch, SECRET } = require('../../test/support/shop');
+const { deliver, dispatch, SECRET } = require('../../harness/shop');
 
 const FILLER = 'x'.repeat(1800);
 

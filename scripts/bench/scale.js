@@ -1,14 +1,8 @@
-const { conclude } = require('../../dist/nodes/ShopWebhook/dispatch/conclude');
-const { settle } = require('../../dist/nodes/ShopWebhook/inbox/attempts');
-const { ensureEndpoint } = require('../../dist/nodes/ShopWebhook/inbox/endpoints');
-const { lease } = require('../../dist/nodes/ShopWebhook/inbox/leases');
-const { findEvents } = require('../../dist/nodes/ShopWebhook/inbox/lookup');
-const { PostgresDatabase } = require('../../dist/nodes/ShopWebhook/inbox/postgres');
-const { SqliteDatabase } = require('../../dist/nodes/ShopWebhook/inbox/sqlite');
-const { readStatistics } = require('../../dist/nodes/ShopWebhook/inbox/statistics');
-const { store } = require('../../dist/nodes/ShopWebhook/inbox/store');
-const { findBinary, Postgres } = require('../../test/support/services');
-const { inParallel, range, sleep, until } = require('../../test/support/wait');
+const { Inbox } = require('../../nodes/ShopWebhook/inbox');
+const { PostgresDatabase } = require('../../nodes/ShopWebhook/inbox/drivers/postgres');
+const { SqliteDatabase } = require('../../nodes/ShopWebhook/inbox/drivers/sqlite');
+const { findBinary, Postgres } = require('../../harness/services');
+const { inParallel, range, sleep, until } = require('../../harness/wait');
 const { arrival, fill } = require('./fill');
 const { answerMs, median, memoryMb, percentile, round, timed } = require('./measure');
 
@@ -22,25 +16,26 @@ const refOf = (shop) => ({
 	nodeId: shop.trigger.id,
 });
 
-async function storeAndLeaseMs(db, ref, key) {
-	const { id } = await db.transaction((tx) => ensureEndpoint(tx, ref));
-	let ticket;
+async function storeAndLeaseMs(inbox, ref, key) {
+	const [{ id }] = await inbox.endpointsOf(ref.credentialId);
+	let lease;
 	const ms = await timed(async () => {
-		await store(db, ref, arrival(key), LARGE);
-		const request = { now: Date.now(), concurrency: 10, maxStarts: 10, graceMs: () => 0 };
-		[ticket] = (await db.transaction((tx) => lease(tx, id, request))).emit;
+		await inbox.store(ref, arrival(key), LARGE);
+		[lease] = (
+			await inbox.lease(id, { now: Date.now(), room: () => 10, offerMs: () => 60_000 })
+		).offers;
 	});
-	await db.transaction((tx) =>
-		settle(tx, ticket, (event) => conclude(event, { kind: 'succeeded' }, {}, Date.now())),
-	);
+	await inbox.settle(lease, () => ({ next: { to: 'done' } }), Date.now());
 	return ms;
 }
 
 /** Measures the two inboxes in turns, so that the disk's moods hit both alike. */
-async function growth(small, large, ref) {
-	console.log(`Filling ${large.location} with ${LARGE} events`);
-	await fill(small, ref, 0, SMALL, 'done');
-	await fill(large, ref, 0, LARGE, 'done');
+async function growth(smallDb, largeDb, ref) {
+	console.log(`Filling ${largeDb.location} with ${LARGE} events`);
+	await fill(smallDb, ref, 0, SMALL, 'done');
+	await fill(largeDb, ref, 0, LARGE, 'done');
+	const [small, large] = [new Inbox(smallDb), new Inbox(largeDb)];
+	const [endpoint] = await large.endpointsOf(ref.credentialId);
 	const pairs = await inParallel(range(500), 1, async (n) => [
 		await storeAndLeaseMs(small, ref, `new${n}`),
 		await storeAndLeaseMs(large, ref, `new${n}`),
@@ -50,7 +45,7 @@ async function growth(small, large, ref) {
 		median(
 			await inParallel(range(100), 1, (n) =>
 				timed(() =>
-					findEvents(large, { credentialId: ref.credentialId, ...filter(`old${n * 9973}`) }, 50),
+					large.findEvents({ credentialId: ref.credentialId, ...filter(`old${n * 9973}`) }, 50),
 				),
 			),
 		);
@@ -60,7 +55,7 @@ async function growth(small, large, ref) {
 		'  ratio': largeMs / smallMs,
 		'Lookup by key (ms)': await lookUp((key) => ({ idempotencyKey: key })),
 		'Lookup by order value (ms)': await lookUp((key) => ({ orderValue: `order-${key}` })),
-		'Get Health (ms)': await timed(() => readStatistics(large, ref.credentialId, Date.now())),
+		'Get Health (ms)': await timed(() => large.statistics(endpoint, Date.now())),
 	};
 	await Promise.all([small.close(), large.close()]);
 	return figures;
