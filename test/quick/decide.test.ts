@@ -1,3 +1,4 @@
+import { readRecord } from '../../nodes/ShopWebhook/n8n/engine';
 import { decide } from '../../nodes/ShopWebhook/policy/decide';
 import { explain } from '../../nodes/ShopWebhook/policy/explain';
 import { toFault } from '../../nodes/ShopWebhook/policy/faults';
@@ -130,6 +131,23 @@ test("the other side's words are kept short, and do not change what its status m
 		description: `connect ECONNREFUSED ${'x'.repeat(999)}`,
 	});
 	expect([fault.way, fault.answer.length]).toEqual(['unanswered', 255]);
+});
+
+test.each([
+	['unknown SKU', '422 unknown SKU'],
+	[String.raw`422 - "{\"sku\":[7]}"`, '422 {"sku":[7]}'],
+	['422 - "{}"', '422 Unprocessable Entity'],
+	['422 - ""', '422 Unprocessable Entity'],
+])("n8n's description %s is quoted as %s", (description, answer) => {
+	expect(toFault({ code: '422', message: '', description }).answer).toBe(answer);
+});
+
+test.each([
+	[{ failure: { cause: 'rate-limited', retryAfterMs: 7000 } }],
+	[{ errorResponse: { response: { headers: { 'retry-after': '7' } } } }],
+])('Retry-After is read from an error with %j', (fields) => {
+	const { error } = readRecord({ resultData: { error: { httpCode: '429', ...fields } } });
+	expect(error.retryAfterMs / 1000).toBeCloseTo(7, 0);
 });
 
 describe('kinds of step', () => {

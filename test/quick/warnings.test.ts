@@ -3,7 +3,9 @@ import { quote } from '../../nodes/ShopWebhook/basics/text';
 import { sql } from '../../nodes/ShopWebhook/inbox/drivers/sql';
 import { RefusalLog } from '../../nodes/ShopWebhook/intake/refusalLog';
 import { healthView } from '../../nodes/ShopWebhook/n8n/operations/healthView';
+import { quotesBody } from '../../nodes/ShopWebhook/policy/personal';
 import { toSettings } from '../../nodes/ShopWebhook/policy/settings';
+import { eventAnnouncement } from '../../nodes/ShopWebhook/policy/warnings';
 import { Dispatcher } from '../../nodes/ShopWebhook/worker/dispatcher';
 import { Housekeeper } from '../../nodes/ShopWebhook/worker/housekeeper';
 import { driver, REF, sqliteInboxes, T0 } from '../support/inbox';
@@ -141,4 +143,19 @@ test('a flood of refusals is counted in full, recorded in part, and hides no oth
 
 test("a sender's text cannot start a new line or steer a terminal", () => {
 	expect(quote('a\n\r\u001b\u0085\u009b\u2028"')).toMatch(/^"[ -~]*"$/);
+});
+
+test("a customer's address stays out of announcements, and a lookup that shows it counts as a copy", () => {
+	const event = (orderValue) => ({ name: 'order.created', key: 'k', status: 'failed', orderValue });
+	expect(eventAnnouncement(event('#4711'), 'shop')).toMatch('order "#4711"');
+	expect(eventAnnouncement(event('ann@example.com'), 'shop')).not.toMatch('ann@');
+
+	const body = Buffer.from('{"order":{"customer":["Ann Müller"]}}');
+	const story = (orderValue, error) => ({ event: event(orderValue), body, attempts: [{ error }] });
+	const stories = [
+		story('4711', '503 down'),
+		story('ann@example.com', null),
+		story(null, '422 unknown: Ann Müller'),
+	];
+	expect(stories.map(quotesBody)).toEqual([false, true, true]);
 });

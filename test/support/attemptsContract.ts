@@ -133,6 +133,14 @@ export function attemptsContract(current) {
 			expect(minutes).toEqual([5, 15]);
 		});
 
+		test('is tried within a minute after it has reset its connections', async () => {
+			await failThree(failed('ECONNRESET'));
+			expect([await inbox.take(T0 + 30_000), keys(await inbox.take(T0 + 59_000))]).toEqual([
+				[],
+				['k3'],
+			]);
+		});
+
 		test('is not what one event failing thrice, or three failing in different ways, make it', async () => {
 			await inbox.put('a');
 			for (const hours of range(3))

@@ -85,19 +85,17 @@ export function inboxContract(open) {
 		await inParallel(range(2000), 50, (n) => inbox.put(`k${n}`));
 		let counts = 0;
 		const transaction = inbox.db.transaction.bind(inbox.db);
-		jest
-			.spyOn(inbox.db, 'transaction')
-			.mockImplementation((work) =>
-				transaction((tx) =>
-					work({
-						...tx,
-						query: (statement) => (
-							(counts += Number(statement.strings[0].includes('count('))),
-							tx.query(statement)
-						),
-					}),
-				),
-			);
+		jest.spyOn(inbox.db, 'transaction').mockImplementation((work) =>
+			transaction((tx) =>
+				work({
+					...tx,
+					query: (statement) => (
+						(counts += Number(statement.strings[0].includes('count('))),
+						tx.query(statement)
+					),
+				}),
+			),
+		);
 		const clock = jest.spyOn(performance, 'now').mockReturnValue(performance.now() + 60_000);
 		const verdicts = await inParallel(range(50), 1, (n) => inbox.put(`over${n}`, {}, REF, 2000));
 		clock.mockRestore();

@@ -137,7 +137,8 @@ class World {
 	}
 
 	/** Half a step: first the fence and the call, then the answer. A crash can come between. */
-	async advance(n, answer = 'ok') {
+	async advance(n, given = 'ok') {
+		const answer = this.erpAway ? '503' : given;
 		const run = this.running[n % this.running.length];
 		if (!run) return;
 		const state = () => ({ done: run.done });
@@ -165,6 +166,17 @@ class World {
 			this.seen.add('fenced');
 			await this.end(run, { kind: 'failed', error });
 		}
+	}
+
+	/** The ERP is away while everything that is due gets its turn. */
+	async erpOutage() {
+		this.erpAway = true;
+		for (let round = 0; round < 3 && !this.down; round++) {
+			await this.poll();
+			while (this.queued.length > 0) await this.start(0);
+			while (this.running.length > 0) await this.advance(0);
+		}
+		this.erpAway = false;
 	}
 
 	async stop(n, kind) {
@@ -291,6 +303,7 @@ const moves = fc.oneof(
 	move(2, 'pressRetry', fc.nat(3)),
 	move(1, 'stop', fc.nat(9), fc.constantFrom('stopped', 'timedOut')),
 	move(1, 'freeze'),
+	move(1, 'erpOutage'),
 	move(1, 'crash', fc.boolean()),
 	move(1, 'pause', fc.constantFrom(false, false, false, true)),
 	move(1, 'outage', fc.constantFrom(false, false, false, true)),
@@ -299,6 +312,8 @@ const moves = fc.oneof(
 export function modelTest(open, seeds, numRuns) {
 	test('whatever happens, every event gets done, and no changing step runs twice unless a repair said so', async () => {
 		const seen = new Set();
+		// The jitter would make a seed's run differ each time.
+		const random = jest.spyOn(Math, 'random').mockReturnValue(0.5);
 		const holds = async (script) => {
 			const db = open();
 			const world = new World(db);
@@ -317,6 +332,7 @@ export function modelTest(open, seeds, numRuns) {
 		const scripts = fc.array(moves, { minLength: 200, maxLength: 400 });
 		for (const seed of seeds)
 			await fc.assert(fc.asyncProperty(scripts, holds), { seed, numRuns, endOnFailure: true });
+		random.mockRestore();
 		// The scripts do reach what they are there for.
 		expect([...seen].sort()).toEqual([
 			'fenced',

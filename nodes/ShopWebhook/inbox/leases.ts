@@ -87,7 +87,7 @@ export async function lease(
 				continue;
 			}
 			const fresh = { eventId: event.id, leaseId: randomUUID() };
-			await offer(tx, fresh, now + request.offerMs(fresh.leaseId));
+			await offer(tx, fresh, now, request.offerMs(fresh.leaseId));
 			leased.offers.push({ ...event, ...fresh });
 			leased.running.push(fresh.leaseId);
 			free--;

@@ -37,6 +37,8 @@ export interface Story {
 }
 
 const SLICE = 250;
+// The event that tries a step through a long outage has thousands.
+const MAX_ATTEMPTS_SHOWN = 50;
 
 const when = <T>(value: T | undefined, condition: (value: T) => Sql): Sql =>
 	value === undefined ? sql`` : sql`AND ${condition(value)}`;
@@ -127,7 +129,8 @@ async function readStory(tx: Transaction, id: number): Promise<Story | undefined
 		FROM deliveries WHERE key_hash = ${event.keyHash} AND endpoint_id = ${event.endpointId}
 			AND credential_id = ${event.credentialId} ORDER BY +received_at, id`);
 	const attempts = await tx.query<AttemptRow>(
-		sql`SELECT * FROM attempts WHERE event_id = ${id} ORDER BY id`,
+		sql`SELECT * FROM attempts WHERE event_id = ${id} AND attempt > ${event.attempt - MAX_ATTEMPTS_SHOWN}
+			ORDER BY id`,
 	);
 	const step = { endpointId: event.endpointId, stepId: event.stepId ?? '' };
 	const outage = event.waitsFor === 'step' ? await readOutage(tx, step) : undefined;

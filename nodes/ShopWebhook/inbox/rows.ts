@@ -66,7 +66,10 @@ export type EventRow = {
 	receivedAt: number;
 	/** When it was received, or last resumed or replayed. */
 	queuedAt: number;
-	/** 0 once it is due, so that one index gives due events oldest first. If waiting: the next check. */
+	/**
+	 * Pending: 0 once it is due, so that one index gives due events oldest first. Running: when it
+	 * was leased. Waiting: when its execution is looked at next.
+	 */
 	dueAt: number;
 	waitsFor: 'turn' | 'order' | 'step' | null;
 	orderValue: string | null;

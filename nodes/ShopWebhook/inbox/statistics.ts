@@ -43,9 +43,7 @@ export async function oldestRunningAt(
 	tx: Transaction,
 	endpointId: number,
 ): Promise<number | undefined> {
-	const [{ since }] = await tx.query<{ since: number | null }>(sql`SELECT min(coalesce(
-			(SELECT max(started_at) FROM attempts WHERE event_id = events.id AND outcome IS NULL),
-			queued_at)) AS since
+	const [{ since }] = await tx.query<{ since: number | null }>(sql`SELECT min(due_at) AS since
 		FROM events WHERE endpoint_id = ${endpointId} AND status = 'running'`);
 	return since ?? undefined;
 }

@@ -28,10 +28,10 @@ async function move(
 }
 
 /** pending or failed ▶ running */
-export async function offer(tx: Transaction, lease: Lease, leaseUntil: number): Promise<void> {
+export async function offer(tx: Transaction, lease: Lease, now: number, forMs = 0): Promise<void> {
 	const { eventId, leaseId } = lease;
 	await tx.query(sql`UPDATE events SET status = 'running', lease_phase = 'offered',
-		${assign({ leaseId, leaseUntil, waitsFor: null })} WHERE id = ${eventId}`);
+		${assign({ leaseId, leaseUntil: now + forMs, dueAt: now, waitsFor: null })} WHERE id = ${eventId}`);
 }
 
 export interface Admitting extends Lease {

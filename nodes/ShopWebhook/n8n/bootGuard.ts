@@ -21,7 +21,11 @@ export class BootGuard {
 
 	/** Must be called as the package is loaded. */
 	start(): void {
-		if (existsSync(this.file)) this.paths = new Set(readFileSync(this.file, 'utf8').split('\n'));
+		try {
+			this.paths = new Set(readFileSync(this.file, 'utf8').split('\n'));
+		} catch {
+			// No list, for whatever reason, must not keep the package from loading.
+		}
 		// After an update, or in a new container, there are endpoints but no list. A signature must do.
 		const mayHaveEndpoints = isQueueMode() || n8nUsesPostgres() || existsSync(ownFolder());
 		const prefix = `/${n8nVariable('N8N_ENDPOINT_WEBHOOK') ?? 'webhook'}/`;

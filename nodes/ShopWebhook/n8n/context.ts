@@ -7,6 +7,7 @@ import type {
 } from 'n8n-workflow';
 
 import { Inbox } from '../inbox';
+import type { Execution } from '../inbox/admission';
 import { builtInFile, guardBuiltIn } from '../inbox/builtIn';
 import { PostgresDatabase, type PostgresConfig } from '../inbox/drivers/postgres';
 import { hash } from '../inbox/drivers/sql';
@@ -108,3 +109,8 @@ export async function openForUser(context: Context): Promise<Inbox> {
 	if (usesPostgres(context)) await context.getCredentials('shopWebhookInboxApi');
 	return await inboxOpener(context)();
 }
+
+export const executionOf = (context: IExecuteFunctions): Execution => ({
+	executionId: context.getExecutionId(),
+	workflowId: context.getWorkflow().id ?? '',
+});

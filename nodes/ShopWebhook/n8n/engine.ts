@@ -382,6 +382,8 @@ export class Engine {
 		this.setQueue({ stack: [], waiting: {} });
 		delete this.result.error;
 		delete this.result.pinData;
+		// Retry can take the draft, whose settings were never checked. A refusal must end the run.
+		Object.assign(this.context.node, { onError: 'stopWorkflow', continueOnFail: false });
 		// If the trigger throws, this is what a further Retry starts with.
 		this.context.executeData.data = { main: [[{ json: input }]] };
 	}

@@ -22,7 +22,7 @@ import type { Offer } from '../worker/dispatcher';
 import { replayJournal } from '../worker/journal';
 import { noteSighting } from '../worker/sighting';
 import { settleWait } from '../worker/waits';
-import { inboxOpener, readSettings } from './context';
+import { executionOf, inboxOpener, readSettings } from './context';
 import { Engine, readRecord, sightWorkflow } from './engine';
 import { toError } from './toError';
 
@@ -72,11 +72,6 @@ export async function executeTrigger(context: IExecuteFunctions): Promise<Output
 	await noteSighting(inbox, admission.endpoint, seen, settings.safeSteps, Date.now());
 	return await run(call, admission);
 }
-
-const executionOf = (context: IExecuteFunctions): { executionId: string; workflowId: string } => ({
-	executionId: context.getExecutionId(),
-	workflowId: context.getWorkflow().id ?? '',
-});
 
 function nothing({ context, settings }: Call, message: string): Outputs {
 	context.addExecutionHints({ message, location: 'outputPane' });

@@ -61,10 +61,16 @@ function wayWithoutStatus({ code = '', name = '' }: StepError, text: string): [W
 	return SOUNDS_UNANSWERED.test(text) ? ['unanswered', 'timeout'] : ['own', 'error'];
 }
 
+/** Where n8n finds no message in an answer, it gives the status and the body as a JSON string. */
+function ownWords(description = ''): string {
+	const body = /^\d{3} - "?(.*?)"?$/s.exec(description.slice(0, 1000))?.[1].replaceAll('\\"', '"');
+	return body === '{}' ? '' : (body ?? description);
+}
+
 export function toFault(error: StepError): Fault {
 	const { code = '', message, description, originals = [] } = error;
 	if (/^[1-5]\d\d$/.test(code)) {
-		const words = description || STATUS_CODES[code] || message;
+		const words = ownWords(description) || STATUS_CODES[code] || message;
 		return { way: wayOfStatus(Number(code)), code, answer: clip(`${code} ${words}`) };
 	}
 	const [way, word] = wayWithoutStatus(error, [message, description, ...originals].join('\n'));

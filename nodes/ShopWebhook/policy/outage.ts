@@ -6,7 +6,7 @@ import type { Fault } from './faults';
 const EVENTS_IN_A_ROW = 3;
 const PROBE_EVERY_MS = 15_000;
 // Each of these tries may leave one more event to a person.
-const RISKY_PROBE_MS = { first: 5 * MINUTE_MS, last: 60 * MINUTE_MS };
+const RISKY_PROBE_MS = { afterReset: 45_000, first: 5 * MINUTE_MS, last: 60 * MINUTE_MS };
 
 export interface Failure extends Pick<Fault, 'way' | 'code'> {
 	endpointId: number;
@@ -30,7 +30,9 @@ export function afterFailure(
 	const eventIds = [...new Set([...(JSON.parse(row?.eventIds ?? '[]') as number[]), eventId])];
 	const wasProbe = row?.probeEventId === eventId;
 	const grown = Math.min((row?.probeEveryMs ?? 0) * (wasProbe ? 2 : 1), RISKY_PROBE_MS.last);
-	const probeEveryMs = mayHaveTakenEffect ? Math.max(grown, RISKY_PROBE_MS.first) : PROBE_EVERY_MS;
+	// A server that resets its connections is most likely restarting, not hanging.
+	const least = code === 'ECONNRESET' ? RISKY_PROBE_MS.afterReset : RISKY_PROBE_MS.first;
+	const probeEveryMs = mayHaveTakenEffect ? Math.max(grown, least) : PROBE_EVERY_MS;
 	return {
 		endpointId,
 		stepId: step.id,

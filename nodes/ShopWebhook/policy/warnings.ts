@@ -3,6 +3,7 @@ import { DAY_MS, HOUR_MS, iso, MINUTE_MS } from '../basics/time';
 import type { EventRow, OutageRow } from '../inbox/rows';
 import type { Warning } from '../inbox/warnings';
 import { describeCode } from './faults';
+import { isReference } from './personal';
 
 // Alerts filter on these markers, so they never change.
 const FAILED = '[shop-webhook:failed]';
@@ -19,7 +20,8 @@ export const executionUrl = (baseUrl: string, workflowId: string, executionId: s
 	`${baseUrl.replace(/\/$/, '')}/workflow/${workflowId}/executions/${executionId}`;
 
 export function eventAnnouncement(event: EventRow, path: string, link?: string): string {
-	const order = event.orderValue === null ? '' : `, order ${quote(event.orderValue)}`;
+	const { orderValue } = event;
+	const order = orderValue && isReference(orderValue) ? `, order ${quote(orderValue)}` : '';
 	const which = `The event ${quote(event.name)} (key ${quote(clip(event.key))}${order}) at the endpoint ${quote(path)}`;
 	const opening =
 		event.status === 'failed'

@@ -150,8 +150,8 @@ export class Attempt implements Follower {
 		const { host, changed } = this;
 		const ending = this.endingOf(end);
 		const { step } = this;
-		const outcome =
-			end.kind === 'failed' ? 'failed' : end.kind === 'waiting' ? 'finished' : 'started';
+		const cutOff = end.kind === 'stopped' || end.kind === 'timedOut';
+		const outcome = end.kind === 'failed' ? 'failed' : cutOff ? 'started' : 'finished';
 		if (step) this.history.add(step.name, outcome, host.now() - step.startedAt);
 		const settle = async (inbox: Inbox): Promise<unknown> => {
 			const now = host.now();

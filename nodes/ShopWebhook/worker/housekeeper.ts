@@ -35,6 +35,7 @@ export class Housekeeper {
 	private readonly announcer: Announcer;
 	private endpointId?: number;
 	private lookedAt = -Infinity;
+	private canLook = true;
 
 	constructor(private readonly host: HousekeeperHost) {
 		this.boundAt = host.now();
@@ -92,10 +93,13 @@ export class Housekeeper {
 		let look = false;
 		for (const { id, lookWanted } of await inbox.ownedEndpoints(host.ref)) {
 			await this.announcer.announceDue(id);
-			look ||= lookWanted > 0 || (lookIsDue && (await inbox.hasTroubles(id)));
+			look ||=
+				lookWanted > 0 ? lookIsDue || this.canLook : lookIsDue && (await inbox.hasTroubles(id));
 		}
 		if (look || lookIsDue) this.lookedAt = host.now();
-		const seen = look && (await host.look());
+		if (!look) return;
+		const seen = await host.look();
+		this.canLook = seen !== undefined;
 		if (seen) await this.noteWorkflow(seen);
 	}
 

@@ -5,7 +5,7 @@ import { onOutput, route, testOutput } from '../../policy/outputs';
 import type { Settings } from '../../policy/settings';
 import { unknownSafeSteps } from '../../policy/steps';
 import { describeUnknownSteps } from '../../policy/warnings';
-import { inboxOpener, readCredential, readSettings } from '../context';
+import { executionOf, inboxOpener, readCredential, readSettings } from '../context';
 import { sightWorkflow } from '../engine';
 
 /** What production would warn of. */
@@ -29,11 +29,9 @@ export async function executeInEditor(context: IExecuteFunctions): Promise<INode
 	if (typeof json.event !== 'string' || !('body' in json)) return onOutput(outputs);
 
 	if (typeof storedEventId === 'number') {
-		const execution = {
-			workflowId: context.getWorkflow().id ?? '',
-			executionId: context.getExecutionId(),
-		};
-		await (await inboxOpener(context)()).noteCopies([storedEventId], execution, Date.now());
+		await (
+			await inboxOpener(context)()
+		).noteCopies([storedEventId], executionOf(context), Date.now());
 	}
 
 	const asReal = { name: json.event, test: false };

@@ -1,6 +1,8 @@
 import type { IDataObject } from 'n8n-workflow';
 
 import type { Story } from '../../inbox/lookup';
+import { quotesBody } from '../../policy/personal';
+import { executionOf } from '../context';
 import {
 	exactlyOne,
 	read,
@@ -16,14 +18,9 @@ import { deliveryView, storyView, unreadableView } from './views';
 async function storyViews(call: Call, stories: Story[]): Promise<IDataObject[]> {
 	const { context, inbox } = call;
 	const withBody = read(call, 'includeBody', false) === true;
-	if (withBody) {
-		const execution = {
-			workflowId: context.getWorkflow().id ?? '',
-			executionId: context.getExecutionId(),
-		};
-		const ids = stories.filter(({ body }) => body).map(({ event }) => event.id);
-		await inbox.noteCopies(ids, execution, Date.now());
-	}
+	const copied = stories.filter((story) => (withBody && story.body) || quotesBody(story));
+	const ids = copied.map(({ event }) => event.id);
+	if (ids.length > 0) await inbox.noteCopies(ids, executionOf(context), Date.now());
 	return stories.map((story) => storyView(story, context.getInstanceBaseUrl(), withBody));
 }
 

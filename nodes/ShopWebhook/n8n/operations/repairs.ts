@@ -2,8 +2,10 @@ import { jsonParse, type IDataObject } from 'n8n-workflow';
 
 import type { WithPath } from '../../inbox/lookup';
 import type { EventRow } from '../../inbox/rows';
+import { isReference } from '../../policy/personal';
 import { planRepair, type Wish } from '../../policy/repairs';
 import { afterSilence } from '../../policy/settlement';
+import { executionOf } from '../context';
 import { exactlyOne, fail, read, readTarget, type Call, type Operation } from './call';
 import { eventView } from './views';
 
@@ -22,9 +24,11 @@ async function repair(call: Call, found: WithPath<EventRow>, wish: Wish): Promis
 	);
 	if (!repaired) return fail(call, 'The event has just been cleared out.');
 	if (repaired.repair.action === 'refuse') return fail(call, repaired.repair.message);
+	if (!isReference(repaired.event.orderValue ?? ''))
+		await call.inbox.noteCopies([found.id], executionOf(call.context), now);
+	const wasDue = found.status === 'pending' && found.dueAt === 0;
 	const unchanged =
-		repaired.repair.action === 'nothing' ||
-		(found.status === 'pending' && repaired.event.status === 'pending' && found.dueAt === 0);
+		repaired.repair.action === 'nothing' || (wasDue && repaired.repair.action === 'resume');
 	return {
 		...eventView({ ...repaired.event, path: found.path }),
 		result: unchanged ? 'unchanged' : 'changed',

@@ -82,9 +82,7 @@ export function storyView(story: Story, baseUrl: string, withBody: boolean): IDa
 	return {
 		...eventView(story.event, story.down),
 		deliveries: story.deliveries.map(answerView),
-		attempts: story.attempts
-			.filter(({ attempt }) => attempt !== null)
-			.map((row) => attemptView(row, baseUrl)),
+		attempts: story.attempts.map((row) => attemptView(row, baseUrl)),
 		...(withBody && { body: story.body ? storedBody(story.body) : null }),
 	};
 }
