@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path';
 import { get } from '../../harness/workflows';
 import { expectGuardedBoot, expectSafeRestore } from '../support/procedures';
 import { FAILED, once, outcomes, SAVES_NOTHING, WARNING, withSite } from '../support/suite';
-import { inParallel, keysUpTo, range, until } from '../../harness/wait';
+import { inParallel, keysUpTo, range, sleep, until } from '../../harness/wait';
 
 let site;
 
@@ -53,6 +53,18 @@ describe('on default settings', () => {
 			keysUpTo(25),
 			keysUpTo(25),
 		]);
+	});
+
+	test('a run that would outlast a graceful restart stops between two steps, and goes on afterwards', async () => {
+		const shop = await site.orders('long-order');
+		shop.erp.held.set('order-lines', () => sleep(1000));
+		await shop.order('k', 50);
+		await until(() => shop.booked('k').lines.length > 0);
+		await site.n8n.stop();
+		shop.erp.held.clear();
+		await site.n8n.start();
+		expect(outcomes(await shop.reaches('k', 'done'))).toEqual(['held', 'succeeded']);
+		expect([shop.booked('k'), shop.alerts()]).toEqual([once(50), []]);
 	});
 
 	test('after kill -9 in mid-order, each run goes on from the step that was cut off', async () => {

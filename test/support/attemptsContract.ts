@@ -5,7 +5,7 @@ import { takeTurn } from '../../nodes/ShopWebhook/policy/pace';
 import { upWarning } from '../../nodes/ShopWebhook/policy/warnings';
 import { BUSY, failed, keys, NO_ANSWER, REF, T0 } from './inbox';
 
-const HELD = { kind: 'held', step: { id: 'erp', name: 'ERP' } };
+const HELD = { kind: 'held', step: { id: 'erp', name: 'ERP' }, why: 'down' };
 const REFUSED = failed('ECONNREFUSED');
 
 /** Checkpoints, steps that are down, and the pace: the part of the contract about attempts. */
@@ -155,6 +155,13 @@ export function attemptsContract(current) {
 				await inbox.put(key);
 				await inbox.end((await inbox.take())[0], ending);
 			}
+			expect((await inbox.statistics()).down).toEqual([]);
+		});
+
+		test('does not come back for three events that it chokes on, once another has got through', async () => {
+			const [{ endpointId }] = await failThree(failed('500'));
+			await inbox.real.noteRecovery({ endpointId, stepId: 'erp' }, upWarning, T0);
+			for (const lease of (await inbox.take()).slice(0, 3)) await inbox.end(lease, failed('500'));
 			expect((await inbox.statistics()).down).toEqual([]);
 		});
 

@@ -24,6 +24,7 @@ import { noteSighting } from '../worker/sighting';
 import { settleWait } from '../worker/waits';
 import { executionOf, inboxOpener, readSettings } from './context';
 import { Engine, readRecord, sightWorkflow } from './engine';
+import { watchShutdown } from './shared';
 import { toError } from './toError';
 
 /** What the trigger is run with in production. */
@@ -129,7 +130,10 @@ async function run(call: Call, admission: Admission): Promise<Outputs> {
 	}
 
 	if (engine) {
-		const attempt = new Attempt({ settings, open, now: Date.now }, admission);
+		const attempt = new Attempt(
+			{ settings, open, now: Date.now, shutdown: watchShutdown() },
+			admission,
+		);
 		const waiter = { eventId: event.id, executionId: context.getExecutionId() };
 		const saved = checkpoints.length > 0 ? replayJournal(checkpoints) : undefined;
 		engine.follow(

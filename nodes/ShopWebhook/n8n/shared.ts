@@ -18,6 +18,7 @@ export const shared = {
 	refusalLogs: new Map<string, RefusalLog>(),
 	errands: new Map<string, Errand>(),
 	awaitedReports: new Map<string, number>(),
+	shutdown: undefined as { since?: number } | undefined,
 	toldAt: new Map<string, number>(),
 	/** Lets a dispatcher in the same process react before its next poll. */
 	activity: new EventEmitter<{
@@ -34,15 +35,13 @@ export function once<Value>(map: Map<string, Value>, name: string, make: () => V
 	return value;
 }
 
-let shutdown: { begun: boolean } | undefined;
-
-/** n8n closes a trigger in the same way when it is unpublished and when n8n stops. */
-export function watchShutdown(): { begun: boolean } {
-	if (shutdown) return shutdown;
-	const state = { begun: false };
-	shutdown = state;
+/** n8n does not tell a node that it is stopping, and closes a trigger as if it were unpublished. */
+export function watchShutdown(): { since?: number } {
+	if (shared.shutdown) return shared.shutdown;
+	const shutdown: { since?: number } = (shared.shutdown = {});
 	// A listener of our own would keep a process without one from ending.
 	for (const signal of ['SIGTERM', 'SIGINT'] as const)
-		if (process.listenerCount(signal) > 0) process.once(signal, () => (state.begun = true));
-	return state;
+		if (process.listenerCount(signal) > 0)
+			process.once(signal, () => (shutdown.since = Date.now()));
+	return shutdown;
 }

@@ -117,7 +117,7 @@ export async function startTrigger(context: ITriggerFunctions): Promise<ITrigger
 			const complain = (error: unknown): void => trouble.failed('close', error);
 			housekeeper.unbind().catch(complain);
 			// By then a new publication, or in queue mode another main, has taken the endpoint.
-			const leave = (): unknown => shutdown.begun || housekeeper.tellIfStranded().catch(complain);
+			const leave = (): unknown => shutdown.since || housekeeper.tellIfStranded().catch(complain);
 			setTimeout(leave, isQueueMode() ? 20_000 : 5000).unref();
 		},
 	};

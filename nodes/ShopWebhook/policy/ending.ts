@@ -23,8 +23,8 @@ export type Ending =
 	| { kind: 'succeeded' }
 	/** It reached a long Wait, and n8n goes on by itself; at `until`, if that is known. */
 	| { kind: 'waiting'; until?: number }
-	/** It stopped before a step that is down. */
-	| { kind: 'held'; step: Pick<OpenStep, 'id' | 'name'> }
+	/** It stopped before a step, because that is down or n8n is shutting down. */
+	| { kind: 'held'; step: Pick<OpenStep, 'id' | 'name'>; why: 'down' | 'shutdown' }
 	| { kind: 'failed'; step?: OpenStep; error: StepError }
 	| { kind: 'crashed' | 'timedOut' | 'stopped'; step?: OpenStep }
 	/** The checkpoint cannot be used with the workflow as it is now. */

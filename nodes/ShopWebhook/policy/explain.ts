@@ -1,6 +1,7 @@
 // Tells someone who is no programmer what happened, and the one thing that is safe to do.
 import { counted, quote } from '../basics/text';
 import type { Decision, Trouble } from './decide';
+import type { Ending } from './ending';
 import { toFault } from './faults';
 
 export const ALLOW_REPEAT = '"Allow Repeating Steps"';
@@ -70,7 +71,9 @@ export function explain(ending: Trouble, decision: Decision): string {
 	return [happened, why, `What to do: ${waysOn(ending, decision)}`].filter(Boolean).join(' ');
 }
 
-export const explainHeld = (stepName: string): string =>
-	`Stopped before the step ${quote(stepName)}, which is down. The event goes on from there when the step works again.`;
+export const explainHeld = ({ step, why }: Extract<Ending, { kind: 'held' }>): string =>
+	why === 'down'
+		? `Stopped before the step ${quote(step.name)}, which is down. The event goes on from there when the step works again.`
+		: `Stopped before the step ${quote(step.name)}, because n8n was shutting down. The event goes on from there by itself.`;
 
 export const RESTORED_NOTE = `It was open when the backup was made, and may have run since. What to do: Look in your other systems. If it is complete there, use Mark Done in the Shop Webhook node; if nothing more was done than its history shows, use Resume with ${IT_DID_NOT}.`;

@@ -13,6 +13,8 @@ export interface Failure extends Pick<Fault, 'way' | 'code'> {
 	eventId: number;
 	step: OpenStep;
 	mayHaveTakenEffect: boolean;
+	/** This event was given the same answer last time. */
+	again: boolean;
 }
 
 /** The other side is away, as opposed to refusing this one event. */
@@ -22,12 +24,14 @@ export const isPassing = ({ way }: Pick<Fault, 'way'>): boolean =>
 /** A step is down once it has failed in the same passing way for three events in a row. */
 export function afterFailure(
 	before: OutageRow | undefined,
-	{ endpointId, eventId, step, way, code, mayHaveTakenEffect }: Failure,
+	{ endpointId, eventId, step, way, code, mayHaveTakenEffect, again }: Failure,
 	now: number,
 ): OutageRow {
 	const wasDown = before !== undefined && before.probeAt !== null;
 	const row = wasDown || before?.way === way ? before : undefined;
-	const eventIds = [...new Set([...(JSON.parse(row?.eventIds ?? '[]') as number[]), eventId])];
+	const eventIds = JSON.parse(row?.eventIds ?? '[]') as number[];
+	// Or three orders that it chokes on would bring the step down anew after each good one.
+	if (!eventIds.includes(eventId) && !(again && way === 'busy')) eventIds.push(eventId);
 	const wasProbe = row?.probeEventId === eventId;
 	const grown = Math.min((row?.probeEveryMs ?? 0) * (wasProbe ? 2 : 1), RISKY_PROBE_MS.last);
 	// A server that resets its connections is most likely restarting, not hanging.

@@ -37,7 +37,8 @@ function findingOf(
 		const mayHaveTakenEffect =
 			decision.action === 'fail' ? !!decision.doubt : decision.despiteDoubt;
 		const { endpointId, id: eventId } = event;
-		const failure = { ...fault, endpointId, eventId, step, mayHaveTakenEffect };
+		const again = event.fault === fault.code;
+		const failure = { ...fault, endpointId, eventId, step, mayHaveTakenEffect, again };
 		return {
 			stepId,
 			outage: (before) => afterFailure(before, failure, now),
@@ -93,7 +94,7 @@ export function settlementOf(
 			return { attempt, next: { to: 'waiting', checkAt: checkTime(event, ending.until, now) } };
 		case 'held': {
 			const { id: stepId, name: stepName } = ending.step;
-			const stop = { stepId, stepName, fault: 'down', note: explainHeld(stepName) };
+			const stop = { stepId, stepName, fault: ending.why, note: explainHeld(ending) };
 			return { attempt, next: { to: 'held', stop } };
 		}
 		default:

@@ -6,7 +6,7 @@ import type { Admission } from '../inbox/admission';
 import type { Checkpoint } from '../inbox/checkpoints';
 import { InboxRefusedError } from '../inbox/drivers/database';
 import type { History, StepStart } from '../inbox/steps';
-import type { Ending, OpenStep } from '../policy/ending';
+import type { Ending } from '../policy/ending';
 import { explainHeld } from '../policy/explain';
 import { takeTurn } from '../policy/pace';
 import type { Settings } from '../policy/settings';
@@ -22,10 +22,14 @@ export interface AttemptHost {
 	open(): Promise<Inbox>;
 	now(): number;
 	sleep?(ms: number): Promise<unknown>;
+	/** When n8n was told to stop, if it was. */
+	shutdown?: { since?: number };
 }
 
 export const BEAT_MS = 3000;
 const GIVE_UP_WRITING_MS = 10 * MINUTE_MS;
+// n8n gives its executions 30 s, and then cuts them off in whichever step they are.
+const LEAVE_AFTER_MS = 10_000;
 const LEASE_LOST =
 	'Shop Webhook stopped this execution: it was silent for so long that its event went on without it.';
 
@@ -42,7 +46,7 @@ export class Attempt implements Follower {
 	private complete = false;
 	private settled = false;
 	private step?: StepUnderWay & { role: StartingStep['role']; ailing: boolean };
-	private heldBefore?: Pick<OpenStep, 'id' | 'name'>;
+	private held?: Extract<Ending, { kind: 'held' }>;
 	private ending?: Promise<boolean>;
 	private writing: Promise<unknown> = Promise.resolve();
 
@@ -79,9 +83,9 @@ export class Attempt implements Follower {
 				change,
 			};
 			const clearance = await this.clear(start, step);
-			if (clearance === 'down') {
-				this.heldBefore = step;
-				return { stop: explainHeld(step.name) };
+			if (clearance === 'down' || clearance === 'shutdown') {
+				this.held = { kind: 'held', step, why: clearance };
+				return { stop: explainHeld(this.held) };
 			}
 			ailing = clearance === 'ailing';
 		}
@@ -121,10 +125,15 @@ export class Attempt implements Follower {
 	}
 
 	/** Waits for the step's turn, and passes the fence. */
-	private async clear(start: StepStart, step: StepUnderWay): Promise<'down' | 'ailing' | 'well'> {
+	private async clear(
+		start: StepStart,
+		step: StepUnderWay,
+	): Promise<'down' | 'shutdown' | 'ailing' | 'well'> {
 		const { host } = this;
 		const { event } = this.admission;
 		for (;;) {
+			const leaveAt = (host.shutdown?.since ?? Infinity) + LEAVE_AFTER_MS;
+			if (host.now() > leaveAt && !this.untracked) return 'shutdown';
 			const ask = async (inbox: Inbox): ReturnType<Inbox['startStep']> =>
 				await inbox.startStep(event, start, host.now());
 			const clearance = await (start.change ? this.timed(ask) : this.write(ask));
@@ -174,12 +183,11 @@ export class Attempt implements Follower {
 	private endingOf(end: RunEnd): Ending {
 		if (end.kind === 'waiting' || end.kind === 'misfit') return end;
 		// A stop that comes after the last step has nothing left to stop.
-		if (this.complete || (end.kind === 'succeeded' && !this.heldBefore))
-			return { kind: 'succeeded' };
+		if (this.complete || (end.kind === 'succeeded' && !this.held)) return { kind: 'succeeded' };
 		const error = end.kind === 'failed' ? end.error : undefined;
 		if (this.untracked)
 			return { kind: 'unknown', afterWait: false, stepName: this.step?.name, error };
-		if (this.heldBefore) return { kind: 'held', step: this.heldBefore };
+		if (this.held) return this.held;
 		const step = this.step && closeStep(this.step, this.host.now());
 		return end.kind === 'failed' ? { ...end, step } : { kind: end.kind, step };
 	}
