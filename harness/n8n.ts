@@ -15,8 +15,9 @@ const QUIET = {
 	N8N_LISTEN_ADDRESS: '127.0.0.1',
 	N8N_WORKER_SERVER_ADDRESS: '127.0.0.1',
 	N8N_DISABLED_MODULES: VERSION.startsWith('1.') ? '' : 'mcp-registry,instance-ai',
-	// The default of n8n 2. Without it, n8n 1 mixes up its own simultaneous transactions.
-	...(VERSION.startsWith('1.') && { DB_SQLITE_POOL_SIZE: '3' }),
+	// The defaults of n8n 2. Without them, n8n 1 mixes up its own simultaneous transactions, and
+	// `$('Name')` gives nothing for a Code node.
+	...(VERSION.startsWith('1.') && { DB_SQLITE_POOL_SIZE: '3', N8N_RUNNERS_ENABLED: 'true' }),
 	N8N_ENCRYPTION_KEY: 'throw-away-key',
 	N8N_UNVERIFIED_PACKAGES_ENABLED: 'true',
 	N8N_DIAGNOSTICS_ENABLED: 'false',
