@@ -17,7 +17,11 @@ const QUIET = {
 	N8N_DISABLED_MODULES: VERSION.startsWith('1.') ? '' : 'mcp-registry,instance-ai',
 	// The defaults of n8n 2. Without them, n8n 1 mixes up its own simultaneous transactions, and
 	// `$('Name')` gives nothing for a Code node.
-	...(VERSION.startsWith('1.') && { DB_SQLITE_POOL_SIZE: '3', N8N_RUNNERS_ENABLED: 'true' }),
+	...(VERSION.startsWith('1.') && {
+		DB_SQLITE_POOL_SIZE: '3',
+		N8N_RUNNERS_ENABLED: 'true',
+		N8N_DEFAULT_BINARY_DATA_MODE: 'filesystem',
+	}),
 	N8N_ENCRYPTION_KEY: 'throw-away-key',
 	N8N_UNVERIFIED_PACKAGES_ENABLED: 'true',
 	N8N_DIAGNOSTICS_ENABLED: 'false',

@@ -1,6 +1,6 @@
 // How fast all this goes is the benchmark's business.
 import { inParallel, keysUpTo, range, until } from '../../harness/wait';
-import { refusedShare, twoShops } from '../support/pacing';
+import { expectPaced, refusedShare, twoShops } from '../support/pacing';
 import { impatient, withoutLoop } from '../support/resuming';
 import { FAILED, HANDLED, once, WARNING, withSite } from '../support/suite';
 
@@ -15,11 +15,12 @@ test('two shops in one rate group keep to its limit, and older orders finish fir
 		10,
 		10,
 	);
-	expect(refusedShare(erp)).toBeLessThanOrEqual(0.01);
+	expectPaced(erp);
 	const finished = erp.got('messages').map(({ text }) => Number(/\d+/.exec(text)[0]));
 	expect(finished.filter((n, place) => Math.abs(n - place) > 3)).toEqual([]);
-	const attempts = (await shops[0].events()).flatMap((event) => event.attempts);
-	expect(attempts.length).toBeLessThanOrEqual(6);
+	const events = [...(await shops[0].events()), ...(await shops[1].events())];
+	const refused = erp.requests.filter(({ status }) => status === 429);
+	expect(events.flatMap((event) => event.attempts)).toHaveLength(10 + refused.length);
 });
 
 test.concurrent(

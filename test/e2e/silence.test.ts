@@ -186,8 +186,11 @@ test.concurrent("the workflow's static data is left alone", async () => {
 	const startedAt = Date.now();
 	// For longer than the trigger takes to go through its chores twice.
 	for (let n = 0; n < 5 || Date.now() - startedAt < 25_000; n++) {
-		await shop.send(`k${n}`);
-		await shop.reaches(`k${n}`, 'done');
+		// A draft's execution writes nothing, and so would not hide a reverted count.
+		for (const event of ['draft_order.created', 'order.created']) {
+			await shop.send(`${event}${n}`, event);
+			await shop.reaches(`${event}${n}`, 'done');
+		}
 		await until(async () => (await shop.executions()).every(({ status }) => status === 'success'));
 	}
 	expect(shop.got().map((item) => item.count)).toEqual(range(shop.got().length).map((n) => n + 1));

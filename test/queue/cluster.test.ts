@@ -2,7 +2,7 @@ import { N8n } from '../../harness/n8n';
 import { Postgres, Redis } from '../../harness/services';
 import { Site } from '../../harness/site';
 import { get } from '../../harness/workflows';
-import { refusedShare, twoShops } from '../support/pacing';
+import { expectPaced, twoShops } from '../support/pacing';
 import { expectGuardedBoot } from '../support/procedures';
 import { furtherCases, mainCases } from '../support/resuming';
 import { FAILED, SAVES_NOTHING, WARNING } from '../support/suite';
@@ -76,7 +76,7 @@ describe('with the Postgres inbox', () => {
 
 	test('two workers keep to one rate', async () => {
 		const { erp } = await twoShops(site, 'paced', { callsPerSecond: 5, rateGroup: 'erp' }, 10, 10);
-		expect(refusedShare(erp)).toBeLessThanOrEqual(0.01);
+		expectPaced(erp);
 	});
 
 	test('a booting webhook process acknowledges no delivery', async () => {

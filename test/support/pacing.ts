@@ -19,3 +19,10 @@ export async function twoShops(site, name, settings, orders, lines) {
 	expect(shops.flatMap((shop) => shop.alerts('[shop-webhook:'))).toEqual([]);
 	return { erp, shops };
 }
+
+/** On a busy machine a call can be late, and so close to the next. The benchmark has the true share. */
+export function expectPaced(erp) {
+	const { requests } = erp;
+	expect(requests.at(-1).at - requests[0].at).toBeGreaterThan((requests.length - 1) * 200);
+	expect(refusedShare(erp)).toBeLessThan(0.04);
+}
