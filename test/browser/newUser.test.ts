@@ -8,6 +8,7 @@ import { findBinary } from '../../harness/services';
 import { deliver, dispatch, SECRET } from '../../harness/shop';
 import { withSite } from '../support/suite';
 import { until } from '../../harness/wait';
+import { node, workflow } from '../../harness/workflows';
 
 let site, browser;
 beforeAll(async () => {
@@ -132,10 +133,40 @@ describe.each(['light', 'dark'])('in the %s theme', (colorScheme) => {
 			const saved = await site.n8n.save(
 				example('order-to-erp', 'https://erp.example', { 'Shop Webhook Trigger': credentials }),
 			);
-			await page.setViewportSize({ width: 1200, height: 700 });
+			await page.setViewportSize({ width: 1400, height: 700 });
 			await page.goto(`${site.n8n.url}/workflow/${saved.id}`);
 			await see('Reserve Draft');
 			await shoot('11-example');
+
+			// An order that was resumed, and the node with which a person answers for a step.
+			await page.setViewportSize({ width: 1400, height: 1000 });
+			const shop = await site.orders('resumed');
+			shop.erp.rules.set('order-lines', ({ sku }) => sku === 'sku-3' && { status: 504 });
+			await shop.order('4712');
+			await shop.reaches('4712', 'failed');
+			const resume = { operation: 'resume', idempotencyKey: '4712' };
+			const start = node('Start', 'manualTrigger', 1);
+			const repair = await site.n8n.save(
+				workflow('Repair', start, [
+					[site.action('Resume', resume, shop.credentials, { position: [300, 0] })],
+				]),
+			);
+			await page.goto(`${site.n8n.url}/workflow/${repair.id}`);
+			await page.locator('[data-node-name="Resume"]').first().dblclick();
+			await id('node-execute-button').first().click();
+			await see('which may have taken effect');
+			await shoot('12-refused');
+			await choose('stoppedStep', 'It Took Effect');
+			await see('Output of That Step');
+			await id('node-execute-button').first().click();
+			const { attempts } = await shop.reaches('4712', 'done');
+			await shoot('13-resume');
+			expect(shop.booked('4712').lines).toEqual(['sku-1', 'sku-2', 'sku-4', 'sku-5']);
+
+			await page.goto(`${site.n8n.url}/workflow/${shop.id}/executions/${attempts[1].executionId}`);
+			await page.locator(`[data-node-name="${shop.trigger.name}"]`).first().dblclick();
+			await see('goes on where an earlier one stopped');
+			await shoot('14-resumed');
 		} finally {
 			await shoot('last');
 		}

@@ -90,11 +90,11 @@ class World {
 		await this.housekeeper.attend();
 	}
 
-	begin(admission, executionId, report = () => {}) {
+	begin(admission, report = () => {}) {
 		const { event, checkpoints } = admission;
 		const done = checkpoints.length > 0 ? replayJournal(checkpoints).done : [];
 		const attempt = new Attempt(this.attemptHost, admission);
-		this.executions.push({ executionId, eventId: event.id });
+		this.executions.push({ emitId: event.emitId, eventId: event.id });
 		this.running.push({ key: event.key, attempt, done, skip: event.skipWith !== null, report });
 		if (done.length > 0) this.seen.add('resumed');
 	}
@@ -105,7 +105,7 @@ class World {
 		const executionId = `e${this.executions.length}`;
 		const claim = { ...queued.offer, executionId, workflowId: 'w1', followed: true };
 		const admission = !this.down && (await this.inbox.admit(claim, this.now));
-		if (admission) this.begin(admission, executionId, queued.report);
+		if (admission) this.begin(admission, queued.report);
 		else
 			queued.report(
 				this.down ? { kind: 'unknown', error: { message: 'outage' } } : { kind: 'succeeded' },
@@ -116,7 +116,7 @@ class World {
 		const old = this.executions.at(-1 - (n % this.executions.length));
 		if (!old) return;
 		const executionId = `e${this.executions.length}`;
-		const refusal = (situation) => retryRefusal(old.executionId, situation);
+		const refusal = (situation) => retryRefusal(old.emitId, situation);
 		const request = {
 			eventId: old.eventId,
 			executionId,
@@ -127,7 +127,7 @@ class World {
 		const admission = await this.inbox.admitRetry(request, this.now);
 		if (typeof admission === 'string') return;
 		this.seen.add('retried');
-		this.begin(admission, executionId);
+		this.begin(admission);
 	}
 
 	async end(run, end) {

@@ -17,7 +17,7 @@ export interface Execution {
 }
 
 export interface Claim extends Lease, Execution {
-	emitId: string | null;
+	emitId: string;
 	followed: boolean;
 }
 
@@ -77,7 +77,9 @@ export async function admitRetry(
 	await resumeByHand(tx, event, null, now);
 	const lease = { eventId: event.id, leaseId: randomUUID() };
 	await offer(tx, lease, now);
-	return (await admit(tx, { ...request, ...lease, emitId: null, followed: true }, now)) ?? '';
+	return (
+		(await admit(tx, { ...request, ...lease, emitId: randomUUID(), followed: true }, now)) ?? ''
+	);
 }
 
 /** A person's wish to go on also counts as a try of a step that is down. */

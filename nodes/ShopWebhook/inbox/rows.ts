@@ -87,7 +87,7 @@ export type EventRow = {
 	leaseId: string | null;
 	leasePhase: LeasePhase | null;
 	leaseUntil: number | null;
-	/** Tells the admitted execution's report from that of one that was turned away. */
+	/** What the last admitted execution was started with. Its report, and its Retry, carry it too. */
 	emitId: string | null;
 	/** The execution that was admitted last. */
 	executionId: string | null;

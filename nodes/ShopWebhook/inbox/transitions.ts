@@ -8,7 +8,7 @@ import type { Doubt, EventRow, LeasePhase } from './rows';
 
 export type Stop = Pick<EventRow, 'stepId' | 'stepName' | 'fault' | 'note'>;
 
-const UNLEASED = { leaseId: null, leasePhase: null, leaseUntil: null, emitId: null };
+const UNLEASED = { leaseId: null, leasePhase: null, leaseUntil: null };
 const NOT_QUEUED = { dueAt: 0, waitsFor: null, announceAt: null };
 const NO_STOP = { stepId: null, stepName: null, fault: null, note: null };
 const NO_DOUBT = { doubt: null, skipWith: null };
@@ -37,7 +37,7 @@ export async function offer(tx: Transaction, lease: Lease, now: number, forMs = 
 export interface Admitting extends Lease {
 	leasePhase: LeasePhase;
 	leaseUntil: number;
-	emitId: string | null;
+	emitId: string;
 	executionId: string;
 }
 
@@ -127,7 +127,7 @@ export async function resume(
 /** any but running ▶ pending and due, from the trigger. */
 export async function startOver(tx: Transaction, event: EventRow, now: number): Promise<EventRow> {
 	await dropCheckpoints(tx, event.id);
-	const replayed = { queuedAt: now, replays: event.replays + 1, changed: 0, executionId: null };
+	const replayed = { queuedAt: now, replays: event.replays + 1, changed: 0, emitId: null };
 	const blank = { ...NO_STOP, ...NO_DOUBT, ...AFRESH };
 	return await move(tx, event, { ...blank, ...replayed, status: 'pending' });
 }

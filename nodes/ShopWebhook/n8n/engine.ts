@@ -370,13 +370,8 @@ export class Engine {
 		return usable && hooks && live ? new Engine(context, hooks, live, safeSteps) : undefined;
 	}
 
-	/** The execution whose Retry button was pressed. */
-	get retryOf(): string | undefined {
-		return this.hooks.retryOf ?? undefined;
-	}
-
 	/** A retry starts with its old run's data, but only the inbox says what has been done. */
-	forgetOldRun(input: IDataObject): void {
+	forgetOldRun(): void {
 		for (const name of Object.keys(this.runData)) delete this.runData[name];
 		Object.assign(this.live, { contextData: {}, metadata: {} });
 		this.setQueue({ stack: [], waiting: {} });
@@ -384,8 +379,6 @@ export class Engine {
 		delete this.result.pinData;
 		// Retry can take the draft, whose settings were never checked. A refusal must end the run.
 		Object.assign(this.context.node, { onError: 'stopWorkflow', continueOnFail: false });
-		// If the trigger throws, this is what a further Retry starts with.
-		this.context.executeData.data = { main: [[{ json: input }]] };
 	}
 
 	/**

@@ -32,7 +32,6 @@ type Input = Partial<Offer> & {
 	announcement?: string;
 	check?: Waiter[];
 	afterWait?: Waiter;
-	retry?: Waiter;
 };
 
 interface Call {
@@ -87,21 +86,19 @@ async function admitRetry(
 	const refuse = (why: string): Error =>
 		toError(context.getNode(), `Retry did nothing. ${why} ${HANDLED}`);
 	if (!engine) throw refuse('Use Resume or Replay in the Shop Webhook node.');
-	// After a crash, all that n8n has kept is what the execution started with.
-	const {
-		eventId,
-		retry = eventId === undefined ? undefined : { eventId, executionId: engine.retryOf ?? '' },
-	} = input;
-	engine.forgetOldRun({ retry } as IDataObject);
-	if (!retry) throw refuse('This entry is only a message, and says what to do.');
+	engine.forgetOldRun();
+	// After a crash, these come from the offer, which is all that n8n has kept.
+	const { eventId, emitId } = input;
+	if (eventId === undefined || !emitId)
+		throw refuse('This entry is only a message, and says what to do.');
 	const admitted = await (
 		await open()
 	).admitRetry(
 		{
 			...executionOf(context),
-			eventId: retry.eventId,
+			eventId,
 			hold: holdOf(settings),
-			refusal: (situation) => retryRefusal(retry.executionId, situation),
+			refusal: (situation) => retryRefusal(emitId, situation),
 		},
 		Date.now(),
 	);
@@ -139,7 +136,7 @@ async function run(call: Call, admission: Admission): Promise<Outputs> {
 		engine.follow(
 			attempt,
 			{ saved, skipWith: event.skipWith },
-			{ onRetry: { retry: waiter }, afterWait: { afterWait: waiter } },
+			{ onRetry: { eventId: event.id, emitId: event.emitId }, afterWait: { afterWait: waiter } },
 		);
 		keepAlive(attempt);
 	} else {

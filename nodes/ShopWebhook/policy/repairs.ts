@@ -90,7 +90,7 @@ export function planRepair(wish: Wish, subject: RepairSubject, now: number): Rep
 
 /** Why n8n's Retry on this execution must do nothing, if that is so. */
 export function retryRefusal(
-	executionId: string,
+	emitId: string,
 	situation?: { event: EventRow; paused: boolean; wait?: Wait },
 ): string | undefined {
 	if (!situation) return 'The inbox no longer has this event.';
@@ -98,7 +98,7 @@ export function retryRefusal(
 	const which = `The event ${quote(event.key)}`;
 	if (event.status !== 'pending' && event.status !== 'failed')
 		return `${which} is ${event.status}.`;
-	if (event.executionId !== executionId)
+	if (event.emitId !== emitId)
 		return `${which} has moved on since that execution. Look it up with the Shop Webhook node.`;
 	if (event.doubt) return `${which} ${describeDoubt(event)}`;
 	if (paused) return 'Processing is paused.';
