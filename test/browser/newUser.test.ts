@@ -35,10 +35,13 @@ describe.each(['light', 'dark'])('in the %s theme', (colorScheme) => {
 				path: join(CACHE, 'screenshots', `${colorScheme}-${name}.png`),
 				animations: 'disabled',
 			});
-		const choose = async (name, option) => {
-			await id(`parameter-input-${name}`).click();
-			await page.getByRole('option').filter({ hasText: option }).first().click();
-		};
+		// A list does not open while its entries are being loaded.
+		const choose = (name, option) =>
+			until(async () => {
+				await id(`parameter-input-${name}`).click();
+				await page.getByRole('option').filter({ hasText: option }).first().click({ timeout: 5000 });
+				return true;
+			});
 
 		try {
 			await page.goto(`${site.n8n.url}/signin`);
@@ -136,6 +139,10 @@ describe.each(['light', 'dark'])('in the %s theme', (colorScheme) => {
 			await page.setViewportSize({ width: 1400, height: 700 });
 			await page.goto(`${site.n8n.url}/workflow/${saved.id}`);
 			await see('Reserve Draft');
+			await page
+				.locator('img[src*=shopWebhook]')
+				.first()
+				.evaluate((icon) => icon.decode());
 			await shoot('11-example');
 
 			// An order that was resumed, and the node with which a person answers for a step.

@@ -41,7 +41,7 @@ function waysOn(ending: Trouble, { reason, doubt }: Extract<Decision, { action: 
 	if (reason === 'partlyDone')
 		return `Add by hand what this step left out, then use Resume in the Shop Webhook node with ${IT_DID}.`;
 	if (doubt === 'step')
-		return `Look in the other system whether this step took effect, then use Resume in the Shop Webhook node with ${IT_DID} or ${IT_DID_NOT}.`;
+		return `Look in the other system whether this step took effect, then use Resume in the Shop Webhook node with ${IT_DID_NOT}, or with ${IT_DID} and whatever later steps need of its answer.`;
 	if (doubt === 'run')
 		return 'Check in your other systems what it got done, do the rest by hand, then use Mark Done in the Shop Webhook node.';
 	if (ending.kind === 'misfit')

@@ -48,9 +48,9 @@ export const actionParameters: INodeProperties[] = [
 		displayName: 'Output of That Step',
 		name: 'output',
 		type: 'json',
-		default: '',
+		default: '{}',
 		description: 'What the steps after it need from it, as an object or a list of objects',
-		hint: 'Such as {"orderId": 1001}. Empty means items without fields.',
+		hint: 'If later steps use its answer, enter that here, such as {"id": 1001}',
 		displayOptions: { show: { operation: ['resume'], stoppedStep: ['skip'] } },
 	},
 	{

@@ -52,7 +52,8 @@ function readOutput(call: Call): string {
 		items.length > 0 &&
 		items.every((item) => item && typeof item === 'object' && !Array.isArray(item))
 	)
-		return JSON.stringify(output);
+		// The default, `{}`, stands for one empty item for each that the step had.
+		return JSON.stringify(output).replace(/^\{\}$/, '');
 	return fail(
 		call,
 		'The output must be a JSON object, such as {"orderId": 1001}, or a list of them.',
