@@ -39,9 +39,10 @@ export async function startTrigger(context: ITriggerFunctions): Promise<ITrigger
 	let introduced = false;
 	const bind = async (): Promise<void> => {
 		bound = await housekeeper.bind();
-		if (!bound && host.started) await trouble.refuse(foreignProblem(host.ref.owner ?? ''), HOUR_MS);
+		if (!bound && host.phase === 'running')
+			await trouble.refuse(foreignProblem(host.ref.owner ?? ''), HOUR_MS);
 		if (!bound || introduced) return;
-		await housekeeper.noteWorkflow((host.started && (await host.look())) || host.atStart);
+		await housekeeper.noteWorkflow((await host.look()) ?? host.atStart);
 		await housekeeper.checkSender();
 		introduced = true;
 	};
@@ -53,7 +54,7 @@ export async function startTrigger(context: ITriggerFunctions): Promise<ITrigger
 	// would have this whole copy saved over what executions have written meanwhile.
 	const { inboxId } = housekeeper;
 	if (inboxId && inboxId !== host.inboxId) Object.assign(memory, { workflowId, inboxId });
-	host.started = true;
+	host.phase = 'running';
 
 	const loop = (name: string, work: () => Promise<number>): Loop =>
 		new Loop(
@@ -112,6 +113,7 @@ export async function startTrigger(context: ITriggerFunctions): Promise<ITrigger
 		// The URL is gone until this returns, so it waits for nothing.
 		async closeFunction() {
 			closedAt = performance.now();
+			host.phase = 'closed';
 			shared.activity.off('answered', onAnswered).off('due', onDue);
 			for (const chore of chores) chore.stop();
 			const complain = (error: unknown): void => trouble.failed('close', error);

@@ -23,8 +23,8 @@ export type TriggerHost = HousekeeperHost &
 	Omit<DispatcherHost, 'wake'> & {
 		/** The workflow as it was when the trigger started. */
 		atStart: WorkflowSighting;
-		/** Whether n8n has finished starting the trigger. Until then, `atStart` is up to date. */
-		started: boolean;
+		/** While it is starting, `atStart` is up to date. */
+		phase: 'starting' | 'running' | 'closed';
 	};
 
 /** These node settings would send an empty or an error item down the first output. */
@@ -53,6 +53,8 @@ export function createHost(context: ITriggerFunctions, inboxId: string | undefin
 	};
 
 	const look = async (): Promise<WorkflowSighting | undefined> => {
+		// Otherwise the path may be another workflow's.
+		if (host.phase !== 'running') return undefined;
 		let seen: WorkflowSighting | undefined;
 		await callOwnUrl(ref.path, { tell: (sighting) => (seen = sighting) }).catch(() => {});
 		return seen;
@@ -76,7 +78,7 @@ export function createHost(context: ITriggerFunctions, inboxId: string | undefin
 		look,
 		problem: problem && `Deliveries are stored, but nothing runs. ${problem} Then publish again.`,
 		atStart: sightWorkflow(context, settings.safeSteps),
-		started: false,
+		phase: 'starting',
 		baseUrl: context.getInstanceBaseUrl() ?? '',
 		awaited: shared.awaitedReports,
 		toldAt: shared.toldAt,
@@ -92,7 +94,8 @@ export function createHost(context: ITriggerFunctions, inboxId: string | undefin
 		async announce(messages) {
 			const { errorWorkflow } = host.atStart;
 			const unchanged =
-				!host.started || ((await errorWorkflowNow()) ?? errorWorkflow) === errorWorkflow;
+				host.phase === 'starting' ||
+				((await errorWorkflowNow()) ?? errorWorkflow) === errorWorkflow;
 			for (const message of messages) {
 				if (unchanged && context.saveFailedExecution)
 					context.saveFailedExecution(toError(context.getNode(), message));
