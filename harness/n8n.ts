@@ -206,12 +206,19 @@ export class N8n extends Process {
 	async executions(workflowId: string): Promise<Execution[]> {
 		const filter = encodeURIComponent(JSON.stringify({ workflowId }));
 		const all: Execution[] = [];
-		for (let last = ''; ; last = `&lastId=${all[all.length - 1].id}`) {
-			const route = `/executions?filter=${filter}&limit=100${last}`;
-			const { results } = await this.rest<{ results: Execution[] }>('GET', route);
+		for (let page = ''; ; ) {
+			const route = `/executions?filter=${filter}&limit=100${page}`;
+			const { results, nextCursor } = await this.rest<{
+				results: Execution[];
+				nextCursor?: string;
+			}>('GET', route);
 			const fresh = results.filter(({ id }) => !all.some((known) => known.id === id));
 			all.push(...fresh);
-			if (fresh.length === 0 || results.length < 100) return all;
+			if (fresh.length === 0 || results.length < 100 || nextCursor === null) return all;
+			// n8n 2.41 pages by a cursor.
+			page = nextCursor
+				? `&cursor=${encodeURIComponent(nextCursor)}`
+				: `&lastId=${all[all.length - 1].id}`;
 		}
 	}
 

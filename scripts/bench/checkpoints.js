@@ -30,7 +30,6 @@ async function checkpoints(site) {
 		table[`${lines} lines`] = {
 			'Run (ms)': totalMs,
 			'On checkpoints (ms)': checkpointMs,
-			'  ÷ the rest': round(checkpointMs / (totalMs - checkpointMs)),
 			'Run without (ms)': of('without', 'durationMs'),
 			'With ÷ without': round(totalMs / of('without', 'durationMs')),
 		};

@@ -4,6 +4,7 @@ import { DatabaseSync } from 'node:sqlite';
 import fc from 'fast-check';
 
 import { InboxRefusedError } from '../../nodes/ShopWebhook/inbox/drivers/database';
+import { sql } from '../../nodes/ShopWebhook/inbox/drivers/sql';
 import { readInboxId } from '../../nodes/ShopWebhook/inbox/endpoints';
 import { driver, sqliteInboxes } from '../support/inbox';
 import { inboxContract } from '../support/inboxContract';
@@ -74,6 +75,14 @@ describe('the file', () => {
 		other.exec('BEGIN IMMEDIATE');
 		setTimeout(() => other.close(), 100);
 		expect(await put(db, 'b')).toBe('stored');
+	});
+
+	test('waits for the disk unless nothing in the commit needs that', async () => {
+		const db = open();
+		const level = (options) => db.transaction((tx) => tx.query(sql`PRAGMA synchronous`), options);
+		const [FULL, NORMAL] = [[{ synchronous: 2 }], [{ synchronous: 1 }]];
+		expect([await level({ unsynced: true }), await level()]).toEqual([NORMAL, FULL]);
+		expect(await Promise.all([level({ unsynced: true }), level()])).toEqual([FULL, FULL]);
 	});
 
 	test('takes a burst in one commit', async () => {

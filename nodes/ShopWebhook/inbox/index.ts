@@ -2,7 +2,7 @@ import { admit, admitRetry, noteCopies } from './admission';
 import { Backlog } from './backlog';
 import { carryOverStep } from './carryOver';
 import { keepUnreadable, recordRefusals } from './deliveries';
-import type { Database, Transaction } from './drivers/database';
+import type { CommitOptions, Database, Transaction } from './drivers/database';
 import * as endpoints from './endpoints';
 import { lease, renewLease, shortenOffers } from './leases';
 import * as lookup from './lookup';
@@ -53,7 +53,8 @@ export class Inbox {
 	readonly admitRetry = this.atomic(admitRetry);
 	readonly renewLease = this.atomic(renewLease);
 	readonly startStep = this.atomic(startStep);
-	readonly finishStep = this.atomic(finishStep);
+	// If a power cut undoes it, the step is in doubt, which is the safe side.
+	readonly finishStep = this.atomic(finishStep, { unsynced: true });
 	readonly noteRecovery = this.atomic(noteRecovery);
 	readonly settle = this.atomic(settle);
 	readonly takeWaiters = this.atomic(takeWaiters);
@@ -115,7 +116,9 @@ export class Inbox {
 
 	private atomic<Arguments extends unknown[], Result>(
 		work: (tx: Transaction, ...given: Arguments) => Promise<Result>,
+		options?: CommitOptions,
 	): (...given: Arguments) => Promise<Result> {
-		return async (...given) => await this.db.transaction(async (tx) => await work(tx, ...given));
+		return async (...given) =>
+			await this.db.transaction(async (tx) => await work(tx, ...given), options);
 	}
 }

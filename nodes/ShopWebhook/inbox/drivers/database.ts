@@ -11,12 +11,17 @@ export interface ColumnTypes {
 	bytes: string;
 }
 
+export interface CommitOptions {
+	/** Does not wait for the disk. A power cut can undo it, until the next ordinary commit. */
+	unsynced?: boolean;
+}
+
 /** What the inbox needs from SQLite and from Postgres. */
 export interface Database {
 	kind: 'builtIn' | 'postgres';
 	location: string;
 	/** Resolves after a durable commit. `work` may wait for nothing but its own queries. */
-	transaction<T>(work: (tx: Transaction) => Promise<T>): Promise<T>;
+	transaction<T>(work: (tx: Transaction) => Promise<T>, options?: CommitOptions): Promise<T>;
 	/** Removes deleted data from the database's files, as far as a client can. */
 	scrub(): Promise<void>;
 	close(): Promise<void>;

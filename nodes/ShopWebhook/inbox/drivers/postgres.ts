@@ -9,7 +9,7 @@ import {
 
 import { withDeadline } from '../../basics/failures';
 import { HOUR_MS, MINUTE_MS } from '../../basics/time';
-import type { Database, Transaction } from './database';
+import type { CommitOptions, Database, Transaction } from './database';
 import { FORMAT_VERSION, migrationScript, refuseNewerFormat } from './migrations';
 import { fromRow, sql, type Parameter, type Sql } from './sql';
 
@@ -78,7 +78,10 @@ export class PostgresDatabase implements Database {
 		this.pool.on('connect', (client) => client.on('error', () => {}));
 	}
 
-	async transaction<T>(work: (tx: Transaction) => Promise<T>, ms = TIMEOUT_MS): Promise<T> {
+	async transaction<T>(
+		work: (tx: Transaction) => Promise<T>,
+		{ unsynced, ms = TIMEOUT_MS }: CommitOptions & { ms?: number } = {},
+	): Promise<T> {
 		this.migrated ??= this.session(MIGRATION_TIMEOUT_MS, async (client) => {
 			await client.query(this.begin(MIGRATION_TIMEOUT_MS));
 			await this.migrate(client);
@@ -86,7 +89,7 @@ export class PostgresDatabase implements Database {
 		await this.migrated.catch((error: unknown) => this.migrateAgain(error));
 		return await this.session(ms, async (client) => {
 			// Reading the format also keeps a migration out until this transaction has ended.
-			const results = await client.query(`${this.begin(ms)}; ${READ_FORMAT}`);
+			const results = await client.query(`${this.begin(ms, { unsynced })}; ${READ_FORMAT}`);
 			refuseNewerFormat(formatIn([results].flat().slice(-1)[0]));
 			return await work(toTransaction(client));
 		}).catch((error: { code?: string }) => {
@@ -97,13 +100,13 @@ export class PostgresDatabase implements Database {
 
 	/** A transaction with time for a whole inbox. */
 	async longTransaction<T>(work: (tx: Transaction) => Promise<T>): Promise<T> {
-		return await this.transaction(work, COPY_TIMEOUT_MS);
+		return await this.transaction(work, { ms: COPY_TIMEOUT_MS });
 	}
 
 	/** Reads the inbox as of one moment. It never migrates, since an older n8n may be using it. */
 	async snapshot<T>(work: (tx: Transaction, format: number) => Promise<T>): Promise<T> {
 		return await this.session(COPY_TIMEOUT_MS, async (client) => {
-			await client.query(this.begin(COPY_TIMEOUT_MS, 'REPEATABLE READ READ ONLY'));
+			await client.query(this.begin(COPY_TIMEOUT_MS, { isolation: 'REPEATABLE READ READ ONLY' }));
 			return await work(toTransaction(client), formatIn(await client.query(READ_FORMAT)));
 		});
 	}
@@ -121,10 +124,10 @@ export class PostgresDatabase implements Database {
 	}
 
 	/** Set per transaction, so that neither a pooler nor the server's defaults change them. */
-	private begin(ms: number, isolation = 'READ COMMITTED'): string {
+	private begin(ms: number, { isolation = 'READ COMMITTED', unsynced = false } = {}): string {
 		return `BEGIN ISOLATION LEVEL ${isolation};
 			SET LOCAL search_path = ${escapeIdentifier(this.schema)};
-			SET LOCAL synchronous_commit = on;
+			SET LOCAL synchronous_commit = ${unsynced ? 'off' : 'on'};
 			SET LOCAL statement_timeout = ${ms};
 			SET LOCAL idle_in_transaction_session_timeout = ${ms}`;
 	}

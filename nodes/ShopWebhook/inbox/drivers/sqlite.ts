@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import type { DatabaseSync, StatementSync } from 'node:sqlite';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 
-import { InboxRefusedError, type Database, type Transaction } from './database';
+import { InboxRefusedError, type CommitOptions, type Database, type Transaction } from './database';
 import { FORMAT_VERSION, migrationScript, refuseNewerFormat } from './migrations';
 import { pad, PAGE_SIZE, unpad } from './padding';
 import { fromRow, sql, type Parameter, type Sql } from './sql';
@@ -15,7 +15,7 @@ const SQLITE_BUSY = 5;
 const LOCK_WAIT_MS = 2000;
 const MAX_STATEMENTS = 300;
 
-interface Job {
+interface Job extends CommitOptions {
 	/** Does the work, and returns how to tell its caller once the commit is through. */
 	run(tx: Transaction): Promise<() => void>;
 	fail(error: unknown): void;
@@ -39,13 +39,13 @@ export class SqliteDatabase implements Database {
 
 	constructor(readonly location: string) {}
 
-	async transaction<T>(work: (tx: Transaction) => Promise<T>): Promise<T> {
+	async transaction<T>(work: (tx: Transaction) => Promise<T>, options?: CommitOptions): Promise<T> {
 		return await new Promise<T>((resolve, fail) => {
 			const run = async (tx: Transaction): Promise<() => void> => {
 				const result = await work(tx);
 				return () => resolve(result);
 			};
-			this.queue.push({ run, fail });
+			this.queue.push({ run, fail, ...options });
 			this.draining ??= this.drain();
 		});
 	}
@@ -79,7 +79,8 @@ export class SqliteDatabase implements Database {
 	}
 
 	private async commit(jobs: Job[]): Promise<Array<() => void>> {
-		const db = await this.begin(performance.now() + LOCK_WAIT_MS);
+		const synchronous = jobs.every((job) => job.unsynced) ? 'NORMAL' : 'FULL';
+		const db = await this.begin(synchronous, performance.now() + LOCK_WAIT_MS);
 		const tx: Transaction = {
 			query: async (statement) => this.run(db, statement),
 			forUpdate: sql``,
@@ -103,10 +104,10 @@ export class SqliteDatabase implements Database {
 	}
 
 	/** Waits for another process's lock here, since SQLite's own wait would freeze all of n8n. */
-	private async begin(deadline: number): Promise<DatabaseSync> {
+	private async begin(synchronous: string, deadline: number): Promise<DatabaseSync> {
 		const tryNow = async (): Promise<DatabaseSync> => {
 			const db = this.open();
-			db.exec('BEGIN IMMEDIATE');
+			db.exec(`PRAGMA synchronous = ${synchronous}; BEGIN IMMEDIATE`);
 			return db;
 		};
 		return await tryNow().catch(async (error: { errcode?: number }) => {
@@ -114,7 +115,7 @@ export class SqliteDatabase implements Database {
 			if (!busy || performance.now() > deadline) throw error;
 			this.disconnect();
 			await sleep(20);
-			return await this.begin(deadline);
+			return await this.begin(synchronous, deadline);
 		});
 	}
 
@@ -150,7 +151,7 @@ export class SqliteDatabase implements Database {
 		for (const file of ['', '-wal', '-shm'].map((suffix) => this.location + suffix)) {
 			if ((statSync(file, { throwIfNoEntry: false })?.mode ?? 0) & 0o077) chmodSync(file, 0o600);
 		}
-		db.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL');
+		db.exec('PRAGMA journal_mode = WAL');
 		return db;
 	}
 
