@@ -1,4 +1,5 @@
 // What an operator does, on either database.
+import { randomUUID } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 
@@ -6,41 +7,44 @@ import { deliver, dispatch, SECRET } from '../../harness/shop';
 import { keysUpTo, range, sleep, until } from '../../harness/wait';
 import { WARNING } from './suite';
 
-/** Restarts the process under a stream of deliveries, dense enough to hit its own answer. */
-export async function expectGuardedBoot(n8n, shop) {
-	const answers = { [shop.path]: [], elsewhere: [] };
-	let sent = 0;
+/** Restarts the process under a stream of deliveries to each of the paths in `answers`. */
+async function bootUnderStream(n8n, ours, answers) {
 	let streaming = true;
 	await n8n.stop();
 	const streams = Object.keys(answers).flatMap((path) =>
-		range(2).map(async () => {
-			while (streaming && sent < 60_000) {
-				const key = `boot${sent++}`;
+		range(3).map(async () => {
+			for (let sent = 0; streaming && sent < 50_000; sent++) {
+				const key = randomUUID();
 				const answer = await deliver(
 					{ url: `${n8n.url}/webhook/${path}`, secret: SECRET },
 					dispatch(key),
 				);
 				answers[path].push({ key, ...answer });
-				await sleep(answer.ok && answer.text.includes('stored') ? 200 : 5);
+				await sleep(answer.text.includes('stored') ? 200 : 3);
 			}
 		}),
 	);
 	try {
 		await n8n.start();
-		await until(() => answers[shop.path].at(-1).text.includes('stored'));
+		await until(() => answers[ours].at(-1).text.includes('stored'));
 	} finally {
 		streaming = false;
 		await Promise.all(streams);
 	}
+}
 
-	const whileBooting = (path) =>
-		new Set(
-			answers[path].filter(({ text }) => text.includes('starting up')).map(({ status }) => status),
+export async function expectGuardedBoot(n8n, shop) {
+	const answers = { [shop.path]: [], elsewhere: [] };
+	const whileBooting = () =>
+		Object.values(answers).map(
+			(all) =>
+				new Set(all.filter(({ text }) => text.includes('starting up')).map(({ status }) => status)),
 		);
-	expect([whileBooting(shop.path), whileBooting('elsewhere')]).toEqual([
-		new Set([503]),
-		new Set([200]),
-	]);
+	// n8n's own answer lasts only milliseconds, so it can take several boots to meet it.
+	for (let boots = 0; boots < 15 && whileBooting().some(({ size }) => size === 0); boots++)
+		await bootUnderStream(n8n, shop.path, answers);
+
+	expect(whileBooting()).toEqual([new Set([503]), new Set([200])]);
 	const stored = new Set((await shop.events()).map((event) => event.idempotencyKey));
 	expect(answers[shop.path].filter(({ ok, key }) => ok && !stored.has(key))).toEqual([]);
 }
