@@ -89,13 +89,13 @@ export function createHost(context: ITriggerFunctions, inboxId: string | undefin
 		logError: (message, fields) => context.logger.error(message, { ...fields }),
 		/**
 		 * `saveFailedExecution` needs no free slot, but goes to the error workflow of the moment when
-		 * the trigger started. For another one, and in n8n 1, an execution throws the message.
+		 * the trigger started. For another one, and in n8n 1, an execution throws the message; but
+		 * n8n starts none for a workflow that is unpublished.
 		 */
 		async announce(messages) {
 			const { errorWorkflow } = host.atStart;
 			const unchanged =
-				host.phase === 'starting' ||
-				((await errorWorkflowNow()) ?? errorWorkflow) === errorWorkflow;
+				host.phase !== 'running' || ((await errorWorkflowNow()) ?? errorWorkflow) === errorWorkflow;
 			for (const message of messages) {
 				if (unchanged && context.saveFailedExecution)
 					context.saveFailedExecution(toError(context.getNode(), message));
