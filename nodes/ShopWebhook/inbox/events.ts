@@ -24,10 +24,6 @@ export async function updateEvent(
 	await tx.query(sql`UPDATE events SET ${assign(change)} WHERE id = ${id}`);
 }
 
-export async function readEvent(tx: Transaction, id: number): Promise<EventRow | undefined> {
-	return await first<EventRow>(tx, sql`SELECT * FROM events WHERE id = ${id}`);
-}
-
 /** Locks the endpoint and then the event: always in this order, so that nobody deadlocks. */
 export async function lockEvent(tx: Transaction, id: number): Promise<EventRow | undefined> {
 	await tx.query(sql`SELECT id FROM shop_endpoints

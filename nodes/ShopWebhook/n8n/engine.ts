@@ -60,8 +60,9 @@ function outlineOf(workflow: Workflow, safeSteps: string[]): Outline {
 			(all, name: string) => workflow.nodes[name]?.id ?? all,
 		);
 	const nodes = nodesOf(workflow).map((node) => {
-		const { id, name, type, ...step } = toStepNode(workflow, node);
-		const { kind, callsOut } = natureOf({ id, name, type, ...step }, safeSteps);
+		const step = toStepNode(workflow, node);
+		const { id, name, type } = step;
+		const { kind, callsOut } = natureOf(step, safeSteps);
 		const content = [
 			node.typeVersion,
 			node.parameters,
@@ -84,6 +85,10 @@ export function sightWorkflow(context: FunctionsBase, safeSteps: string[]): Work
 	const { workflow } = context as Partial<ExecuteContext>;
 	const outline =
 		workflow?.nodes && workflow.connectionsBySourceNode && outlineOf(workflow, safeSteps);
+	return toSighting(context, outline);
+}
+
+function toSighting(context: FunctionsBase, outline: Outline | undefined): WorkflowSighting {
 	const nodes = outline?.nodes ?? context.getChildNodes(context.getNode().name);
 	const chosen = context.getWorkflowSettings().errorWorkflow?.replace(/^DEFAULT$/, '');
 	const ownErrorTrigger = nodes.some(({ type }) => type === 'n8n-nodes-base.errorTrigger');
@@ -368,6 +373,11 @@ export class Engine {
 			workflow?.nodes &&
 			workflow.connectionsBySourceNode;
 		return usable && hooks && live ? new Engine(context, hooks, live, safeSteps) : undefined;
+	}
+
+	/** As `sightWorkflow`, from the outline that the checkpoints need anyway. */
+	sight(): WorkflowSighting {
+		return toSighting(this.context, this.outline.outline);
 	}
 
 	/** A retry starts with its old run's data, but only the inbox says what has been done. */

@@ -68,7 +68,7 @@ export async function executeTrigger(context: IExecuteFunctions): Promise<Output
 			call,
 			'Nothing ran: this attempt was taken by another execution, or processing is paused.',
 		);
-	const seen = sightWorkflow(context, settings.safeSteps);
+	const seen = call.engine?.sight() ?? sightWorkflow(context, settings.safeSteps);
 	await noteSighting(inbox, admission.endpoint, seen, settings.safeSteps, Date.now());
 	return await run(call, admission);
 }

@@ -15,7 +15,7 @@ import {
 } from './warnings';
 
 /** Three missed signs of life. */
-export const DISPATCHER_SILENT_MS = 35_000;
+const DISPATCHER_SILENT_MS = 35_000;
 const STORM = { deliveries: 20, share: 0.5 };
 const IGNORED_IN_A_ROW = 20;
 

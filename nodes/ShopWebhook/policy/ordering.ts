@@ -4,11 +4,9 @@ import type { Settings } from './settings';
 
 const OPENERS = ['order.created', 'orders/create'];
 
-export const opensAnOrder = (name: string): boolean => OPENERS.includes(name);
-
 /** It opens an order or comes before one. An order's other events may depend on these. */
 export const leads = (name: string): boolean =>
-	opensAnOrder(name) || /^(draft_order|carts?|checkouts?|customers?)([./_s]|$)/.test(name);
+	OPENERS.includes(name) || /^(draft_order|carts?|checkouts?|customers?)([./_s]|$)/.test(name);
 
 export function holdOf({ holdLineItems, holdMinutes }: Settings): Hold | undefined {
 	if (!holdLineItems) return undefined;

@@ -15,7 +15,7 @@ import { downWarning, upWarning } from './warnings';
 const AFTER_WAIT_MS = 15_000;
 
 /** When to look at a waiting execution: when its time is up, else ever less often. */
-export function checkTime(event: EventRow, until: number | undefined, now: number): number {
+function checkTime(event: EventRow, until: number | undefined, now: number): number {
 	if (until !== undefined && until > now) return until + AFTER_WAIT_MS;
 	const waitedMs = now - (until ?? event.queuedAt);
 	return now + Math.round(Math.min(Math.max(waitedMs / 2, MINUTE_MS / 2), HOUR_MS));
