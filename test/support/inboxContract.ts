@@ -464,6 +464,50 @@ export function inboxContract(open) {
 			}
 		});
 
+		test.each([{}, { reference: '4711' }, { value: 'ann' }])(
+			'an event that fails at any moment of a search is found, and comes first: %j',
+			async (filter) => {
+				for (const moment of range(9)) {
+					const more = { name: `e${moment}`, orderValue: '4711', body: Buffer.from('["ann"]') };
+					await inbox.put(`done${moment}`, more);
+					await inbox.end((await inbox.take())[0]);
+					await inbox.put(`fails${moment}`, more);
+					const [lease] = await inbox.take();
+					let [asked, failing] = [0, undefined];
+					const transaction = async (work, options) => {
+						if (asked++ === moment) await (failing = inbox.end(lease, NO_ANSWER));
+						return inbox.db.transaction(work, options);
+					};
+					const { hits } = await driver({ transaction }).real.searchEvents(
+						{ credentialId: 'c1', name: more.name, ...filter },
+						{ limit: 50, forMs: Infinity },
+					);
+					expect(keys(hits)).toEqual([`fails${moment}`, `done${moment}`]);
+					await (failing ?? inbox.end(lease));
+					await inbox.repair(`fails${moment}`, 'markDone');
+				}
+			},
+		);
+
+		test('an order that fills several pages has its failed event on the first', async () => {
+			await inbox.put('failed', { orderValue: '4711' });
+			await inbox.end((await inbox.take())[0], NO_ANSWER);
+			for (const n of range(4)) await inbox.put(`k${n}`, { orderValue: '4711', hasOutput: n < 2 });
+			const pages = [];
+			let from;
+			do {
+				const page = await inbox.real.searchEvents(
+					{ credentialId: 'c1', reference: '4711' },
+					{ limit: 2, forMs: Infinity, from },
+				);
+				pages.push(keys(page.hits));
+				from = page.next;
+			} while (from);
+			expect(pages).toEqual([['failed', 'k1'], ['k0', 'k3'], ['k2']]);
+			const { event } = await inbox.get('k3');
+			expect(keys(await inbox.real.group(event, 4))).toEqual(['failed', 'k1', 'k0', 'k3']);
+		});
+
 		test('filters and limits hold across slices, newest first', async () => {
 			await inParallel(range(2500), 1, (n) =>
 				inbox.put(`k${n}`, { receivedAt: T0 + n, name: `e${n % 1000}` }),

@@ -51,9 +51,7 @@ export async function toFilters(visit: Visit, search: Search): Promise<EventFilt
 	if (!q) return filters;
 	if (match === 'loose') return { ...filters, text: q };
 	const isReference =
-		!match &&
-		(await inbox.searchEvents({ credentialId, reference: q }, { ...BOUNDS, limit: 1 })).hits
-			.length > 0;
+		!match && (await inbox.searchEvents({ credentialId, reference: q }, BOUNDS)).hits.length > 0;
 	return isReference ? { ...filters, reference: q } : { ...filters, value: q };
 }
 

@@ -12,7 +12,7 @@ import * as receivers from './receivers';
 import { removeStep } from './removal';
 import { executionsOf, repair } from './repairs';
 import { pruneStep } from './retention';
-import { readGroup, searchEvents, type Page } from './search';
+import { readGroup, searchEvents, type Bounds, type Page } from './search';
 import { settle, settleWait, takeWaiters } from './settling';
 import * as statistics from './statistics';
 import { finishStep, noteRecovery, startStep } from './steps';
@@ -110,10 +110,7 @@ export class Inbox {
 		return await lookup.findEvents(this.db, filters, limit);
 	}
 
-	async searchEvents(
-		filters: EventFilters,
-		bounds: Parameters<typeof searchEvents>[2],
-	): Promise<Page> {
+	async searchEvents(filters: EventFilters, bounds: Bounds): Promise<Page> {
 		return await searchEvents(this.db, filters, bounds);
 	}
 

@@ -39,7 +39,10 @@ async function readBodies(db: Database, ids: number[]): Promise<Map<number, Uint
 }
 
 /** What needs attention comes first. */
-const STAGES = ['failed', 'pending', 'waiting', 'running', 'closed'];
+const OPEN = ['failed', 'pending', 'waiting', 'running'];
+
+const stageOf = ({ status }: EventRow): number =>
+	OPEN.includes(status) ? OPEN.indexOf(status) : OPEN.length;
 
 export interface Cursor {
 	stage: number;
@@ -52,23 +55,46 @@ export interface Page {
 	next?: Cursor & { why: 'full' | 'late'; receivedAt?: number };
 }
 
+export interface Bounds {
+	limit: number;
+	forMs: number;
+	from?: Cursor;
+}
+
 export async function searchEvents(
 	db: Database,
 	filters: EventFilters,
-	{ limit, forMs, from }: { limit: number; forMs: number; from?: Cursor },
+	bounds: Bounds,
+): Promise<Page> {
+	if (filters.status) return await searchInStages(db, filters, bounds, [filters.status]);
+	if (bounds.from) return await searchInStages(db, filters, bounds, [...OPEN, 'closed']);
+	if (scanOfEvents(filters).indexed) {
+		// An order's events mostly fit one page, and then one question finds them all.
+		const page = await searchInStages(db, filters, bounds, [undefined]);
+		if (!page.next) return page;
+	}
+	// The last stage takes any status: an event may have moved to one that was already looked at.
+	return await searchInStages(db, filters, bounds, [...OPEN, undefined]);
+}
+
+async function searchInStages(
+	db: Database,
+	filters: EventFilters,
+	{ limit, forMs, from }: Bounds,
+	statuses: Array<EventFilters['status']>,
 ): Promise<Page> {
 	const deadline = performance.now() + forMs;
 	const found = new Map<number, Place[]>();
 	const page = async (next?: Page['next']): Promise<Page> =>
 		await reading(db, async (tx) => await readPage(tx, found, next));
 
-	for (const [stage, status] of (filters.status ? [filters.status] : STAGES).entries()) {
+	for (const [stage, status] of statuses.entries()) {
 		if (from && stage < from.stage) continue;
 		const start = stage === from?.stage ? from.below : NEWEST;
 		for await (const { id, places, below } of matchEvents(db, { ...filters, status }, start)) {
 			if (id === undefined) {
 				if (performance.now() > deadline) return await page({ why: 'late', stage, below });
-			} else if (found.size < limit) found.set(id, places);
+			} else if (found.has(id) || found.size < limit) found.set(id, places);
 			else return await page({ why: 'full', stage, below: id + 1 });
 		}
 	}
@@ -88,6 +114,7 @@ async function readPage(
 		const event = byId.get(id);
 		return event ? [{ event, places }] : [];
 	});
+	hits.sort((a, b) => stageOf(a.event) - stageOf(b.event));
 	if (!next) return { hits };
 	const reached = sql`SELECT received_at FROM events WHERE id >= ${next.below} ORDER BY id LIMIT 1`;
 	return { hits, next: { ...next, ...(await first<{ receivedAt: number }>(tx, reached)) } };
@@ -99,13 +126,13 @@ export async function readGroup(
 	event: EventRow,
 	limit: number,
 ): Promise<Array<Hit['event']>> {
-	const group: Array<Hit['event']> = [];
-	for (const status of ['failed', 'pending', 'waiting', 'running', 'done', 'ignored']) {
-		const some = await tx.query<Hit['event']>(sql`SELECT *, ${PATH} FROM events
+	// One statement, or an event that changes its status meanwhile could be missed.
+	const byStatus = [...OPEN, 'done', 'ignored'].map(
+		(status) => sql`SELECT * FROM (SELECT *, ${PATH} FROM events
 			WHERE order_hash = ${event.orderHash} AND endpoint_id = ${event.endpointId} AND test = ${event.test}
 			AND status = ${status} AND credential_id = ${event.credentialId}
-			ORDER BY leads DESC, received_at DESC, id DESC LIMIT ${limit - group.length}`);
-		group.push(...some);
-	}
-	return group;
+			ORDER BY leads DESC, received_at DESC, id DESC LIMIT ${limit}) AS newest`,
+	);
+	const group = await tx.query<Hit['event']>(join(byStatus, ' UNION ALL '));
+	return group.sort((a, b) => stageOf(a) - stageOf(b)).slice(0, limit);
 }

@@ -8,7 +8,6 @@ const TRICKLE_MS = 1000;
  * Answers come first. While deliveries keep n8n's one thread busy, or flood the inbox through a
  * receiver, executions start at a trickle: the shop gives up after seconds, and a stored event can
  * wait.
-
  */
 export class Crowding {
 	private sample = performance.eventLoopUtilization();
