@@ -26,7 +26,8 @@ async function faults(site) {
 		async retry() {
 			// A line is refused, so that there is a fresh failure; older ones are pressed too.
 			erp.rules.set('order-lines', () => erp.rules.delete('order-lines') && { status: 500 });
-			await until(() => erp.rules.size === 0, 120_000, 20);
+			// Killed just as it has booted, n8n starts its triggers two minutes late.
+			await until(() => erp.rules.size === 0, 900_000, 20);
 			const filter = encodeURIComponent(
 				JSON.stringify({ workflowId: shop.id, status: ['error', 'crashed'] }),
 			);
