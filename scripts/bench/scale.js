@@ -10,6 +10,7 @@ const { answerMs, median, memoryMb, percentile, round, timed } = require('./meas
 
 const SMALL = 10_000;
 const LARGE = 1_000_000;
+const RECEIVER_KEY = '0123456789abcdef'.repeat(2);
 
 const refOf = (shop) => ({
 	credentialId: shop.credentials.shopWebhookApi.id,
@@ -67,7 +68,7 @@ async function growth(smallDb, largeDb, ref) {
 }
 
 /** Whole requests through n8n, as a browser makes them, while the shop delivers. */
-async function dashboard(site, shop, label) {
+async function dashboard(site, shop, label, receiverEnv) {
 	const board = await site.dashboard(shop);
 	const pages = {
 		overview: () => ['', 'Needs a person'],
@@ -75,31 +76,39 @@ async function dashboard(site, shop, label) {
 		'order value': (n) => [`?q=order-old${n * 9973}`, 'Matched in: order number'],
 		metrics: () => ['?view=metrics', 'shop_webhook_events'],
 	};
-	const [figures, answers] = [{}, []];
+	const open = (page, n) =>
+		timed(async () => {
+			const [query, expected] = page(n);
+			assert.ok((await board.open(query)).text.includes(expected), query);
+		});
+	const inTurns = (count, restMs, work) =>
+		inParallel(range(count), 1, (n) => sleep(restMs).then(() => work(n)));
+	const figures = {};
 	for (const [name, page] of Object.entries(pages)) {
-		const open = (n) =>
-			timed(async () => {
-				const [query, expected] = page(n);
-				assert.ok((await board.open(query)).text.includes(expected), query);
-			});
-		figures[`Dashboard, ${name} (ms)`] = median(
-			await inParallel(range(21), 1, (n) => sleep(300).then(() => open(n))),
-		);
+		figures[`Dashboard, ${name} (ms)`] = median(await inTurns(21, 300, (n) => open(page, n)));
 		figures[`Dashboard, ${name}, after 6 s of rest (ms)`] = median(
-			await inParallel(range(3), 1, (n) => sleep(6000).then(() => open(n + 30))),
+			await inTurns(7, 6000, (n) => open(page, n + 30)),
 		);
-		for (const n of range(10)) {
-			await sleep(300);
-			answers.push(
-				(await Promise.all([open(n), answerMs(shop.url, `${label}${answers.length}`)]))[1],
-			);
-		}
 	}
-	return {
-		...figures,
-		'Answer beside a page, median (ms)': median(answers),
-		'Answer beside a page, slowest (ms)': Math.max(...answers),
-	};
+
+	const receiver = await site.receiver(receiverEnv);
+	// A new receiver has to get its secrets from n8n first.
+	await until(
+		async () => (await (await fetch(`${receiver.url}/healthz`)).json()).endpoints > 0,
+		60_000,
+	);
+	const all = Object.values(pages);
+	for (const [name, way] of Object.entries({ "n8n's URL": site.n8n, Receiver: receiver })) {
+		const deliver = (n) => answerMs(`${way.url}/webhook/${shop.path}`, `${label} ${name} ${n}`);
+		const both = await inTurns(40, 300, (n) =>
+			Promise.all([open(all[n % all.length], n), deliver(n)]),
+		);
+		const answers = both.map(([, ms]) => ms);
+		figures[`${name} beside a page, median (ms)`] = median(answers);
+		figures[`${name} beside a page, slowest (ms)`] = Math.max(...answers);
+	}
+	await receiver.stop();
+	return figures;
 }
 
 /** Delivers while the Shop Webhook node searches all bodies for a text that none has. */
@@ -170,7 +179,7 @@ async function scale(site) {
 	if (findBinary('initdb')) {
 		const postgres = await Postgres.create();
 		try {
-			await site.usePostgres(postgres.config);
+			await site.usePostgres({ ...postgres.config, receiverKey: RECEIVER_KEY });
 			const onPostgres = await site.endpoint('large-postgres');
 			await site.n8n.stop();
 			const open = (schema) => new PostgresDatabase({ ...postgres.config, tls: false, schema });
@@ -178,7 +187,10 @@ async function scale(site) {
 			await site.n8n.start();
 			Object.assign(
 				columns.Postgres,
-				await dashboard(site, onPostgres, 'd'),
+				await dashboard(site, onPostgres, 'd', {
+					SHOP_WEBHOOK_POSTGRES: postgres.url('shop_webhook'),
+					SHOP_WEBHOOK_RECEIVER_KEY: RECEIVER_KEY,
+				}),
 				await searchWhileDelivering(onPostgres, 'b'),
 			);
 		} finally {
