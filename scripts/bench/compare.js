@@ -1,6 +1,15 @@
 const { inParallel, range, sleep, until } = require('../../harness/wait');
 const { publishContenders } = require('./contenders');
-const { answerMs, burst, median, memoryMb, peakMemoryMb, percentile, round } = require('./measure');
+const {
+	answerMs,
+	burst,
+	inTurns,
+	median,
+	memoryMb,
+	peakMemoryMb,
+	percentile,
+	round,
+} = require('./measure');
 
 const ROUNDS = 3;
 const EVENTS = 200;
@@ -16,8 +25,7 @@ async function quiet(calls) {
 
 async function oneRound(site, { url, step }) {
 	const calls = site.erp.got(step);
-	const spaced = (count, gapMs) =>
-		inParallel(freshKeys(count), 1, (key) => sleep(gapMs).then(() => answerMs(url, key)));
+	const spaced = (count, gapMs) => inTurns(freshKeys(count), gapMs, (key) => answerMs(url, key));
 	const idle = await spaced(40, 400);
 	const rested = await spaced(3, 6000);
 	await quiet(calls);

@@ -2,7 +2,7 @@ const { readFileSync, writeFileSync } = require('node:fs');
 
 const { connect, requestHead, statusIn } = require('../../harness/crowds');
 const { shopHeaders } = require('../../harness/http');
-const { range } = require('../../harness/wait');
+const { inParallel, range, sleep } = require('../../harness/wait');
 const { deliver, dispatch, SECRET } = require('../../harness/shop');
 
 const FILLER = 'x'.repeat(1800);
@@ -15,6 +15,10 @@ async function timed(work) {
 	await work();
 	return performance.now() - start;
 }
+
+/** One item after the other, each after a rest. */
+const inTurns = (items, restMs, work) =>
+	inParallel(items, 1, (item) => sleep(restMs).then(() => work(item)));
 
 /** Milliseconds until the answer, which must be a 2xx. */
 function answerMs(url, key) {
@@ -77,6 +81,7 @@ async function peakMemoryMb(process, work) {
 module.exports = {
 	order,
 	timed,
+	inTurns,
 	answerMs,
 	burst,
 	percentile,

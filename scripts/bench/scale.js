@@ -6,7 +6,7 @@ const { SqliteDatabase } = require('../../nodes/ShopWebhook/inbox/drivers/sqlite
 const { findBinary, Postgres } = require('../../harness/services');
 const { inParallel, range, sleep, until } = require('../../harness/wait');
 const { arrival, fill } = require('./fill');
-const { answerMs, median, memoryMb, percentile, round, timed } = require('./measure');
+const { answerMs, inTurns, median, memoryMb, percentile, round, timed } = require('./measure');
 
 const SMALL = 10_000;
 const LARGE = 1_000_000;
@@ -81,13 +81,13 @@ async function dashboard(site, shop, label, receiverEnv) {
 			const [query, expected] = page(n);
 			assert.ok((await board.open(query)).text.includes(expected), query);
 		});
-	const inTurns = (count, restMs, work) =>
-		inParallel(range(count), 1, (n) => sleep(restMs).then(() => work(n)));
 	const figures = {};
 	for (const [name, page] of Object.entries(pages)) {
-		figures[`Dashboard, ${name} (ms)`] = median(await inTurns(21, 300, (n) => open(page, n)));
+		figures[`Dashboard, ${name} (ms)`] = median(
+			await inTurns(range(21), 300, (n) => open(page, n)),
+		);
 		figures[`Dashboard, ${name}, after 6 s of rest (ms)`] = median(
-			await inTurns(7, 6000, (n) => open(page, n + 30)),
+			await inTurns(range(7), 6000, (n) => open(page, n + 30)),
 		);
 	}
 
@@ -100,7 +100,7 @@ async function dashboard(site, shop, label, receiverEnv) {
 	const all = Object.values(pages);
 	for (const [name, way] of Object.entries({ "n8n's URL": site.n8n, Receiver: receiver })) {
 		const deliver = (n) => answerMs(`${way.url}/webhook/${shop.path}`, `${label} ${name} ${n}`);
-		const both = await inTurns(40, 300, (n) =>
+		const both = await inTurns(range(40), 300, (n) =>
 			Promise.all([open(all[n % all.length], n), deliver(n)]),
 		);
 		const answers = both.map(([, ms]) => ms);
@@ -139,9 +139,7 @@ async function memory(site) {
 		const release = site.erp.block(shop.step('0'));
 		await site.n8n.start();
 		await sleep(45_000);
-		const samples = await inParallel(range(15), 1, () =>
-			sleep(1000).then(() => memoryMb(site.n8n)),
-		);
+		const samples = await inTurns(range(15), 1000, () => memoryMb(site.n8n));
 		await site.n8n.unpublish(shop.id);
 		release();
 		return median(samples);
