@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 
-import type { Credentials, Workflow } from './workflows';
+import { loop, wire, type Credentials, type Workflow } from './workflows';
 
 /** An example as a user sets it up: its made-up hosts replaced, and credentials chosen by node name. */
 export function example(
@@ -13,4 +13,16 @@ export function example(
 	const workflow: Workflow = JSON.parse(text.replace(/https:\/\/(erp|chat)\.example/g, serverUrl));
 	for (const node of workflow.nodes) node.credentials = credentials[node.name];
 	return workflow;
+}
+
+/** Changes order-to-erp so that it posts its lines in a Loop Over Items, one step for each line. */
+export function withLoop(flow: Workflow): Workflow {
+	const at = flow.nodes.findIndex(({ name }) => name === 'Post Line');
+	flow.nodes.splice(at, 0, loop('Loop Over Lines'));
+	for (const name of ['Split Lines', 'Post Line']) delete flow.connections[name];
+	return wire(
+		flow,
+		'Split Lines > Loop Over Lines > Notify',
+		'Loop Over Lines:1 > Post Line > Loop Over Lines',
+	);
 }
