@@ -6,11 +6,19 @@ import { freePort } from './process';
 
 export type Booking = Record<string, unknown> & { requestHeaders: http.IncomingHttpHeaders };
 
-/** An answer that takes the place of a booking. */
+/** An answer that takes the place of the usual one. */
 export interface Refusal {
 	status: number;
 	body?: unknown;
 	headers?: Record<string, string>;
+	/** The call is booked all the same, as when a proxy answers 502 after the ERP has committed. */
+	books?: boolean;
+}
+
+/** A HEAD or OPTIONS request, with which the trigger asks whether a server is there. */
+export interface Check {
+	name: string;
+	method: string;
 }
 
 /** The other systems of a test. Like most ERPs, it knows no idempotency key: each call books. */
@@ -18,8 +26,12 @@ export class Erp {
 	url = '';
 	/** By path: what was booked. */
 	readonly calls = new Map<string, Booking[]>();
-	/** Every request, booked or not. */
+	/** Every request but the checks, booked or not. */
 	readonly requests: Array<{ name: string; at: number; status: number }> = [];
+	/** Every check. None is booked, and no rule sees one. */
+	readonly checks: Array<Check & { at: number; status: number }> = [];
+	/** The status for a check. If it gives none, that is 503 for a failing path, and else 200. */
+	answerCheck?: (check: Check) => number | false | undefined;
 	/** These paths answer 503. */
 	readonly failing = new Set<string>();
 	/** By path, or `*` for all: decides on a call before it is booked. */
@@ -78,6 +90,12 @@ export class Erp {
 		});
 	}
 
+	private handleCheck(check: Check, response: http.ServerResponse): void {
+		const status = this.answerCheck?.(check) || (this.failing.has(check.name) ? 503 : 200);
+		this.checks.push({ ...check, at: Date.now(), status });
+		response.writeHead(status, { Connection: 'close' }).end();
+	}
+
 	private async handle(
 		request: http.IncomingMessage,
 		response: http.ServerResponse,
@@ -85,6 +103,8 @@ export class Erp {
 		const url = new URL(request.url ?? '', this.url);
 		const name = url.pathname.slice(1);
 		const bytes = await buffer(request);
+		if (request.method === 'HEAD' || request.method === 'OPTIONS')
+			return this.handleCheck({ name, method: request.method }, response);
 		const isJson = request.headers['content-type']?.includes('json') && bytes.length > 0;
 		const fields = isJson
 			? JSON.parse(bytes.toString())
@@ -97,9 +117,11 @@ export class Erp {
 		const refusal: Refusal | false | undefined = this.failing.has(name)
 			? { status: 503, body: { error: 'down' } }
 			: this.rules.get('*')?.(call) || this.rules.get(name)?.(call);
-		const answer = refusal || { status: 200, body: { id: ++this.serial, ...body } };
+		const books = !refusal || refusal.books;
+		if (books) this.serial++;
+		const answer = refusal || { status: 200, body: { id: this.serial, ...body } };
 		this.requests.push({ name, at: Date.now(), status: answer.status });
-		if (!refusal) {
+		if (books) {
 			this.got(name).push(Object.defineProperty(call, 'erpId', { value: this.serial }));
 			await this.held.get(name)?.(call);
 		}
