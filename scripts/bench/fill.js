@@ -1,6 +1,6 @@
 const { Inbox } = require('../../nodes/ShopWebhook/inbox');
 const { ensureEndpoint } = require('../../nodes/ShopWebhook/inbox/endpoints');
-const { addTallies, talliesOf } = require('../../nodes/ShopWebhook/inbox/tallies');
+const { addTallies, talliesOf } = require('../../nodes/ShopWebhook/inbox/queue/tallies');
 const { hash, manyValues, sql } = require('../../nodes/ShopWebhook/inbox/drivers/sql');
 const { range } = require('../../harness/wait');
 const { order } = require('./measure');

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 
 import { range } from '../../harness/wait';
 import { canRefeed, fit } from '../../nodes/ShopWebhook/policy/fit';
-import { Journal, replayJournal } from '../../nodes/ShopWebhook/worker/journal';
+import { Journal, replayJournal } from '../../nodes/ShopWebhook/worker/attempt/journal';
 
 describe('the journal', () => {
 	test('gives back the value as of each record, however it was changed', () => {

@@ -4,10 +4,10 @@ import { SECRET } from '../../harness/shop';
 import { examine } from '../../nodes/ShopWebhook/intake/examine';
 import { placeInOrder } from '../../nodes/ShopWebhook/policy/ordering';
 import { listOutputs } from '../../nodes/ShopWebhook/policy/outputs';
-import { sampleBody } from '../../nodes/ShopWebhook/policy/samples';
-import { refusalsWarning } from '../../nodes/ShopWebhook/policy/senderWarnings';
+import { sampleBody } from '../../nodes/ShopWebhook/senders/samples';
+import { refusalsWarning } from '../../nodes/ShopWebhook/messages/senderWarnings';
 import { toCredential } from '../../nodes/ShopWebhook/verify/credential';
-import { SENDERS } from '../../nodes/ShopWebhook/verify/senders';
+import { SENDERS } from '../../nodes/ShopWebhook/senders';
 import { digest, hmac, shopify, standard, stripe, WHSEC, wooCommerce } from '../support/senders';
 
 const check = (scheme, { headers, body }, credential = {}, laterMs = 0) =>

@@ -6,9 +6,9 @@ import { asked } from '../../nodes/ShopWebhook/n8n/identity';
 import { healthView } from '../../nodes/ShopWebhook/n8n/operations/healthView';
 import { quotesBody } from '../../nodes/ShopWebhook/policy/personal';
 import { toSettings } from '../../nodes/ShopWebhook/policy/settings';
-import { eventAnnouncement } from '../../nodes/ShopWebhook/policy/warnings';
-import { Dispatcher } from '../../nodes/ShopWebhook/worker/dispatcher';
-import { Housekeeper } from '../../nodes/ShopWebhook/worker/housekeeper';
+import { eventAnnouncement } from '../../nodes/ShopWebhook/messages/warnings';
+import { Dispatcher } from '../../nodes/ShopWebhook/worker/dispatch/dispatcher';
+import { Housekeeper } from '../../nodes/ShopWebhook/worker/chores/housekeeper';
 import { driver, REF, sqliteInboxes, T0 } from '../support/inbox';
 
 const openDb = sqliteInboxes();

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { Client } from 'pg';
 
-import { format1 } from '../../nodes/ShopWebhook/inbox/drivers/format1';
+import { format1 } from '../../nodes/ShopWebhook/inbox/migrations/format1';
 import { unpad } from '../../nodes/ShopWebhook/inbox/drivers/padding';
 import { driver, keys, REF } from './inbox';
 

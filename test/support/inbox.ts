@@ -9,7 +9,7 @@ import { placeInOrder } from '../../nodes/ShopWebhook/policy/ordering';
 import { nameOf, planRepair } from '../../nodes/ShopWebhook/policy/repairs';
 import { toSettings } from '../../nodes/ShopWebhook/policy/settings';
 import { afterSilence, settlementOf } from '../../nodes/ShopWebhook/policy/settlement';
-import { SENDERS } from '../../nodes/ShopWebhook/verify/senders';
+import { SENDERS } from '../../nodes/ShopWebhook/senders';
 
 export const REF = { credentialId: 'c1', path: 'shop', workflowId: 'w1', nodeId: 'n1' };
 export const T0 = Date.UTC(2026, 0, 1);

@@ -1,7 +1,7 @@
 import { inParallel, range } from '../../harness/wait';
 import { DAY_MS } from '../../nodes/ShopWebhook/basics/time';
 import { sql } from '../../nodes/ShopWebhook/inbox/drivers/sql';
-import { GRACE_MS, LEASE_MS } from '../../nodes/ShopWebhook/inbox/leases';
+import { GRACE_MS, LEASE_MS } from '../../nodes/ShopWebhook/inbox/queue/leases';
 import { sortable } from '../../nodes/ShopWebhook/intake/orderFields';
 import { attemptsContract } from './attemptsContract';
 import { BUSY, driver, keys, NO_ANSWER, REF, settings, sqliteInboxes, T0 } from './inbox';

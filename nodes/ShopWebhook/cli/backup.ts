@@ -4,14 +4,20 @@ import { dirname, join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 
 import { counted } from '../basics/text';
-import { copyFile, copyFromPostgres, copyToPostgres, markRestored, readUse } from '../inbox/backup';
-import { builtInFile, giveToN8n } from '../inbox/builtIn';
+import {
+	copyFile,
+	copyFromPostgres,
+	copyToPostgres,
+	markRestored,
+	readUse,
+} from '../inbox/upkeep/backup';
+import { builtInFile, giveToN8n } from '../inbox/drivers/builtIn';
 import type { Database } from '../inbox/drivers/database';
 import { PostgresDatabase } from '../inbox/drivers/postgres';
 import { SqliteDatabase } from '../inbox/drivers/sqlite';
-import { RESTORED_NOTE } from '../policy/explain';
+import { RESTORED_NOTE } from '../messages/explain';
 import { isDispatcherAlive } from '../policy/health';
-import { restoredWarning } from '../policy/warnings';
+import { restoredWarning } from '../messages/warnings';
 import { postgresFrom } from './postgresUrl';
 
 export const BACKUP_HELP = `Usage: shop-webhook backup <file>

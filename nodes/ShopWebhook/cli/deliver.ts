@@ -1,6 +1,6 @@
 import { describeError } from '../basics/failures';
 import { clip } from '../basics/text';
-import { SAMPLES } from '../policy/samples';
+import { SAMPLES } from '../senders/samples';
 import { parseBody, textAt } from '../verify/body';
 import { signatureHeaders, type Body, type Signer } from './signing';
 

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 import { orAfter } from '../basics/failures';
 import type { Inbox } from '../inbox';
-import type { EndpointRow } from '../inbox/rows';
+import type { EndpointRow } from '../model/rows';
 import type { Entrance } from '../intake';
 import type { Log } from '../intake/respond';
 import { isDispatcherAlive } from '../policy/health';

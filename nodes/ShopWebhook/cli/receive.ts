@@ -4,7 +4,7 @@ import { setFlagsFromString } from 'node:v8';
 import { describeError } from '../basics/failures';
 import { quote } from '../basics/text';
 import { Inbox } from '../inbox';
-import { builtInFile, ensureReceiverKey, receiverKeyFile } from '../inbox/builtIn';
+import { builtInFile, ensureReceiverKey, receiverKeyFile } from '../inbox/drivers/builtIn';
 import { InboxMissingError, InboxRefusedError } from '../inbox/drivers/database';
 import { PostgresDatabase } from '../inbox/drivers/postgres';
 import { SqliteDatabase } from '../inbox/drivers/sqlite';

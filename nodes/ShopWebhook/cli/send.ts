@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
-import { senderOf } from '../verify/senders';
+import { senderOf } from '../senders';
 import { deliver, type Delivered, type Dispatch } from './deliver';
 import type { SendOptions } from './sendOptions';
 import { Shop } from './shop';

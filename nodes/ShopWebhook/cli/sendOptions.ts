@@ -2,8 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 
-import { sampleBody, SAMPLES } from '../policy/samples';
-import { isSender, SENDERS } from '../verify/senders';
+import { sampleBody, SAMPLES } from '../senders/samples';
+import { isSender, SENDERS } from '../senders';
 import type { Authentication, Dispatch, Target } from './deliver';
 
 export const SEND_HELP = `Usage: shop-webhook send <url> [options]

@@ -1,4 +1,4 @@
-import type { Statistics } from '../inbox/statistics';
+import type { Statistics } from '../inbox/queries/statistics';
 import { VERDICT_NAMES } from '../intake/verdict';
 import { problemsOf, type Asked } from '../policy/health';
 import { statisticsOf, type Visit } from './visit';

@@ -1,4 +1,4 @@
-import type { Story } from '../inbox/lookup';
+import type { Story } from '../inbox/queries/lookup';
 import { metrics } from './metrics';
 import { confirmAllPage, confirmPage } from './pages/confirm';
 import { eventPage } from './pages/event';

@@ -1,7 +1,7 @@
 import { DateTime } from 'luxon';
 
-import type { EventFilters } from '../inbox/filters';
-import type { Cursor, Hit, Page } from '../inbox/search';
+import type { EventFilters } from '../inbox/queries/filters';
+import type { Cursor, Hit, Page } from '../inbox/queries/search';
 import { stateOf, STATES } from './state';
 import { toId, type Visit } from './visit';
 

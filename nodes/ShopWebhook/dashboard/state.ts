@@ -1,4 +1,4 @@
-import type { EventRow } from '../inbox/rows';
+import type { EventRow } from '../model/rows';
 
 /** An event's status as staff need it: a test or an erased event is never simply done. */
 export type State = EventRow['status'] | 'stuck' | 'erased' | 'tested';

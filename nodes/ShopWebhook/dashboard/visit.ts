@@ -1,8 +1,8 @@
 import { DateTime } from 'luxon';
 
 import type { Inbox } from '../inbox';
-import type { EndpointRow } from '../inbox/rows';
-import type { Statistics } from '../inbox/statistics';
+import type { EndpointRow } from '../model/rows';
+import type { Statistics } from '../inbox/queries/statistics';
 import type { Asked } from '../policy/health';
 import type { Words } from './words';
 

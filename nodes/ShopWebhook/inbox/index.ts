@@ -1,25 +1,25 @@
-import { admit, admitRetry, noteCopies } from './admission';
-import { Backlog } from './backlog';
-import { carryOverStep } from './carryOver';
-import { keepUnreadable, recordRefusals } from './deliveries';
+import { admit, admitRetry, noteCopies } from './queue/admission';
+import { Backlog } from './queue/backlog';
+import { carryOverStep } from './upkeep/carryOver';
+import { keepUnreadable, recordRefusals } from './queue/deliveries';
 import type { TransactionOptions, Database, Transaction } from './drivers/database';
 import * as endpoints from './endpoints';
-import type { DeliveryFilters, EventFilters } from './filters';
-import { lease, renewLease, shortenOffers } from './leases';
-import * as lookup from './lookup';
-import * as publication from './publication';
-import * as receivers from './receivers';
-import { removeStep } from './removal';
-import { executionsOf, repair } from './repairs';
-import { pruneStep } from './retention';
-import { readGroup, searchEvents, type Bounds, type Page } from './search';
-import { settle, settleWait, takeWaiters } from './settling';
-import * as statistics from './statistics';
-import { finishStep, noteRecovery, startStep } from './steps';
-import { store, type Arrival, type StoreResult } from './store';
-import { readTallies } from './tallies';
-import * as warnings from './warnings';
-import { newestEventId, otherChores, urgentChores } from './watch';
+import type { DeliveryFilters, EventFilters } from './queries/filters';
+import { lease, renewLease, shortenOffers } from './queue/leases';
+import * as lookup from './queries/lookup';
+import * as publication from './endpoints/publication';
+import * as receivers from './endpoints/receivers';
+import { removeStep } from './upkeep/removal';
+import { executionsOf, repair } from './queue/repairs';
+import { pruneStep } from './upkeep/retention';
+import { readGroup, searchEvents, type Bounds, type Page } from './queries/search';
+import { settle, settleWait, takeWaiters } from './queue/settling';
+import * as statistics from './queries/statistics';
+import { finishStep, noteRecovery, startStep } from './queue/steps';
+import { store, type Arrival, type StoreResult } from './queue/store';
+import { readTallies } from './queue/tallies';
+import * as warnings from './queue/warnings';
+import { newestEventId, otherChores, urgentChores } from './queue/watch';
 
 /** All that the rest of the package can do with an inbox. A call resolves once it is on disk. */
 export class Inbox {

@@ -1,8 +1,8 @@
 import { clip } from '../basics/text';
 import type { Inbox } from '../inbox';
 import type { EndpointRef } from '../inbox/endpoints';
-import type { Arrival } from '../inbox/store';
-import type { Warning } from '../inbox/warnings';
+import type { Arrival } from '../inbox/queue/store';
+import type { Warning } from '../inbox/queue/warnings';
 import { mismatchWarning } from '../policy/mismatch';
 import { placeInOrder } from '../policy/ordering';
 import { route } from '../policy/outputs';
@@ -12,9 +12,9 @@ import {
 	ignoredWarning,
 	SENDER_ERROR_ADVICE,
 	sharedKeyWarning,
-} from '../policy/senderWarnings';
-import { SENDER_ERROR } from '../verify/identity';
-import { SENDERS } from '../verify/senders';
+} from '../messages/senderWarnings';
+import { SENDER_ERROR } from '../senders/identity';
+import { SENDERS } from '../senders';
 import type { Genuine } from './examine';
 import { firstValue, sortable } from './orderFields';
 import type { Outcome } from './verdict';

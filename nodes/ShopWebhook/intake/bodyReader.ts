@@ -2,7 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import type { Readable } from 'node:stream';
 import { createUnzip } from 'node:zlib';
 
-import { LARGE_BYTES } from '../inbox/leases';
+import { LARGE_BYTES } from '../inbox/queue/leases';
 import type { Outcome } from './verdict';
 
 export const LIMITS = {

@@ -2,10 +2,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 import { MINUTE_MS } from '../basics/time';
 import type { Inbox } from '../inbox';
-import type { DeliveryRecord } from '../inbox/deliveries';
+import type { DeliveryRecord } from '../inbox/queue/deliveries';
 import { InboxRefusedError } from '../inbox/drivers/database';
 import type { EndpointRef } from '../inbox/endpoints';
-import { mayBeTheSenders, refusalsWarning } from '../policy/senderWarnings';
+import { mayBeTheSenders, refusalsWarning } from '../messages/senderWarnings';
 
 // Counted per verdict, so that a flood of forgeries does not crowd out other causes.
 const ROWS_PER_MINUTE = 30;

@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 
 import { clip, quote } from '../basics/text';
-import type { DeliveryRecord } from '../inbox/deliveries';
+import type { DeliveryRecord } from '../inbox/queue/deliveries';
 import { toAnswer, type Outcome } from './verdict';
 
 const DISCARD_MS = 5000;

@@ -1,4 +1,4 @@
-import type { TallyKind } from '../inbox/tallies';
+import type { TallyKind } from '../inbox/queue/tallies';
 import type { Unverified } from '../verify/signature';
 
 const UNAUTHORIZED = { status: 401, answer: 'unauthorized' };

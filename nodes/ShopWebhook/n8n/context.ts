@@ -8,8 +8,8 @@ import type {
 } from 'n8n-workflow';
 
 import { Inbox } from '../inbox';
-import type { Execution } from '../inbox/admission';
-import { builtInFile, guardBuiltIn, readReceiverKey } from '../inbox/builtIn';
+import type { Execution } from '../inbox/queue/admission';
+import { builtInFile, guardBuiltIn, readReceiverKey } from '../inbox/drivers/builtIn';
 import { PostgresDatabase, type PostgresConfig } from '../inbox/drivers/postgres';
 import { hash } from '../inbox/drivers/sql';
 import { SqliteDatabase } from '../inbox/drivers/sqlite';

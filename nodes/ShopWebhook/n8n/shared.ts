@@ -4,9 +4,9 @@ import type { IDataObject } from 'n8n-workflow';
 import { Dashboard } from '../dashboard';
 import type { Inbox } from '../inbox';
 import { Intake } from '../intake';
-import type { WorkflowSighting } from '../worker/sighting';
-import type { Watcher } from '../worker/watcher';
-import { BootGuard } from './bootGuard';
+import type { WorkflowSighting } from '../worker/chores/snapshot';
+import type { Watcher } from '../worker/dispatch/watcher';
+import { BootGuard } from './engine/bootGuard';
 import type { CachedCredential } from './credentials';
 
 /** What a request with a one-time pass is for. */

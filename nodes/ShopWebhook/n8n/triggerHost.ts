@@ -1,10 +1,10 @@
 import type { IDataObject, IRun, ITriggerFunctions } from 'n8n-workflow';
 
 import type { Report } from '../policy/ending';
-import type { DispatcherHost } from '../worker/dispatcher';
-import type { HousekeeperHost } from '../worker/housekeeper';
-import type { WorkflowSighting } from '../worker/sighting';
-import type { TroubleHost } from '../worker/trouble';
+import type { DispatcherHost } from '../worker/dispatch/dispatcher';
+import type { HousekeeperHost } from '../worker/chores/housekeeper';
+import type { WorkflowSighting } from '../worker/chores/snapshot';
+import type { TroubleHost } from '../worker/chores/trouble';
 import {
 	endpointRef,
 	formerBuiltIn,

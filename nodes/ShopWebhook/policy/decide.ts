@@ -1,5 +1,5 @@
 import { HOUR_MS, MINUTE_MS } from '../basics/time';
-import type { Doubt, Reason } from '../inbox/rows';
+import type { Doubt, Reason } from '../model/rows';
 import type { Ending, OpenStep } from './ending';
 import { toFault, type Fault, type StepError } from './faults';
 import type { Settings } from './settings';

@@ -1,8 +1,8 @@
 import { MINUTE_MS } from '../basics/time';
-import type { EndpointRow } from '../inbox/rows';
-import type { Statistics } from '../inbox/statistics';
-import { SENDER_ERROR } from '../verify/identity';
-import { senderOf } from '../verify/senders';
+import type { EndpointRow } from '../model/rows';
+import type { Statistics } from '../inbox/queries/statistics';
+import { SENDER_ERROR } from '../senders/identity';
+import { senderOf } from '../senders';
 import { describeMismatch, ignoresOrders } from './mismatch';
 import type { Routing } from './outputs';
 import {
@@ -10,8 +10,8 @@ import {
 	mayBeTheSenders,
 	REFUSALS_TO_WARN,
 	SENDER_ERROR_ADVICE,
-} from './senderWarnings';
-import { OVERDUE_MS } from './warnings';
+} from '../messages/senderWarnings';
+import { OVERDUE_MS } from '../messages/warnings';
 import { describeShifts, shiftsOf } from './wiring';
 
 /** Three missed signs of life. */

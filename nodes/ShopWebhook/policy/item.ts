@@ -1,5 +1,5 @@
 import { iso } from '../basics/time';
-import type { EventRow } from '../inbox/rows';
+import type { EventRow } from '../model/rows';
 import { parseBody, type Json } from '../verify/body';
 
 /** Only bodies that were read once are stored as events. */

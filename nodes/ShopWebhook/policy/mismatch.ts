@@ -1,7 +1,7 @@
 // The editor cannot see the credential, so Sender and Outputs are chosen apart and can disagree.
 import { DAY_MS } from '../basics/time';
-import type { Warning } from '../inbox/warnings';
-import { senderOf } from '../verify/senders';
+import type { Warning } from '../inbox/queue/warnings';
+import { senderOf } from '../senders';
 import { listOutputs, route, type Routing } from './outputs';
 
 /** Says how they disagree, if they do. Any event and a single output suit every sender. */

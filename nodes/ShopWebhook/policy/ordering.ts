@@ -1,7 +1,7 @@
 import { MINUTE_MS } from '../basics/time';
-import type { Hold } from '../inbox/ordering';
-import type { Role } from '../inbox/rows';
-import type { Sender } from '../verify/senders';
+import type { Hold } from '../inbox/queue/ordering';
+import type { Role } from '../model/rows';
+import type { Sender } from '../senders';
 import type { Settings } from './settings';
 
 const COMES_BEFORE = /^(draft_order|carts?|checkouts?|customers?)([./_s]|$)/;

@@ -1,5 +1,5 @@
 import { MINUTE_MS } from '../basics/time';
-import type { OutageRow } from '../inbox/rows';
+import type { OutageRow } from '../model/rows';
 import type { OpenStep } from './ending';
 import type { Fault } from './faults';
 

@@ -1,4 +1,4 @@
-import { SENDER_ERROR } from '../verify/identity';
+import { SENDER_ERROR } from '../senders/identity';
 
 export interface Output {
 	displayName: string;

@@ -1,6 +1,6 @@
 import { HOUR_MS, MINUTE_MS } from '../basics/time';
-import type { BudgetRow } from '../inbox/rows';
-import type { Turn } from '../inbox/steps';
+import type { BudgetRow } from '../model/rows';
+import type { Turn } from '../inbox/queue/steps';
 
 // Calls take different times to arrive, and the other side counts them as they do.
 const MARGIN = 1.1;

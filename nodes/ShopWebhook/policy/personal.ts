@@ -1,4 +1,4 @@
-import type { Story } from '../inbox/lookup';
+import type { Story } from '../inbox/queries/lookup';
 import type { Json } from '../verify/body';
 import { storedBody } from './item';
 

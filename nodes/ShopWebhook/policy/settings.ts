@@ -1,5 +1,5 @@
 import { maxBodyBytes } from '../basics/environment';
-import { MAX_REPLAY_WINDOW_SECONDS } from '../inbox/retention';
+import { MAX_REPLAY_WINDOW_SECONDS } from '../inbox/upkeep/retention';
 import { listOutputs, type OutputParameters, type Routing } from './outputs';
 
 /** The trigger's numeric options: the editor shows these bounds, and the code enforces them. */

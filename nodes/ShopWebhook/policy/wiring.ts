@@ -2,10 +2,10 @@
 // output for another event, and nothing in the editor says so.
 import { quote } from '../basics/text';
 import { DAY_MS, MINUTE_MS } from '../basics/time';
-import type { EndpointRow } from '../inbox/rows';
-import type { Settlement } from '../inbox/settling';
-import type { Warning } from '../inbox/warnings';
-import { SENDERS } from '../verify/senders';
+import type { EndpointRow } from '../model/rows';
+import type { Settlement } from '../inbox/queue/settling';
+import type { Warning } from '../inbox/queue/warnings';
+import { SENDERS } from '../senders';
 import type { Outline, OutlineNode } from './fit';
 import { listOutputs, type OutputParameters } from './outputs';
 

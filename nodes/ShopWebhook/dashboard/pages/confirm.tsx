@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 
-import type { EventFilters } from '../../inbox/filters';
-import type { Story } from '../../inbox/lookup';
-import { stepsOf } from '../../worker/history';
+import type { EventFilters } from '../../inbox/queries/filters';
+import type { Story } from '../../inbox/queries/lookup';
+import { stepsOf } from '../../worker/attempt/history';
 import { fieldsNeeded, findResumable, stamp, type Action } from '../repairs';
 import type { Search } from '../search';
 import { link, type Visit } from '../visit';

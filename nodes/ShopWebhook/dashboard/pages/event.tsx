@@ -1,9 +1,9 @@
 import type { VNode } from 'preact';
 
-import type { Story } from '../../inbox/lookup';
-import type { EventRow } from '../../inbox/rows';
+import type { Story } from '../../inbox/queries/lookup';
+import type { EventRow } from '../../model/rows';
 import { storedBody } from '../../policy/item';
-import { SENDER_ERROR } from '../../verify/identity';
+import { SENDER_ERROR } from '../../senders/identity';
 import { stamp, type Action, type Result } from '../repairs';
 import { stateOf } from '../state';
 import { link, type Visit } from '../visit';

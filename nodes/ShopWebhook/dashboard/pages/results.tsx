@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 
 import { clip } from '../../basics/text';
-import type { EventFilters } from '../../inbox/filters';
-import type { Hit, Page } from '../../inbox/search';
+import type { EventFilters } from '../../inbox/queries/filters';
+import type { Hit, Page } from '../../inbox/queries/search';
 import { findGroups, STATUS_FILTERS, writeCursor, type Group, type Search } from '../search';
 import { stateOf } from '../state';
 import { formatTime, link, toId, type Visit } from '../visit';

@@ -1,10 +1,10 @@
 import type { VNode } from 'preact';
 
-import type { Story } from '../../inbox/lookup';
-import type { AttemptRow } from '../../inbox/rows';
+import type { Story } from '../../inbox/queries/lookup';
+import type { AttemptRow } from '../../model/rows';
 import type { Verdict } from '../../intake/verdict';
-import { executionUrl } from '../../policy/warnings';
-import { stepsOf } from '../../worker/history';
+import { executionUrl } from '../../messages/warnings';
+import { stepsOf } from '../../worker/attempt/history';
 import type { Visit } from '../visit';
 import { Section, Time } from './parts';
 

@@ -1,5 +1,5 @@
 import { counted } from '../../basics/text';
-import type { Reason } from '../../inbox/rows';
+import type { Reason } from '../../model/rows';
 import type { Verdict } from '../../intake/verdict';
 import { describeCode } from '../../policy/faults';
 import type { ProblemWords } from '../../policy/health';

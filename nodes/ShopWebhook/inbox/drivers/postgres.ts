@@ -16,7 +16,7 @@ import {
 	type OpenOptions,
 	type Transaction,
 } from './database';
-import { FORMAT_VERSION, migrationScript, refuseOtherFormat } from './migrations';
+import { FORMAT_VERSION, migrationScript, refuseOtherFormat } from '../migrations';
 import { fromRow, sql, type Parameter, type Sql } from './sql';
 
 export interface PostgresConfig {

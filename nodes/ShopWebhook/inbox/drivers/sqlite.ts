@@ -11,7 +11,7 @@ import {
 	type Database,
 	type Transaction,
 } from './database';
-import { FORMAT_VERSION, migrationScript, refuseOtherFormat } from './migrations';
+import { FORMAT_VERSION, migrationScript, refuseOtherFormat } from '../migrations';
 import { pad, PAGE_SIZE, unpad } from './padding';
 import { fromRow, sql, type Parameter, type Sql } from './sql';
 

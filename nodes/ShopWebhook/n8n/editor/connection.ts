@@ -10,7 +10,7 @@ import { loginProblem, toLogin } from '../../dashboard/login';
 import { Inbox } from '../../inbox';
 import { PostgresDatabase, type PostgresConfig } from '../../inbox/drivers/postgres';
 import { toCredential } from '../../verify/credential';
-import { credentialProblem, isUndecided } from '../../verify/credentialProblem';
+import { credentialProblem, isUndecided } from '../../senders/credentialProblem';
 import { MIN_KEY_LENGTH } from '../../verify/seal';
 
 const UNDECIDED =

@@ -2,12 +2,12 @@ import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 
 import { describeMismatch } from '../../policy/mismatch';
 import { onOutput, route, testOutput } from '../../policy/outputs';
-import { SENDER_ERROR_ADVICE } from '../../policy/senderWarnings';
+import { SENDER_ERROR_ADVICE } from '../../messages/senderWarnings';
 import type { Settings } from '../../policy/settings';
 import { unknownSafeSteps } from '../../policy/steps';
-import { describeUnknownSteps } from '../../policy/warnings';
+import { describeUnknownSteps } from '../../messages/warnings';
 import { describeShifts, readWiring, shiftsBetween, type Wiring } from '../../policy/wiring';
-import { SENDER_ERROR } from '../../verify/identity';
+import { SENDER_ERROR } from '../../senders/identity';
 import { endpointRef, executionOf, inboxOpener, readSettings } from '../context';
 import { readCredential } from '../credentials';
 import { sightWorkflow } from '../engine';

@@ -8,8 +8,8 @@ import {
 
 import { quote } from '../../basics/text';
 import type { Inbox } from '../../inbox';
-import type { DeliveryFilters, EventFilters, Filters, WithPath } from '../../inbox/filters';
-import type { EventRow } from '../../inbox/rows';
+import type { DeliveryFilters, EventFilters, Filters, WithPath } from '../../inbox/queries/filters';
+import type { EventRow } from '../../model/rows';
 import { normalizePath } from '../context';
 import { credentialId } from '../credentials';
 

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
 import { counted, quote } from '../../basics/text';
-import type { EndpointRow } from '../../inbox/rows';
+import type { EndpointRow } from '../../model/rows';
 import { isDispatcherAlive, isForeign, ownFirst } from '../../policy/health';
-import { foreignProblem } from '../../policy/warnings';
+import { foreignProblem } from '../../messages/warnings';
 import { shiftsOf } from '../../policy/wiring';
 import { asked } from '../identity';
 import { caller, fail, read, readCollection, type Call, type Operation } from './call';

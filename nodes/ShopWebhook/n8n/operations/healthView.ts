@@ -2,12 +2,12 @@ import type { IDataObject } from 'n8n-workflow';
 
 import { iso, isoOrNull } from '../../basics/time';
 import type { Inbox } from '../../inbox';
-import type { Statistics } from '../../inbox/statistics';
+import type { Statistics } from '../../inbox/queries/statistics';
 import { describeCode } from '../../policy/faults';
 import { inWords, isDispatcherAlive, problemsOf, type Asked } from '../../policy/health';
-import { HEALTH_WORDS } from '../../policy/healthWords';
+import { HEALTH_WORDS } from '../../messages/health';
 import { gapMs } from '../../policy/pace';
-import { senderOf } from '../../verify/senders';
+import { senderOf } from '../../senders';
 
 function lastHourView(recent: Statistics['recent']): IDataObject {
 	const share = (count: number): number => Math.round((100 * count) / (recent.length || 1)) / 100;

@@ -1,6 +1,6 @@
 import type { IDataObject } from 'n8n-workflow';
 
-import type { Story } from '../../inbox/lookup';
+import type { Story } from '../../inbox/queries/lookup';
 import { quotesBody } from '../../policy/personal';
 import { executionOf } from '../context';
 import {

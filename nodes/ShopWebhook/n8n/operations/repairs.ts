@@ -1,7 +1,7 @@
 import type { IDataObject } from 'n8n-workflow';
 
-import type { WithPath } from '../../inbox/filters';
-import type { EventRow } from '../../inbox/rows';
+import type { WithPath } from '../../inbox/queries/filters';
+import type { EventRow } from '../../model/rows';
 import { isReference } from '../../policy/personal';
 import { toOutput, type Wish } from '../../policy/repairs';
 import { repairEvent } from '../../worker/repair';

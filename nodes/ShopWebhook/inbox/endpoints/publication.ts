@@ -1,0 +1,125 @@
+// What a published trigger, and the person who operates it, tell the inbox about an endpoint.
+import { refreshBudget } from '../queue/budgets';
+import type { Transaction } from '../drivers/database';
+import { assign, sql } from '../drivers/sql';
+import {
+	ensureEndpoint,
+	lockEndpoint,
+	ofTrigger,
+	twinEndpoints,
+	updateEndpoint,
+	type EndpointRef,
+} from '.';
+import { troubledAt } from '../queue/events';
+import { reconsiderOutages } from '../queue/outages';
+import type { EndpointRow } from '../../model/rows';
+
+export interface Publication
+	extends Pick<
+		EndpointRow,
+		'routing' | 'intake' | 'retention' | 'problem' | 'boundAt' | 'callsPerSecond'
+	> {
+	paused: boolean;
+	rateGroup: string;
+}
+
+export type Binding =
+	| { kind: 'bound'; endpoint: EndpointRow; twins: EndpointRow[] }
+	| { kind: 'foreign'; endpoint: EndpointRow };
+
+/** Makes the published trigger the endpoint's, unless that belongs to another n8n. */
+export async function bindEndpoint(
+	tx: Transaction,
+	ref: EndpointRef,
+	{ paused, rateGroup, boundAt, intake, ...said }: Publication,
+): Promise<Binding> {
+	const endpoint = await lockEndpoint(tx, (await ensureEndpoint(tx, ref)).id);
+	if (endpoint.owner !== null && endpoint.owner !== ref.owner) return { kind: 'foreign', endpoint };
+
+	await updateEndpoint(tx, endpoint.id, { ...ref, boundAt, intake });
+	// n8n no longer serves the trigger's former path, so no receiver may.
+	await tx.query(sql`UPDATE shop_endpoints SET intake = NULL, sealed = NULL, seal_asked_at = NULL
+		WHERE ${ofTrigger(ref)} AND id <> ${endpoint.id} AND intake IS NOT NULL`);
+	const budget = rateGroup ? `group ${rateGroup}` : `endpoint ${endpoint.id}`;
+	await tx.query(sql`UPDATE shop_endpoints SET ${assign({ ...said, budget, owner: ref.owner })},
+			paused = CASE WHEN pause_option = ${paused} THEN paused ELSE ${paused} END,
+			paused_by = CASE WHEN pause_option = ${paused} THEN paused_by END,
+		pause_option = ${paused} WHERE ${ofTrigger(ref)}`);
+	for (const name of new Set([budget, endpoint.budget].sort())) await refreshBudget(tx, name);
+	return { kind: 'bound', endpoint, twins: await twinEndpoints(tx, ref) };
+}
+
+/** Leaves the endpoint alone if a later publication has bound it meanwhile. */
+export async function unbindEndpoint(
+	tx: Transaction,
+	id: number,
+	boundAt: number,
+	now: number,
+): Promise<void> {
+	await tx.query(sql`UPDATE shop_endpoints SET dispatcher_seen_at = NULL, left_at = ${now}
+		WHERE id = ${id} AND bound_at = ${boundAt}`);
+}
+
+export async function noteDispatcher(tx: Transaction, id: number, now: number): Promise<void> {
+	await updateEndpoint(tx, id, { dispatcherSeenAt: now });
+}
+
+export async function noteSender(tx: Transaction, id: number, sender: string): Promise<void> {
+	await updateEndpoint(tx, id, { sender });
+}
+
+/** The published workflow, as an execution or a request has seen it. */
+export interface Sighting {
+	version: string;
+	errorWorkflow: string;
+	stepIds: string[];
+	/** Seldom needed, and so worked out only then. */
+	fieldsRead?(): Record<string, string[]>;
+}
+
+/** `isSound` says that no wire has shifted since the wiring was last accepted. */
+export async function noteWiring(
+	tx: Transaction,
+	id: number,
+	wiringSeen: string,
+	isSound: boolean,
+): Promise<void> {
+	await updateEndpoint(tx, id, { wiringSeen, ...(isSound && { wiring: wiringSeen }) });
+}
+
+export async function confirmWiring(tx: Transaction, id: number): Promise<void> {
+	await tx.query(sql`UPDATE shop_endpoints SET wiring = wiring_seen WHERE id = ${id}`);
+	await tx.query(
+		sql`UPDATE events SET due_at = 0 WHERE ${troubledAt(id)} AND fault = 'rewired' AND waits_for IS NULL`,
+	);
+}
+
+/** A new version may have mended what events ran into, so they are due at once. */
+export async function noteWorkflow(tx: Transaction, id: number, seen: Sighting): Promise<void> {
+	const { version, errorWorkflow } = seen;
+	const before = await lockEndpoint(tx, id);
+	const fieldsRead = JSON.stringify(seen.fieldsRead?.() ?? {});
+	await updateEndpoint(tx, id, { version, errorWorkflow, fieldsRead, lookWanted: 0 });
+	if (before.version === null || before.version === version) return;
+	await reconsiderOutages(tx, id, seen.stepIds);
+	await tx.query(sql`UPDATE events SET due_at = 0 WHERE ${troubledAt(id)} AND waits_for IS NULL`);
+}
+
+export async function askForLook(tx: Transaction, id: number): Promise<void> {
+	await updateEndpoint(tx, id, { lookWanted: 1 });
+}
+
+export async function setPaused(
+	tx: Transaction,
+	id: number,
+	paused: boolean,
+	by: string,
+	now: number,
+): Promise<void> {
+	await tx.query(sql`UPDATE shop_endpoints SET ${assign({ paused, pausedBy: by, pausedAt: now })}
+		WHERE id = ${id} AND paused <> ${paused}`);
+}
+
+export async function handOver(tx: Transaction, id: number, owner: string): Promise<void> {
+	await updateEndpoint(tx, id, { owner, dispatcherSeenAt: null });
+}

@@ -1,0 +1,78 @@
+import { HOUR_MS } from '../../basics/time';
+import { first, type Transaction } from '../drivers/database';
+import { sql, type Sql } from '../drivers/sql';
+import type { EventRow, EventStatus } from '../../model/rows';
+
+/** Holds an order's events that depend on its opening event, until that is done. */
+export interface Hold {
+	forMs: number;
+}
+
+export type Wait = Pick<EventRow, 'waitsFor' | 'dueAt'>;
+
+/** A waiting event is woken when its reason ends. This is only the safety net. */
+export const RECHECK_MS = HOUR_MS;
+
+/** Test dispatches form their own group, so that they never release or outdate real events. */
+const group = (event: EventRow): Sql =>
+	sql`order_hash = ${event.orderHash} AND endpoint_id = ${event.endpointId} AND test = ${event.test}`;
+
+/** What a due event must still wait for, if anything. Those that lead go first, then by age. */
+export async function findWait(
+	tx: Transaction,
+	event: EventRow,
+	hold: Hold | undefined,
+	now: number,
+): Promise<Wait | undefined> {
+	if (event.orderHash === null) return undefined;
+	const exists = async (condition: Sql): Promise<boolean> =>
+		(await first(tx, sql`SELECT id FROM events WHERE ${group(event)} AND ${condition} LIMIT 1`)) !==
+		undefined;
+
+	let notHeld = sql``;
+	const opener = (statuses: Sql): Sql =>
+		sql`status IN (${statuses}) AND leads = 1 AND role = 'opens'`;
+	if (hold && !(await exists(opener(sql`'done'`)))) {
+		// The time limit is for an order that never comes, not for one that is here unfinished.
+		const arrived = await exists(opener(sql`'pending', 'running', 'waiting', 'failed'`));
+		const heldUntil = arrived ? now + RECHECK_MS : event.receivedAt + hold.forMs;
+		if (event.role === 'follows' && heldUntil > now) return { waitsFor: 'order', dueAt: heldUntil };
+		// Held events do not stand in line, or they would block the events behind them.
+		notHeld = sql`AND (coalesce(role, '') <> 'follows' OR received_at <= ${arrived ? 0 : now - hold.forMs})`;
+	}
+	const older = sql`status = 'pending' AND leads = ${event.leads}
+		AND (received_at, id) < (${event.receivedAt}, ${event.id}) ${notHeld}`;
+	const blocked =
+		(await exists(sql`status = 'running'`)) ||
+		(!event.leads && (await exists(sql`status = 'pending' AND leads = 1`))) ||
+		(await exists(older));
+	return blocked ? { waitsFor: 'turn', dueAt: now + RECHECK_MS } : undefined;
+}
+
+/** Lets those be looked at again who may have waited for `event`. */
+export async function wakeGroup(
+	tx: Transaction,
+	event: EventRow,
+	status: EventStatus,
+): Promise<void> {
+	if (event.orderHash === null) return;
+	const wake = async (condition: Sql): Promise<unknown> =>
+		await tx.query(sql`UPDATE events SET due_at = 0, waits_for = NULL WHERE ${condition}`);
+	if (event.leads && ['done', 'ignored'].includes(status)) {
+		// Also those in a back-off: most likely they failed because their order was missing.
+		await wake(sql`${group(event)} AND status = 'pending' AND leads = 0 AND due_at > 0
+			AND coalesce(waits_for, 'order') <> 'step'`);
+	}
+	// The first in each line; once it has run, it wakes the next.
+	for (const leads of [1, 0]) {
+		await wake(sql`id = (SELECT id FROM events WHERE ${group(event)} AND status = 'pending'
+			AND leads = ${leads} AND waits_for = 'turn' ORDER BY received_at, id LIMIT 1)`);
+	}
+}
+
+export async function isStale(tx: Transaction, event: EventRow): Promise<boolean> {
+	if (event.orderHash === null || event.sequence === null) return false;
+	const newer = sql`SELECT id FROM events WHERE ${group(event)}
+		AND status = 'done' AND sequence > ${event.sequence} LIMIT 1`;
+	return (await first(tx, newer)) !== undefined;
+}

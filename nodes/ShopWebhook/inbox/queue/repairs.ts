@@ -1,0 +1,77 @@
+import { resumeByHand, type Execution } from './admission';
+import { endsInAStep } from './checkpoints';
+import type { Transaction } from '../drivers/database';
+import { sql, values } from '../drivers/sql';
+import { readEndpoint } from '../endpoints';
+import { lockEvent } from './events';
+import { GRACE_MS, LEASE_MS } from './leases';
+import type { EndpointRow, EventRow, RepairRow } from '../../model/rows';
+import { applySettlement, type Settlement } from './settling';
+import { close, erase, startOver } from './transitions';
+
+export type Repair =
+	| { action: 'resume'; skipWith: string | null }
+	| { action: 'startOver' | 'erase' | 'nothing' }
+	| { action: 'markDone'; note: string }
+	| { action: 'refuse'; message: string };
+
+export interface RepairSubject {
+	event: EventRow;
+	endpoint: EndpointRow;
+	/** Its last checkpoint was taken as a changing step started, so that step can be skipped. */
+	stoppedInAStep: boolean;
+}
+
+export interface RepairRequest {
+	record: Pick<RepairRow, 'madeBy' | 'action'>;
+	plan(subject: RepairSubject): Repair;
+	/** What becomes of an event whose execution died while no dispatcher was there to notice. */
+	afterSilence(event: EventRow): Settlement;
+}
+
+/** Nothing if the event is gone. */
+export async function repair(
+	tx: Transaction,
+	eventId: number,
+	request: RepairRequest,
+	now: number,
+): Promise<{ repair: Repair; changed: boolean; event: EventRow } | undefined> {
+	let event = await lockEvent(tx, eventId);
+	if (!event) return undefined;
+	if (event.leaseUntil !== null && event.leaseUntil + LEASE_MS + GRACE_MS < now)
+		event = await applySettlement(tx, event, request.afterSilence(event), now);
+	const endpoint = await readEndpoint(tx, event.endpointId);
+	const planned = request.plan({ event, endpoint, stoppedInAStep: await endsInAStep(tx, eventId) });
+	const isDue = event.status === 'pending' && event.dueAt === 0;
+	const needless = planned.action === 'resume' && planned.skipWith === null && isDue;
+	const changed = planned.action !== 'nothing' && planned.action !== 'refuse' && !needless;
+	if (changed)
+		await tx.query(sql`INSERT INTO repairs ${values({ ...request.record, eventId, madeAt: now })}`);
+	return { repair: planned, changed, event: await carryOut(tx, event, planned, now) };
+}
+
+async function carryOut(
+	tx: Transaction,
+	event: EventRow,
+	planned: Repair,
+	now: number,
+): Promise<EventRow> {
+	switch (planned.action) {
+		case 'resume':
+			return await resumeByHand(tx, event, planned.skipWith, now);
+		case 'startOver':
+			return await startOver(tx, event, now);
+		case 'markDone':
+			return await close(tx, event, { status: 'done', note: planned.note }, now);
+		case 'erase':
+			return await erase(tx, event, now);
+		default:
+			return event;
+	}
+}
+
+/** All executions that were given the event's data. */
+export async function executionsOf(tx: Transaction, eventId: number): Promise<Execution[]> {
+	return await tx.query(sql`SELECT workflow_id, execution_id FROM attempts
+		WHERE event_id = ${eventId} GROUP BY workflow_id, execution_id ORDER BY min(id)`);
+}

@@ -1,0 +1,61 @@
+import { DAY_MS } from '../../basics/time';
+import type { Transaction } from '../drivers/database';
+import { lockEndpoint } from '../endpoints';
+import { deleteEvents, dropBodies, oneStep } from '../queue/events';
+import type { EventRow } from '../../model/rows';
+import { sql } from '../drivers/sql';
+import { foldTallies } from '../queue/tallies';
+
+export interface Retention {
+	keepBodiesDays: number;
+	keepKeysDays: number;
+}
+
+export const MAX_REPLAY_WINDOW_SECONDS = 86_400;
+// A request dated one window ahead stays acceptable for two.
+const KEEP_FINGERPRINTS_MS = 2 * MAX_REPLAY_WINDOW_SECONDS * 1000 + 1000;
+const STEP = 100;
+
+/** One small step of clearing out. True if there may be more to do. */
+export async function pruneStep(
+	tx: Transaction,
+	endpointId: number,
+	retention: Retention,
+	now: number,
+): Promise<boolean> {
+	// Keeps a replay from reviving an event between the look and the deletion.
+	await lockEndpoint(tx, endpointId);
+	const bodiesBefore = now - retention.keepBodiesDays * DAY_MS;
+	const keysBefore = now - Math.max(retention.keepKeysDays, retention.keepBodiesDays) * DAY_MS;
+	const here = sql`endpoint_id = ${endpointId}`;
+
+	await foldTallies(tx, endpointId, now);
+
+	const withBody = await tx.query<Pick<EventRow, 'id' | 'bodySize'>>(sql`SELECT id, body_size
+		FROM events WHERE ${here} AND ended_at < ${bodiesBefore} AND body_size IS NOT NULL
+		ORDER BY ended_at LIMIT ${STEP}`);
+	await dropBodies(
+		tx,
+		oneStep(withBody).map(({ id }) => id),
+	);
+	if (withBody.length > 0) return true;
+
+	const expired = await tx.query<{ id: number }>(sql`SELECT id FROM events
+		WHERE ${here} AND ended_at < ${keysBefore} ORDER BY ended_at LIMIT ${STEP}`);
+	await deleteEvents(
+		tx,
+		expired.map(({ id }) => id),
+	);
+
+	const unreadable = await tx.query(sql`UPDATE deliveries SET body = NULL WHERE id IN
+		(SELECT id FROM deliveries WHERE ${here} AND received_at < ${bodiesBefore} AND body IS NOT NULL
+			LIMIT 1) RETURNING id`);
+	const deliveries = await tx.query(sql`DELETE FROM deliveries WHERE id IN
+		(SELECT id FROM deliveries WHERE ${here} AND received_at < ${keysBefore} LIMIT ${STEP})
+		RETURNING id`);
+	const fingerprints = await tx.query(sql`DELETE FROM fingerprints WHERE ${here} AND fingerprint IN
+		(SELECT fingerprint FROM fingerprints
+			WHERE ${here} AND received_at < ${now - KEEP_FINGERPRINTS_MS} LIMIT ${STEP})
+		RETURNING fingerprint`);
+	return [expired, unreadable, deliveries, fingerprints].some((rows) => rows.length > 0);
+}

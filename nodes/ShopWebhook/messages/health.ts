@@ -1,0 +1,42 @@
+import { clip, counted, quote } from '../basics/text';
+import { MINUTE_MS } from '../basics/time';
+import { describeCode } from '../policy/faults';
+import type { ProblemWords } from '../policy/health';
+import { describeLoss, describeRefusals } from './senderWarnings';
+import { describeOutage, foreignProblem, longRunWarning, silentReceiverWarning } from './warnings';
+
+/** For someone at the Shop Webhook node. They are given the workflow's time zone. */
+export const HEALTH_WORDS: ProblemWords<string> = {
+	foreign: ({ me }) => foreignProblem(me),
+	cannotStart: ({ advice }) => advice,
+	unattended: ({ open }) =>
+		`Nothing is processing this endpoint's events${open > 0 ? `, of which ${open} are open` : ''}. Check that its workflow is published and n8n's main process runs. If the workflow is gone for good, use Endpoint: Remove.`,
+	silentReceiver: () => silentReceiverWarning.message,
+	refusals: ({ count, sender }) =>
+		`${describeRefusals(count, sender)} Delivery: Get Many shows why.`,
+	lost: ({ count, sender }) =>
+		`In the last hour, ${describeLoss(count, sender)} Delivery: Get Many shows why.`,
+	senderError: ({ advice }) => advice,
+	rewired: ({ advice }) => advice,
+	mismatch: ({ advice }) => advice,
+	ignored: ({ name }) =>
+		`Events such as ${quote(clip(name))} are ignored, because the trigger has no output for them. If they should run, add one, publish, and replay them.`,
+	down: (outage, timeZone) => describeOutage(outage, outage.waiting, timeZone),
+	failed: ({ count }) =>
+		`${count === 1 ? '1 event has' : `${count} events have`} failed. Event: Get Many with the status Failed says what to do.`,
+	paused: () => 'Processing is paused. Deliveries are stored, and nothing runs.',
+	troubled({ stepName, fault, total }) {
+		const where = stepName === null ? '' : ` at the step ${quote(stepName)}`;
+		const why =
+			fault === 'notStarted' ? 'n8n could not start the workflow' : describeCode(fault ?? '');
+		return `${counted(total, 'event')} did not get through${where} (${why}), and will be tried again. Event: Get Many with the status Pending says more.`;
+	},
+	overdue: ({ minutes }) => `An event has been pending for ${minutes} minutes.`,
+	longRun: ({ minutes }) => longRunWarning(minutes * MINUTE_MS).message,
+	storm: () =>
+		"Most of the last hour's deliveries were duplicates or refused. Check that the shop gets its answers in time.",
+	noErrorWorkflow: () =>
+		"The workflow has no error workflow, so nobody would be told of a failed event. Choose one in the workflow's settings.",
+	mayNotLoad: () =>
+		'N8N_UNVERIFIED_PACKAGES_ENABLED is not set to true. Without it, n8n 3 does not load this package, so an upgrade would end the endpoint. Set it now, for each n8n process.',
+};

@@ -1,0 +1,131 @@
+import { clip, counted, quote } from '../basics/text';
+import { DAY_MS, HOUR_MS, inZone, MINUTE_MS } from '../basics/time';
+import type { Tell } from '../inbox/queue/outages';
+import type { EventRow, OutageRow } from '../model/rows';
+import type { Warning } from '../inbox/queue/warnings';
+import { describeCode } from '../policy/faults';
+import { isReference } from '../policy/personal';
+
+// Alerts filter on these markers, so they never change.
+const FAILED = '[shop-webhook:failed]';
+const WARNING = '[shop-webhook:warning]';
+/** Ends n8n's own error for an attempt. It must not look like the other two. */
+export const HANDLED = '[handled by shop-webhook]';
+
+export const OVERDUE_MS = 30 * MINUTE_MS;
+const ONCE_MS = 36_500 * DAY_MS;
+
+export const executionUrl = (baseUrl: string, workflowId: string, executionId: string): string =>
+	`${baseUrl.replace(/\/$/, '')}/workflow/${workflowId}/executions/${executionId}`;
+
+export function eventAnnouncement(event: EventRow, path: string, link?: string): string {
+	const { orderValue } = event;
+	const order = orderValue && isReference(orderValue) ? `, order ${quote(orderValue)}` : '';
+	const which = `The event ${quote(event.name)} (key ${quote(clip(event.key))}${order}) at the endpoint ${quote(path)}`;
+	const opening =
+		event.status === 'failed'
+			? `${FAILED} ${which} has failed. It is kept, but will not go on by itself.`
+			: `${WARNING} ${which} is stuck. It is kept, and still being tried.`;
+	return [opening, event.note, link && `The execution: ${link}`].filter(Boolean).join(' ');
+}
+
+export const warningAnnouncement = (message: string, path: string): string =>
+	`${WARNING} Endpoint ${quote(path)}: ${message}`;
+
+const minutes = (ms: number): string => counted(Math.floor(ms / MINUTE_MS), 'minute');
+
+export const overdueWarning = (ageMs: number, paused: boolean): Warning => ({
+	kind: 'overdue',
+	message: `An event has been pending for ${minutes(ageMs)}. ${
+		paused
+			? 'Processing is paused: use Unpause in the Shop Webhook node when you are ready.'
+			: 'Look up the pending events with the Shop Webhook node to see what their attempts ran into.'
+	}`,
+	quietMs: 6 * HOUR_MS,
+});
+
+export const longRunWarning = (ageMs: number): Warning => ({
+	kind: 'longRun',
+	message: `An event has been running, or waiting for n8n to start it, for ${minutes(ageMs)}. Look at the workflow's executions, and in queue mode at the workers.`,
+	quietMs: 6 * HOUR_MS,
+});
+
+export const vanishedWarning = (formerId: string, location: string): Warning => ({
+	kind: `vanished ${formerId}`,
+	message: `The inbox that this endpoint used before is gone, and ${location} is a different one. Events that were pending there will not run, and duplicates of earlier events will. Restore the old inbox if you can, and compare recent orders with the shop.`,
+	quietMs: ONCE_MS,
+});
+
+export const restoredWarning: Warning = {
+	kind: 'restored',
+	message:
+		'The inbox was restored from a backup. Events that were open in it may have run since, so they are marked as failed, and each says what to do. Events that came after the backup are gone: compare that time with the shop.',
+	quietMs: 0,
+};
+
+export const silentReceiverWarning: Warning = {
+	kind: 'silentReceiver',
+	message:
+		'The receiver is not running, or cannot reach the inbox, so deliveries that go to it fail. Start it, and read its log. If you no longer use one, delete receiver.key beside the built-in inbox, or empty "Receiver Key" in the inbox credential.',
+	quietMs: 6 * HOUR_MS,
+};
+
+export const strandedWarning = (count: number, received: boolean): Warning => ({
+	kind: 'stranded',
+	message: `Its workflow is no longer published, and ${counted(count, 'event')} will not run${received ? ', nor any that the receiver stores from now on' : ''}. Publish it again, or another workflow with the same path and credential. If it is gone for good, use Endpoint: Remove in the Shop Webhook node.`,
+	quietMs: DAY_MS,
+});
+
+const handOverAdvice = (me: string): string =>
+	`If this n8n is to replace the other, use Endpoint: Hand Over in the Shop Webhook node, with the code ${me}.`;
+
+export const foreignProblem = (me: string): string =>
+	`This endpoint belongs to another n8n that uses the same inbox, so this one gets none of its events. If this is a copy for testing, give it an inbox of its own, such as another schema. ${handOverAdvice(me)}`;
+
+export const twinWarning = (path: string, me: string): Warning => ({
+	kind: `twin ${path}`,
+	message: `The same trigger has the endpoint ${quote(path)} in this inbox, which belongs to another n8n. This n8n gets none of its events, only those sent to its own path. ${handOverAdvice(me)}`,
+	quietMs: ONCE_MS,
+});
+
+export const describeUnknownSteps = (names: string[]): string =>
+	`"Steps Safe to Repeat" names ${names.map(quote).join(', ')}, but the workflow has no node of that name. Write each name exactly as on the canvas, one per line.`;
+
+export const unknownStepsWarning = (names: string[]): Warning => ({
+	kind: `unknownSteps ${clip(names.join('\n'))}`,
+	message: describeUnknownSteps(names),
+	quietMs: DAY_MS,
+});
+
+export const unfollowedWarning: Warning = {
+	kind: 'unfollowed',
+	message:
+		'This n8n does not let the trigger follow the steps of a run. Events still run, but each failure is left to a person, and calls are not paced. Look for an update of n8n-nodes-shop-webhook.',
+	quietMs: DAY_MS,
+};
+
+export const tooManyItemsWarning = (stepName: string, items: number, rate: number): Warning => ({
+	kind: `tooManyItems ${clip(stepName)}`,
+	message: `The step ${quote(stepName)} sent ${items} items in one go, though "Calls per Second" is ${rate}. The trigger can only pace whole steps: put Loop Over Items in front of it.`,
+	quietMs: DAY_MS,
+});
+
+export const describeOutage = (outage: OutageRow, waiting: number, timeZone: string): string =>
+	`The step ${quote(outage.stepName)} has been down since ${inZone(outage.since, timeZone)}, with ${describeCode(outage.fault)}. ${counted(waiting, 'event')} ${waiting === 1 ? 'waits' : 'wait'} for it.`;
+
+export const downWarning =
+	(timeZone: string): Tell =>
+	(outage, waiting) => ({
+		kind: `down ${outage.stepId}`,
+		message: `${describeOutage(outage, waiting, timeZone)} One event at a time tries it, and all go on by themselves when it is back. What to do: Check the other system.`,
+		// A step that comes and goes is not announced each time.
+		quietMs: MINUTE_MS,
+	});
+
+export const upWarning =
+	(timeZone: string): Tell =>
+	(outage, waiting) => ({
+		kind: `up ${outage.stepId}`,
+		message: `The step ${quote(outage.stepName)} works again, after failing with ${describeCode(outage.fault)} since ${inZone(outage.since, timeZone)}. ${counted(waiting, 'event')} waited for it, and will now go on.`,
+		quietMs: 0,
+	});

@@ -1,0 +1,65 @@
+// A booting n8n answers every request with 200 by itself, so the shop would not send it again.
+// It loads this package before it listens, and that answer sets no status: one set earlier stays.
+import { subscribe } from 'node:diagnostics_channel';
+import { appendFileSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { join } from 'node:path';
+import { escape, unescape } from 'node:querystring';
+
+import { isQueueMode, n8nUsesPostgres, n8nVariable, ownFolder } from '../../basics/environment';
+import { toCredential } from '../../verify/credential';
+import { SCHEMES } from '../../verify/schemes';
+
+const SIGNATURE_HEADERS = Object.values(SCHEMES).flatMap((scheme) =>
+	scheme.format(toCredential({})).headers.map((name) => name.toLowerCase()),
+);
+
+/** No credential, and so no Postgres inbox, can be read that early. A file names our paths. */
+export class BootGuard {
+	private readonly file = join(ownFolder(), 'paths');
+	private paths?: Set<string>;
+
+	/** Must be called as the package is loaded. */
+	start(): void {
+		try {
+			this.paths = new Set(readFileSync(this.file, 'utf8').split('\n'));
+		} catch {
+			// No list, for whatever reason, must not keep the package from loading.
+		}
+		// After an update, or in a new container, there are endpoints but no list. A signature must do.
+		const mayHaveEndpoints = isQueueMode() || n8nUsesPostgres() || existsSync(ownFolder());
+		const prefix = `/${n8nVariable('N8N_ENDPOINT_WEBHOOK') ?? 'webhook'}/`;
+
+		subscribe('http.server.request.start', (message) => {
+			const { request, response } = message as {
+				request?: IncomingMessage;
+				response?: ServerResponse;
+			};
+			if (request?.method !== 'POST' || !request.url?.startsWith(prefix) || !response) return;
+			const path = request.url.slice(prefix.length).split('?')[0].replace(/\/$/, '');
+			const signed = (): boolean => SIGNATURE_HEADERS.some((name) => name in request.headers);
+			if (!(this.paths ? this.paths.has(spelled(path)) : mayHaveEndpoints && signed())) return;
+			response.statusCode = 503;
+			// That answer is given at once. Any later one is a node's, and gets the usual default.
+			process.nextTick(() => {
+				if (!response.headersSent && response.statusCode === 503) response.statusCode = 200;
+			});
+		});
+	}
+
+	knows(path: string): boolean {
+		return this.paths?.has(spelled(path)) ?? false;
+	}
+
+	/** Throws if the folder cannot be written. */
+	remember(paths: string[]): void {
+		const fresh = paths.filter((path) => !this.knows(path)).map(spelled);
+		if (fresh.length === 0) return;
+		this.paths = new Set([...(this.paths ?? []), ...fresh]);
+		mkdirSync(ownFolder(), { recursive: true, mode: 0o700 });
+		appendFileSync(this.file, `${fresh.join('\n')}\n`, { mode: 0o600 });
+	}
+}
+
+/** One spelling, on one line, for a path as it is typed and as it stands in a URL. */
+const spelled = (path: string): string => escape(unescape(path));

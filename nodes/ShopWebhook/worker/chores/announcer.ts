@@ -1,0 +1,48 @@
+import type { Inbox } from '../../inbox';
+import type { EndpointRef } from '../../inbox/endpoints';
+import type { Announcements } from '../../inbox/queue/warnings';
+import { eventAnnouncement, executionUrl, warningAnnouncement } from '../../messages/warnings';
+
+export interface AnnouncerHost {
+	ref: EndpointRef;
+	baseUrl: string;
+	open(): Promise<Inbox>;
+	announce(messages: string[]): Promise<void>;
+	now(): number;
+}
+
+const CONFIRM_AFTER_MS = 15_000;
+
+/**
+ * n8n gives no receipt for an announcement, so each is confirmed once the error workflow has had
+ * time to run. A crash before that repeats it rather than losing it.
+ */
+export class Announcer {
+	private readonly unconfirmed = new Map<Announcements, number>();
+
+	constructor(private readonly host: AnnouncerHost) {}
+
+	async announceDue(endpointId: number): Promise<void> {
+		const { host } = this;
+		const { path, workflowId } = host.ref;
+		await this.confirm(host.now() - CONFIRM_AFTER_MS);
+		const taken = await (await host.open()).takeAnnouncements(endpointId, host.now());
+		const link = (id: string | null): string | undefined =>
+			id === null ? undefined : executionUrl(host.baseUrl, workflowId, id);
+		const messages = [
+			...taken.events.map((event) => eventAnnouncement(event, path, link(event.executionId))),
+			...taken.warnings.map(({ message }) => warningAnnouncement(message, path)),
+		];
+		if (messages.length === 0) return;
+		await host.announce(messages);
+		this.unconfirmed.set(taken, host.now());
+	}
+
+	async confirm(sentBy = Infinity): Promise<void> {
+		for (const [taken, sentAt] of this.unconfirmed) {
+			if (sentAt > sentBy) continue;
+			await (await this.host.open()).confirmAnnouncements(taken);
+			this.unconfirmed.delete(taken);
+		}
+	}
+}

@@ -1,0 +1,198 @@
+import { MINUTE_MS } from '../../basics/time';
+import type { Inbox } from '../../inbox';
+import type { Publication } from '../../inbox/endpoints/publication';
+import type { Retention } from '../../inbox/upkeep/retention';
+import type { EndpointRow } from '../../model/rows';
+import type { Warning } from '../../inbox/queue/warnings';
+import { mismatchWarning } from '../../policy/mismatch';
+import { intakeOf, toSettings, type Settings } from '../../policy/settings';
+import * as warnings from '../../messages/warnings';
+import { Announcer, type AnnouncerHost } from './announcer';
+import { reseal, type SealingHost } from './sealing';
+import { noteSighting, type WorkflowSighting } from './snapshot';
+
+export interface HousekeeperHost extends AnnouncerHost, SealingHost {
+	settings: Settings;
+	/** Why nothing may be dispatched, if that is so. */
+	problem?: string;
+	/** The inbox that this trigger used before. Kept outside it, which is how its loss is noticed. */
+	inboxId?: string;
+	/** An inbox that this trigger may have left events in. */
+	former(): Inbox | undefined;
+
+	/** The published workflow as it is now, if it can be seen. */
+	look(): Promise<WorkflowSighting | undefined>;
+}
+
+const LOOK_EVERY_MS = 10_000;
+// Longer than a restart takes.
+const DESERTED_MS = 10 * MINUTE_MS;
+
+/** Everything that a published trigger does besides starting executions. */
+export class Housekeeper {
+	inboxId?: string;
+	private readonly boundAt: number;
+	private readonly announcer: Announcer;
+	private endpointId?: number;
+	private lookedAt = -Infinity;
+	private canLook = true;
+
+	constructor(private readonly host: HousekeeperHost) {
+		this.boundAt = host.now();
+		this.inboxId = host.inboxId;
+		this.announcer = new Announcer(host);
+	}
+
+	/** Takes the endpoint, and checks it for trouble. False while it belongs to another n8n. */
+	async bind(): Promise<boolean> {
+		const { host } = this;
+		const inbox = await host.open();
+		const binding = await inbox.bind(host.ref, this.publication());
+		if (binding.kind === 'foreign') return false;
+		const { endpoint, twins } = binding;
+		if (this.endpointId === undefined) await inbox.shortenOffers(endpoint.id, host.now());
+		const isNew = endpoint.owner === null;
+		this.endpointId = endpoint.id;
+
+		const [known, inboxId] = [this.inboxId, await inbox.id()];
+		const vanished = known && known !== inboxId && known !== (await host.former()?.id());
+		const found = [
+			vanished && warnings.vanishedWarning(known, inbox.place.location),
+			...(isNew ? twins : []).map(({ path }) => warnings.twinWarning(path, host.ref.owner ?? '')),
+			...(await this.lateness(inbox, endpoint)),
+		];
+		for (const warning of found)
+			if (warning) await inbox.raiseWarning(endpoint.id, warning, host.now());
+		this.inboxId = inboxId;
+		return true;
+	}
+
+	/** Whether Sender and Outputs agree. A later edit of the credential shows in the deliveries. */
+	async checkSender(): Promise<void> {
+		const { host, endpointId } = this;
+		const sender = (await host.credential())?.scheme;
+		if (endpointId === undefined || sender === undefined) return;
+		const inbox = await host.open();
+		await inbox.noteSender(endpointId, sender);
+		const warning = mismatchWarning(sender, host.settings);
+		if (warning) await inbox.raiseWarning(endpointId, warning, host.now());
+	}
+
+	/** False if no receiver is in use. */
+	async reseal(): Promise<boolean> {
+		return this.endpointId !== undefined && (await reseal(this.host, this.endpointId));
+	}
+
+	async noteWorkflow(seen: WorkflowSighting): Promise<void> {
+		const { host } = this;
+		const inbox = await host.open();
+		for (const endpoint of await inbox.ownedEndpoints(host.ref))
+			await noteSighting(inbox, endpoint, seen, host.settings.safeSteps, host.now());
+	}
+
+	/** Sends what is due, and looks at the workflow if a person or an event waits for an edit. */
+	async attend(): Promise<void> {
+		const { host } = this;
+		const inbox = await host.open();
+		const lookIsDue = host.now() - this.lookedAt >= LOOK_EVERY_MS;
+		let look = false;
+		for (const { id, lookWanted } of await inbox.ownedEndpoints(host.ref)) {
+			await this.announcer.announceDue(id);
+			look ||=
+				lookWanted > 0 ? lookIsDue || this.canLook : lookIsDue && (await inbox.hasTroubles(id));
+		}
+		if (look || lookIsDue) this.lookedAt = host.now();
+		if (!look) return;
+		const seen = await host.look();
+		this.canLook = seen !== undefined;
+		if (seen) await this.noteWorkflow(seen);
+	}
+
+	async unbind(): Promise<void> {
+		await this.announcer.confirm();
+		const { host, endpointId, boundAt } = this;
+		if (endpointId !== undefined) await (await host.open()).unbind(endpointId, boundAt, host.now());
+	}
+
+	/** A while after `unbind`: if no trigger has taken over, nobody else may be left to say so. */
+	async tellIfStranded(): Promise<void> {
+		const inbox = await this.host.open();
+		for (const endpoint of await inbox.ownedEndpoints(this.host.ref))
+			if (endpoint.boundAt === this.boundAt)
+				await this.tellStranded(inbox, endpoint, 'unpublished');
+	}
+
+	async carryOver(): Promise<'finished' | 'more' | 'waiting'> {
+		const { host } = this;
+		const former = host.former();
+		return former
+			? await (await host.open()).carryOverStep(former, host.ref, host.now())
+			: 'finished';
+	}
+
+	/** Clears out, also for endpoints whose workflow is gone. True if there is more to do. */
+	async prune(): Promise<boolean> {
+		const { host } = this;
+		const inbox = await host.open();
+		for (const { id } of await inbox.ownedEndpoints(host.ref))
+			if (await inbox.pruneStep(id, host.settings, host.now())) return true;
+		if (host.now() - this.boundAt < DESERTED_MS) return false;
+
+		for (const endpoint of await inbox.desertedEndpoints(host.now() - DESERTED_MS)) {
+			const retention = JSON.parse(endpoint.retention ?? 'null') as Retention | null;
+			if (await inbox.pruneStep(endpoint.id, retention ?? toSettings({}, {}), host.now()))
+				return true;
+			if (!endpoint.problem && endpoint.owner === (host.ref.owner ?? null))
+				await this.tellStranded(inbox, endpoint, 'deserted');
+		}
+		return false;
+	}
+
+	/** The trigger's own last word is lost if its workflow is deleted at once, hence two occasions. */
+	private async tellStranded(inbox: Inbox, endpoint: EndpointRow, occasion: string): Promise<void> {
+		const open = await inbox.countEvents(endpoint.id, ['pending', 'waiting']);
+		const received = endpoint.sealed !== null;
+		const warning = {
+			...warnings.strandedWarning(open, received),
+			kind: `${occasion} ${endpoint.boundAt}`,
+		};
+		// With a receiver, more will come, and the shop will notice nothing.
+		const matters = open > 0 || (received && occasion === 'unpublished');
+		if (matters && (await inbox.claimWarning(endpoint.id, warning, this.host.now())))
+			await this.host.announce([warnings.warningAnnouncement(warning.message, endpoint.path)]);
+	}
+
+	private async lateness(
+		inbox: Inbox,
+		{ id, paused, sealed }: EndpointRow,
+	): Promise<Array<Warning | false>> {
+		const now = this.host.now();
+		const pendingMs = now - ((await inbox.oldestPendingAt(id)) ?? now);
+		const runningMs = now - ((await inbox.oldestRunningAt(id)) ?? now);
+		const receiverSeenAt = sealed === null ? null : await inbox.receiverSeenAt();
+		const isPaused = paused > 0 || this.host.settings.paused;
+		return [
+			pendingMs > warnings.OVERDUE_MS && warnings.overdueWarning(pendingMs, isPaused),
+			runningMs > warnings.OVERDUE_MS && warnings.longRunWarning(runningMs),
+			// Both may have been away, and the receiver gets a moment to come back too.
+			receiverSeenAt !== null &&
+				now - Math.max(receiverSeenAt, this.boundAt) > 2 * MINUTE_MS &&
+				warnings.silentReceiverWarning,
+		];
+	}
+
+	private publication(): Publication {
+		const { settings, problem = null } = this.host;
+		const { routing, outputs, testDispatches, keepBodiesDays, keepKeysDays } = settings;
+		return {
+			routing: JSON.stringify({ routing, outputs, testDispatches }),
+			intake: JSON.stringify(intakeOf(settings)),
+			retention: JSON.stringify({ keepBodiesDays, keepKeysDays }),
+			paused: settings.paused,
+			rateGroup: settings.rateGroup,
+			callsPerSecond: settings.callsPerSecond || null,
+			problem,
+			boundAt: this.boundAt,
+		};
+	}
+}

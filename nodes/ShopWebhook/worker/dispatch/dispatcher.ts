@@ -1,0 +1,142 @@
+import { randomUUID } from 'node:crypto';
+
+import { clip } from '../../basics/text';
+import { MINUTE_MS } from '../../basics/time';
+import type { Inbox } from '../../inbox';
+import type { EndpointRef } from '../../inbox/endpoints';
+import type { Lease } from '../../inbox/queue/events';
+import type { Leased, LeaseRequest } from '../../inbox/queue/leases';
+import type { EventRow } from '../../model/rows';
+import type { Settlement, Waiter } from '../../inbox/queue/settling';
+import type { Report } from '../../policy/ending';
+import { holdOf } from '../../policy/ordering';
+import { roomUnder } from '../../policy/pace';
+import type { Settings } from '../../policy/settings';
+import { afterSilence, settlementOf, unstarted } from '../../policy/settlement';
+
+/** What the trigger hands to n8n. The body stays in the inbox until the attempt is admitted. */
+export type Offer = Lease & { event: string; idempotencyKey: string; emitId: string };
+
+export interface DispatcherHost {
+	ref: EndpointRef;
+	settings: Settings;
+	/** By lease: how many of its executions n8n has not reported on. It outlives a publishing. */
+	awaited: Map<string, number>;
+	open(): Promise<Inbox>;
+	/** Starts an execution. The promise may never settle. */
+	emit(emission: Offer | { check: Waiter[] }): Promise<Report>;
+	/** An attempt has ended, so a slot is free. */
+	wake(): void;
+	now(): number;
+}
+
+const OFFER_MS = { first: 45_000, last: 30 * MINUTE_MS };
+const SIGN_OF_LIFE_MS = 10_000;
+
+/** Leases due events, starts their executions, and ends the leases of those that have died. */
+export class Dispatcher {
+	private readonly mine = new Set<string>();
+	private readonly unrecorded = new Set<Offer & { report: Report }>();
+	private seenAt = -Infinity;
+
+	constructor(private readonly host: DispatcherHost) {}
+
+	/** True if it should be called again at once. */
+	async step(maxStarts = Infinity): Promise<boolean> {
+		const { host } = this;
+		await this.record();
+		const inbox = await host.open();
+		const signOfLife = Math.abs(host.now() - this.seenAt) >= SIGN_OF_LIFE_MS;
+		const rounds: Leased[] = [];
+		for (const { id, paused } of await inbox.ownedEndpoints(host.ref)) {
+			const leased = await inbox.lease(id, this.request(maxStarts));
+			rounds.push(leased);
+			for (const event of leased.offers) void this.start(event);
+			if (!signOfLife) continue;
+			if (!paused) await this.checkWaiters(inbox, id);
+			// Last, so that it stands for a round that has worked.
+			await inbox.noteDispatcher(id, host.now());
+		}
+		if (signOfLife && rounds.length > 0) this.seenAt = host.now();
+
+		const running = new Set(rounds.flatMap((leased) => leased.running));
+		for (const leaseId of this.mine) if (!running.has(leaseId)) this.forget(leaseId);
+		return rounds.some((leased) => leased.more);
+	}
+
+	/** Writes n8n's reports. They are kept until the inbox has taken them. */
+	async record(): Promise<void> {
+		const { host } = this;
+		const writes = [...this.unrecorded].map(async (entry) => {
+			const now = host.now();
+			const inbox = await host.open();
+			await inbox.settle(entry, (event) => this.afterReport(event, entry, now), now);
+			this.unrecorded.delete(entry);
+			const count = (host.awaited.get(entry.leaseId) ?? 0) - 1;
+			if (count > 0) host.awaited.set(entry.leaseId, count);
+			else this.forget(entry.leaseId);
+		});
+		await Promise.all(writes);
+	}
+
+	private request(maxStarts: number): LeaseRequest {
+		const { settings, awaited } = this.host;
+		const now = this.host.now();
+		return {
+			now,
+			hold: holdOf(settings),
+			room: (load) =>
+				Math.min(
+					Math.floor(settings.concurrency) - load.running,
+					roomUnder(load.budget, load, now),
+					maxStarts,
+				),
+			isAwaited: (leaseId) => awaited.has(leaseId),
+			// An execution that waits in n8n's queue gets no company too soon, and ever less often.
+			offerMs: (leaseId) =>
+				Math.min(OFFER_MS.first * 2 ** (awaited.get(leaseId) ?? 0), OFFER_MS.last),
+			afterSilence: (event) => afterSilence(event, settings, now),
+		};
+	}
+
+	/** A followed attempt speaks for itself. */
+	private afterReport(
+		event: EventRow,
+		{ emitId, report }: { emitId: string; report: Report },
+		now: number,
+	): Settlement | undefined {
+		if (event.leasePhase === 'offered')
+			return unstarted(event, report.kind === 'unknown' ? report.error?.message : undefined, now);
+		// An execution that was turned away also ends as a success.
+		if (event.leasePhase !== 'unfollowed' || event.emitId !== emitId) return undefined;
+		return settlementOf(event, report, this.host.settings, now);
+	}
+
+	/** Only an execution can read the record of another. */
+	private async checkWaiters(inbox: Inbox, endpointId: number): Promise<void> {
+		const now = this.host.now();
+		const check = await inbox.takeWaiters(endpointId, now, now + 5 * MINUTE_MS);
+		if (check.length > 0) void this.host.emit({ check });
+	}
+
+	private async start({ eventId, leaseId, name, key }: EventRow & Lease): Promise<void> {
+		const { awaited } = this.host;
+		const offer = {
+			event: name,
+			idempotencyKey: clip(key),
+			eventId,
+			leaseId,
+			emitId: randomUUID(),
+		};
+		this.mine.add(leaseId);
+		awaited.set(leaseId, (awaited.get(leaseId) ?? 0) + 1);
+		const report = await this.host.emit(offer);
+		this.unrecorded.add({ ...offer, report });
+		this.host.wake();
+	}
+
+	private forget(leaseId: string): void {
+		this.mine.delete(leaseId);
+		this.host.awaited.delete(leaseId);
+	}
+}
