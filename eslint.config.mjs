@@ -11,9 +11,11 @@ const LAYERS = [
 	'dashboard',
 	'intake',
 	'worker',
-	'policy',
 	'inbox',
+	'policy',
+	'senders',
 	'verify',
+	'model',
 	'basics',
 ];
 
@@ -30,7 +32,7 @@ const importsPointDown = LAYERS.map((layer, index) => ({
 					},
 					{
 						regex: layer === 'n8n' ? '^n8n-core' : '^n8n-',
-						message: 'Only n8n/ knows n8n, and only engine.ts n8n-core.',
+						message: 'Only n8n/ knows n8n, and only n8n/engine/ n8n-core.',
 					},
 				],
 			},
@@ -42,7 +44,7 @@ export default defineConfig(
 	{ ignores: ['.cache', 'dist'] },
 	{ ignores: ['test/**', 'harness/**'], extends: [configWithoutCloudSupport] },
 	importsPointDown,
-	{ files: ['nodes/ShopWebhook/n8n/engine.ts'], rules: { 'no-restricted-imports': 'off' } },
+	{ files: ['nodes/ShopWebhook/n8n/engine/**'], rules: { 'no-restricted-imports': 'off' } },
 	{
 		files: ['credentials/**'],
 		// It does not find `testedBy` in a list that several nodes share.

@@ -1,5 +1,5 @@
 // The package's own sender, so that tests, demo and benchmark run what users run.
-import { shopBody } from '../nodes/ShopWebhook/policy/samples/shop';
+import { shopBody } from '../nodes/ShopWebhook/senders/shop/samples';
 import { range } from './wait';
 
 export { deliver, type Delivered, type Target } from '../nodes/ShopWebhook/cli/deliver';

@@ -17,7 +17,7 @@ import { listSampleEvents, prepareRehearsal } from './n8n/editor/rehearsal';
 import { triggerParameters } from './n8n/editor/triggerParameters';
 import { webhookAtPath } from './n8n/editor/webhook';
 import { executeTrigger } from './n8n/execute';
-import { runErrand } from './n8n/ownUrl';
+import { answerOwnRequest } from './n8n/ownUrl';
 import { shared } from './n8n/shared';
 import { startTrigger } from './n8n/trigger';
 import { receive } from './n8n/webhook';
@@ -80,7 +80,7 @@ export class ShopWebhookTrigger implements INodeType {
 	};
 
 	async webhook(this: IWebhookFunctions): Promise<IWebhookResponseData> {
-		return runErrand(this) ?? (await receive(this));
+		return answerOwnRequest(this) ?? (await receive(this));
 	}
 
 	async trigger(this: ITriggerFunctions): Promise<ITriggerResponse> {

@@ -1,12 +1,12 @@
-import { readInboxId } from '../../nodes/ShopWebhook/inbox/endpoints';
-import { PostgresDatabase } from '../../nodes/ShopWebhook/inbox/drivers/postgres';
-import { sql } from '../../nodes/ShopWebhook/inbox/drivers/sql';
-import { driver } from '../support/inbox';
-import { expectFormat1Whole, loadFormat1 } from '../support/formats';
-import { modelTest } from '../support/model';
-import { inboxContract } from '../support/inboxContract';
 import { Postgres } from '../../harness/services';
 import { range } from '../../harness/wait';
+import { PostgresDatabase } from '../../nodes/ShopWebhook/inbox/drivers/postgres';
+import { sql } from '../../nodes/ShopWebhook/inbox/drivers/sql';
+import { readInboxId } from '../../nodes/ShopWebhook/inbox/endpoints';
+import { expectFormat1Whole, loadFormat1 } from '../support/formats';
+import { driver } from '../support/inbox';
+import { inboxContract } from '../support/inboxContract';
+import { modelTest } from '../support/model';
 
 let postgres;
 let schemas = 0;

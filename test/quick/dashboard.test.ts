@@ -5,7 +5,7 @@ import { createServer } from 'node:http';
 import { STAFF, Visitor } from '../../harness/dashboard';
 import { inParallel, range } from '../../harness/wait';
 import { Dashboard } from '../../nodes/ShopWebhook/dashboard';
-import { Doorman } from '../../nodes/ShopWebhook/dashboard/login';
+import { LoginCheck } from '../../nodes/ShopWebhook/dashboard/login';
 import { languageOf } from '../../nodes/ShopWebhook/dashboard/words';
 import { fieldsRead } from '../../nodes/ShopWebhook/policy/fieldsRead';
 import { BUSY, driver, failed, NO_ANSWER, REF, sqliteInboxes } from '../support/inbox';
@@ -277,9 +277,9 @@ describe('the login', () => {
 	});
 
 	test('is guessed some 70 times in an hour at most, and others still get in', () => {
-		const doorman = new Doorman();
+		const loginCheck = new LoginCheck();
 		const ask = (password, from, now) =>
-			doorman.admit(
+			loginCheck.admit(
 				STAFF,
 				{ authorization: `Basic ${Buffer.from(`office:${password}`).toString('base64')}` },
 				from,

@@ -1,6 +1,6 @@
-import { readRecord } from '../../nodes/ShopWebhook/n8n/engine';
-import { decide } from '../../nodes/ShopWebhook/policy/decide';
 import { explain } from '../../nodes/ShopWebhook/messages/explain';
+import { readRecord } from '../../nodes/ShopWebhook/n8n/engine/reports';
+import { decide } from '../../nodes/ShopWebhook/policy/decide';
 import { toFault } from '../../nodes/ShopWebhook/policy/faults';
 import { toSettings } from '../../nodes/ShopWebhook/policy/settings';
 import { natureOf } from '../../nodes/ShopWebhook/policy/steps';

@@ -1,8 +1,8 @@
 import { cpSync } from 'node:fs';
 
 import { range } from '../../harness/wait';
-import { FORMAT_VERSION } from '../../nodes/ShopWebhook/inbox/migrations';
 import { sql } from '../../nodes/ShopWebhook/inbox/drivers/sql';
+import { FORMAT_VERSION } from '../../nodes/ShopWebhook/inbox/migrations';
 import { replayJournal } from '../../nodes/ShopWebhook/worker/attempt/journal';
 import { expectFormat1Whole, expectWhole, fixture } from '../support/formats';
 import { driver, sqliteInboxes } from '../support/inbox';

@@ -3,12 +3,12 @@ import { dirname, join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import fc from 'fast-check';
 
+import { range } from '../../harness/wait';
 import { InboxRefusedError } from '../../nodes/ShopWebhook/inbox/drivers/database';
 import { sql } from '../../nodes/ShopWebhook/inbox/drivers/sql';
 import { readInboxId } from '../../nodes/ShopWebhook/inbox/endpoints';
 import { driver, sqliteInboxes } from '../support/inbox';
 import { inboxContract } from '../support/inboxContract';
-import { range } from '../../harness/wait';
 
 const open = sqliteInboxes();
 const put = (db, key, more = {}) => driver(db).put(key, more);

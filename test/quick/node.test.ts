@@ -3,9 +3,9 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { NodeHelpers } from 'n8n-workflow';
 
+import { trigger } from '../../harness/workflows';
 import { route } from '../../nodes/ShopWebhook/policy/outputs';
 import { toSettings } from '../../nodes/ShopWebhook/policy/settings';
-import { trigger } from '../../harness/workflows';
 
 const ROOT = resolve(__dirname, '../..');
 const folder = mkdtempSync(join(tmpdir(), 'n8n-folder-'));

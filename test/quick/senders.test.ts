@@ -2,12 +2,12 @@ import { createHash } from 'node:crypto';
 
 import { SECRET } from '../../harness/shop';
 import { examine } from '../../nodes/ShopWebhook/intake/examine';
+import { refusalsWarning } from '../../nodes/ShopWebhook/messages/senderWarnings';
 import { placeInOrder } from '../../nodes/ShopWebhook/policy/ordering';
 import { listOutputs } from '../../nodes/ShopWebhook/policy/outputs';
-import { sampleBody } from '../../nodes/ShopWebhook/senders/samples';
-import { refusalsWarning } from '../../nodes/ShopWebhook/messages/senderWarnings';
-import { toCredential } from '../../nodes/ShopWebhook/verify/credential';
 import { SENDERS } from '../../nodes/ShopWebhook/senders';
+import { sampleBody } from '../../nodes/ShopWebhook/senders/samples';
+import { toCredential } from '../../nodes/ShopWebhook/verify/credential';
 import { digest, hmac, shopify, standard, stripe, WHSEC, wooCommerce } from '../support/senders';
 
 const check = (scheme, { headers, body }, credential = {}, laterMs = 0) =>

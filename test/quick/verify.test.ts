@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import Stripe from 'stripe';
 
-import { examine } from '../../nodes/ShopWebhook/intake/examine';
 import { sign } from '../../nodes/ShopWebhook/cli/signing';
+import { examine } from '../../nodes/ShopWebhook/intake/examine';
+import { SENDERS } from '../../nodes/ShopWebhook/senders';
 import { toCredential } from '../../nodes/ShopWebhook/verify/credential';
-import { SCHEMES } from '../../nodes/ShopWebhook/verify/schemes';
 
 const T = 1_700_000_000;
 const SECRET = 'test_secret';
@@ -135,7 +135,7 @@ test('no header makes any scheme throw, or lets a delivery in', () => {
 	};
 	const authentications = fc.constantFrom('none', 'basic', 'bearer', 'header');
 	fc.assert(
-		fc.property(value, fc.constantFrom(...Object.keys(SCHEMES)), authentications, refused),
+		fc.property(value, fc.constantFrom(...Object.keys(SENDERS)), authentications, refused),
 		SEEDED,
 	);
 });

@@ -2,13 +2,13 @@ import { range, until } from '../../harness/wait';
 import { quote } from '../../nodes/ShopWebhook/basics/text';
 import { sql } from '../../nodes/ShopWebhook/inbox/drivers/sql';
 import { RefusalLog } from '../../nodes/ShopWebhook/intake/refusalLog';
+import { eventAnnouncement } from '../../nodes/ShopWebhook/messages/warnings';
 import { asked } from '../../nodes/ShopWebhook/n8n/identity';
 import { healthView } from '../../nodes/ShopWebhook/n8n/operations/healthView';
 import { quotesBody } from '../../nodes/ShopWebhook/policy/personal';
 import { toSettings } from '../../nodes/ShopWebhook/policy/settings';
-import { eventAnnouncement } from '../../nodes/ShopWebhook/messages/warnings';
-import { Dispatcher } from '../../nodes/ShopWebhook/worker/dispatch/dispatcher';
 import { Housekeeper } from '../../nodes/ShopWebhook/worker/chores/housekeeper';
+import { Dispatcher } from '../../nodes/ShopWebhook/worker/dispatch/dispatcher';
 import { driver, REF, sqliteInboxes, T0 } from '../support/inbox';
 
 const openDb = sqliteInboxes();

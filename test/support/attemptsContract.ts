@@ -1,8 +1,8 @@
 import { range } from '../../harness/wait';
 import { HOUR_MS, MINUTE_MS } from '../../nodes/ShopWebhook/basics/time';
 import { sql } from '../../nodes/ShopWebhook/inbox/drivers/sql';
-import { takeTurn } from '../../nodes/ShopWebhook/policy/pace';
 import { upWarning } from '../../nodes/ShopWebhook/messages/warnings';
+import { takeTurn } from '../../nodes/ShopWebhook/policy/pace';
 import { BUSY, failed, keys, NO_ANSWER, REF, T0 } from './inbox';
 
 const HELD = { kind: 'held', step: { id: 'erp', name: 'ERP' }, why: 'down' };

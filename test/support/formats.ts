@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { Client } from 'pg';
 
-import { format1 } from '../../nodes/ShopWebhook/inbox/migrations/format1';
 import { unpad } from '../../nodes/ShopWebhook/inbox/drivers/padding';
+import { format1 } from '../../nodes/ShopWebhook/inbox/migrations/format1';
 import { driver, keys, REF } from './inbox';
 
 // Each fixture is a backup of an inbox with one invented event per status, named after it.

@@ -6,9 +6,9 @@ import { holdOf } from '../../nodes/ShopWebhook/policy/ordering';
 import { retryRefusal } from '../../nodes/ShopWebhook/policy/repairs';
 import { toSettings } from '../../nodes/ShopWebhook/policy/settings';
 import { Attempt } from '../../nodes/ShopWebhook/worker/attempt';
-import { Dispatcher } from '../../nodes/ShopWebhook/worker/dispatch/dispatcher';
-import { Housekeeper } from '../../nodes/ShopWebhook/worker/chores/housekeeper';
 import { replayJournal } from '../../nodes/ShopWebhook/worker/attempt/journal';
+import { Housekeeper } from '../../nodes/ShopWebhook/worker/chores/housekeeper';
+import { Dispatcher } from '../../nodes/ShopWebhook/worker/dispatch/dispatcher';
 import { driver, REF, T0 } from './inbox';
 
 const SLOTS = 3;

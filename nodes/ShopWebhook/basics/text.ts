@@ -1,3 +1,5 @@
+import { createHash } from 'node:crypto';
+
 /** Shortens someone else's text that is kept for display only. */
 export const clip = (text: string): string => text.slice(0, 255);
 
@@ -11,3 +13,6 @@ export function quote(value: unknown): string {
 
 export const counted = (count: number, one: string, many = `${one}s`): string =>
 	`${count} ${count === 1 ? one : many}`;
+
+export const digest = (text: string): string =>
+	createHash('sha256').update(text).digest('base64url').slice(0, 16);

@@ -4,6 +4,10 @@ import { dirname, join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 
 import { counted } from '../basics/text';
+import { builtInFile, giveToN8n } from '../inbox/drivers/builtIn';
+import type { Database } from '../inbox/drivers/database';
+import { PostgresDatabase } from '../inbox/drivers/postgres';
+import { SqliteDatabase } from '../inbox/drivers/sqlite';
 import {
 	copyFile,
 	copyFromPostgres,
@@ -11,13 +15,9 @@ import {
 	markRestored,
 	readUse,
 } from '../inbox/upkeep/backup';
-import { builtInFile, giveToN8n } from '../inbox/drivers/builtIn';
-import type { Database } from '../inbox/drivers/database';
-import { PostgresDatabase } from '../inbox/drivers/postgres';
-import { SqliteDatabase } from '../inbox/drivers/sqlite';
 import { RESTORED_NOTE } from '../messages/explain';
-import { isDispatcherAlive } from '../policy/health';
 import { restoredWarning } from '../messages/warnings';
+import { isDispatcherAlive } from '../policy/health';
 import { postgresFrom } from './postgresUrl';
 
 export const BACKUP_HELP = `Usage: shop-webhook backup <file>

@@ -1,6 +1,6 @@
 import { describeError } from '../basics/failures';
 import { clip } from '../basics/text';
-import { SAMPLES } from '../senders/samples';
+import { SENDERS } from '../senders';
 import { parseBody, textAt } from '../verify/body';
 import { signatureHeaders, type Body, type Signer } from './signing';
 
@@ -58,7 +58,7 @@ export async function deliver(
 	);
 	const headers = {
 		'Content-Type': 'application/json',
-		...SAMPLES[target.scheme ?? 'shop'].headers({ event: name, key, test }),
+		...SENDERS[target.scheme ?? 'shop'].samples.headers({ event: name, key, test }),
 		...signatureHeaders(target, key, body),
 		...authenticationHeader(target.authentication),
 	};

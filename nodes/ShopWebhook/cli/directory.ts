@@ -2,9 +2,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 import { orAfter } from '../basics/failures';
 import type { Inbox } from '../inbox';
-import type { EndpointRow } from '../model/rows';
-import type { Entrance } from '../intake';
+import type { Route } from '../intake';
 import type { Log } from '../intake/respond';
+import type { EndpointRow } from '../model/rows';
 import { isDispatcherAlive } from '../policy/health';
 import type { IntakeSettings } from '../policy/settings';
 import type { Credential } from '../verify/credential';
@@ -59,7 +59,7 @@ export class Directory {
 			if (!credential) await this.inbox.askForSeal(row.id, Date.now());
 	}
 
-	async find(path: string): Promise<Entrance | undefined> {
+	async find(path: string): Promise<Route | undefined> {
 		// It may have been published a moment ago.
 		if (!this.byPath.has(path)) await this.reload();
 		const entry = this.byPath.get(path);

@@ -7,10 +7,10 @@ import { n8nVariable } from '../basics/environment';
 import { describeError } from '../basics/failures';
 import { Intake, unavailable } from '../intake';
 import { logDelivery, respond, toRecord, type Log } from '../intake/respond';
-import type { Outcome } from '../intake/verdict';
+import type { Judgement } from '../intake/verdict';
 import type { Directory } from './directory';
 
-const UNKNOWN: Outcome = {
+const UNKNOWN: Judgement = {
 	verdict: 'unknownEndpoint',
 	fix: 'No trigger has this path, or the request is not a POST. Check the URL in the shop, and publish the workflow.',
 };

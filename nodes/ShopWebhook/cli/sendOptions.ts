@@ -2,8 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 
-import { sampleBody, SAMPLES } from '../senders/samples';
 import { isSender, SENDERS } from '../senders';
+import { sampleBody } from '../senders/samples';
 import type { Authentication, Dispatch, Target } from './deliver';
 
 export const SEND_HELP = `Usage: shop-webhook send <url> [options]
@@ -136,7 +136,12 @@ export function parseSend(args: string[], env: NodeJS.ProcessEnv): SendOptions {
 				: /^\d+$/.test(order)
 					? String(BigInt(order) + BigInt(index))
 					: `${order}-${index}`;
-		const occasion = { event: values.event ?? SAMPLES[scheme].mainEvent, key, order: number, test };
+		const occasion = {
+			event: values.event ?? SENDERS[scheme].samples.mainEvent,
+			key,
+			order: number,
+			test,
+		};
 		// Two equal bodies of the shop in one second would look like a captured request sent again.
 		const unique = scheme === 'shop' && { dispatch_id: randomUUID() };
 		return {

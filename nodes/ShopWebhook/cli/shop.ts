@@ -1,8 +1,8 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-import type { SchemeName } from '../verify/credential';
 import { SENDERS } from '../senders';
+import type { SchemeName } from '../verify/credential';
 import { deliver, type Delivered, type Dispatch, type Target } from './deliver';
 
 /** Shopify and Stripe publish only how long they go on. For an unknown sender, the shop's stand in. */

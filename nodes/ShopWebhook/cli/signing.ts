@@ -1,8 +1,9 @@
 // Signs as each sender does.
 import { createHmac } from 'node:crypto';
 
+import { SENDERS } from '../senders';
+import { withoutEntities } from '../senders/woocommerce';
 import { toCredential, type Credential } from '../verify/credential';
-import { SCHEMES, withoutEntities } from '../verify/schemes';
 
 export type Body = string | Uint8Array<ArrayBuffer>;
 
@@ -20,7 +21,7 @@ export function sign(secret: string, body: Body, time = now()): string {
 export function signatureHeaders(signer: Signer, key: string, body: Body): Record<string, string> {
 	const { secret } = signer;
 	const credential = toCredential({ ...signer });
-	const scheme = SCHEMES[credential.scheme];
+	const scheme = SENDERS[credential.scheme].signing;
 	const {
 		headers: [name],
 		encoding,

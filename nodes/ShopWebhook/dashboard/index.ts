@@ -7,7 +7,7 @@ import type { Inbox } from '../inbox';
 import { BodyReader } from '../intake/bodyReader';
 import { discardRest, type Log } from '../intake/respond';
 import { ownFirst } from '../policy/health';
-import { Doorman, formToken, isOwnForm, loginProblem, type Login } from './login';
+import { formToken, isOwnForm, LoginCheck, loginProblem, type Login } from './login';
 import { redirect, send, text, type Reply } from './reply';
 import { change, look } from './routes';
 import type { Visit } from './visit';
@@ -30,7 +30,7 @@ export interface DashboardHost
 
 /** From a request to its page. One serves a whole process. */
 export class Dashboard {
-	private readonly doorman = new Doorman();
+	private readonly loginCheck = new LoginCheck();
 	private readonly forms = new BodyReader();
 
 	/** Never throws. */
@@ -67,7 +67,7 @@ export class Dashboard {
 		const login = await host.login();
 		const problem = loginProblem(login);
 		if (problem) return text(503, problem);
-		const admission = this.doorman.admit(login, headers, host.address, performance.now());
+		const admission = this.loginCheck.admit(login, headers, host.address, performance.now());
 		if (admission.kind === 'wait')
 			return text(429, words.refused.wait(admission.seconds), {
 				'Retry-After': String(admission.seconds),
@@ -80,7 +80,13 @@ export class Dashboard {
 		const inbox = await host.open();
 		const { credentialId, me, mayNotLoad, readOnly, baseUrl } = host;
 		const visit: Visit = {
-			...{ inbox, credentialId, me, mayNotLoad, readOnly, baseUrl, words },
+			inbox,
+			credentialId,
+			me,
+			mayNotLoad,
+			readOnly,
+			baseUrl,
+			words,
 			endpoints: ownFirst(await inbox.endpointsOf(credentialId), me),
 			user: login.user,
 			token: formToken(login, host.salt),

@@ -29,7 +29,7 @@ export function loginProblem({ user, password }: Login): string | undefined {
 export type Admission = { kind: 'in' | 'unknown' } | { kind: 'wait'; seconds: number };
 
 /** Checks logins, and makes an address that has guessed wrongly wait ever longer for its next try. */
-export class Doorman {
+export class LoginCheck {
 	private readonly guesses = new Map<string, { count: number; at: number }>();
 
 	admit(login: Login, headers: IncomingHttpHeaders, from: string, now: number): Admission {

@@ -1,5 +1,5 @@
-import type { Statistics } from '../inbox/queries/statistics';
 import { VERDICT_NAMES } from '../intake/verdict';
+import type { Statistics } from '../model/statistics';
 import { problemsOf, type Asked } from '../policy/health';
 import { statisticsOf, type Visit } from './visit';
 

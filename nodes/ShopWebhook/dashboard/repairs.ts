@@ -1,7 +1,7 @@
 import type { EventFilters } from '../inbox/queries/filters';
 import type { Story } from '../inbox/queries/lookup';
-import type { EventRow, RepairRow } from '../model/rows';
 import type { Cursor } from '../inbox/queries/search';
+import type { EventRow, RepairRow } from '../model/rows';
 import { isForeign } from '../policy/health';
 import { planRepair, toOutput, type Wish } from '../policy/repairs';
 import type { Json } from '../verify/body';

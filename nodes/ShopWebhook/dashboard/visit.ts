@@ -2,7 +2,7 @@ import { DateTime } from 'luxon';
 
 import type { Inbox } from '../inbox';
 import type { EndpointRow } from '../model/rows';
-import type { Statistics } from '../inbox/queries/statistics';
+import type { Statistics } from '../model/statistics';
 import type { Asked } from '../policy/health';
 import type { Words } from './words';
 

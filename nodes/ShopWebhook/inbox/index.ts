@@ -1,25 +1,25 @@
-import { admit, admitRetry, noteCopies } from './queue/admission';
-import { Backlog } from './queue/backlog';
-import { carryOverStep } from './upkeep/carryOver';
-import { keepUnreadable, recordRefusals } from './queue/deliveries';
-import type { TransactionOptions, Database, Transaction } from './drivers/database';
+import type { Database, Transaction, TransactionOptions } from './drivers/database';
 import * as endpoints from './endpoints';
-import type { DeliveryFilters, EventFilters } from './queries/filters';
-import { lease, renewLease, shortenOffers } from './queue/leases';
-import * as lookup from './queries/lookup';
 import * as publication from './endpoints/publication';
 import * as receivers from './endpoints/receivers';
-import { removeStep } from './upkeep/removal';
-import { executionsOf, repair } from './queue/repairs';
-import { pruneStep } from './upkeep/retention';
+import type { DeliveryFilters, EventFilters } from './queries/filters';
+import * as lookup from './queries/lookup';
 import { readGroup, searchEvents, type Bounds, type Page } from './queries/search';
-import { settle, settleWait, takeWaiters } from './queue/settling';
 import * as statistics from './queries/statistics';
+import { admit, admitRetry, noteCopies } from './queue/admission';
+import { Backlog } from './queue/backlog';
+import { keepUnreadable, recordRefusals } from './queue/deliveries';
+import { lease, renewLease, shortenOffers } from './queue/leases';
+import { executionsOf, repair } from './queue/repairs';
+import { settle, settleWait, takeWaiters } from './queue/settling';
 import { finishStep, noteRecovery, startStep } from './queue/steps';
 import { store, type Arrival, type StoreResult } from './queue/store';
 import { readTallies } from './queue/tallies';
 import * as warnings from './queue/warnings';
 import { newestEventId, otherChores, urgentChores } from './queue/watch';
+import { carryOverStep } from './upkeep/carryOver';
+import { removeStep } from './upkeep/removal';
+import { pruneStep } from './upkeep/retention';
 
 /** All that the rest of the package can do with an inbox. A call resolves once it is on disk. */
 export class Inbox {

@@ -2,22 +2,22 @@ import { clip } from '../basics/text';
 import type { Inbox } from '../inbox';
 import type { EndpointRef } from '../inbox/endpoints';
 import type { Arrival } from '../inbox/queue/store';
-import type { Warning } from '../inbox/queue/warnings';
-import { mismatchWarning } from '../policy/mismatch';
-import { placeInOrder } from '../policy/ordering';
-import { route } from '../policy/outputs';
-import type { IntakeSettings } from '../policy/settings';
 import {
 	equalBodiesWarning,
 	ignoredWarning,
+	mismatchWarning,
 	SENDER_ERROR_ADVICE,
 	sharedKeyWarning,
 } from '../messages/senderWarnings';
-import { SENDER_ERROR } from '../senders/identity';
+import type { Warning } from '../model/warning';
+import { placeInOrder } from '../policy/ordering';
+import { route } from '../policy/outputs';
+import type { IntakeSettings } from '../policy/settings';
 import { SENDERS } from '../senders';
+import { SENDER_ERROR } from '../senders/woocommerce';
 import type { Genuine } from './examine';
 import { firstValue, sortable } from './orderFields';
-import type { Outcome } from './verdict';
+import type { Judgement } from './verdict';
 
 export interface Delivery extends Genuine {
 	raw: Buffer;
@@ -50,7 +50,7 @@ export async function accept(
 	ref: EndpointRef,
 	settings: IntakeSettings,
 	delivery: Delivery,
-): Promise<Outcome> {
+): Promise<Judgement> {
 	const { identity, verified, body, headers, scheme } = delivery;
 	const hasOutput = route(settings, identity) !== undefined;
 	const arrival: Arrival = {

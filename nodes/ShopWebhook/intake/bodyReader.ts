@@ -3,7 +3,7 @@ import type { Readable } from 'node:stream';
 import { createUnzip } from 'node:zlib';
 
 import { LARGE_BYTES } from '../inbox/queue/leases';
-import type { Outcome } from './verdict';
+import type { Judgement } from './verdict';
 
 export const LIMITS = {
 	silentMs: 5000,
@@ -35,7 +35,7 @@ const REFUSALS = {
 		verdict: 'crowded',
 		fix: 'Too many large bodies came at once. Small ones are still taken, and this one gets in when it is sent again.',
 	},
-} satisfies Record<string, Outcome>;
+} satisfies Record<string, Judgement>;
 
 interface Reading {
 	stream: Readable;
@@ -44,7 +44,7 @@ interface Reading {
 	/** The room that it waits for, or has. */
 	bytes: number;
 	phase: 'small' | 'waiting' | 'large';
-	end(result: Buffer | Outcome): void;
+	end(result: Buffer | Judgement): void;
 }
 
 /**
@@ -64,7 +64,7 @@ export class BodyReader {
 		request: IncomingMessage,
 		maxBytes: number,
 		use: (raw: Buffer) => Promise<Result>,
-	): Promise<Result | Outcome> {
+	): Promise<Result | Judgement> {
 		if (!request.readable) return REFUSALS.broken;
 		if (Number(request.headers['content-length']) > maxBytes) return REFUSALS.tooLarge;
 		const [reading, ended] = this.begin(request, maxBytes);
@@ -79,7 +79,10 @@ export class BodyReader {
 		}
 	}
 
-	private begin(request: IncomingMessage, maxBytes: number): [Reading, Promise<Buffer | Outcome>] {
+	private begin(
+		request: IncomingMessage,
+		maxBytes: number,
+	): [Reading, Promise<Buffer | Judgement>] {
 		const packed = ['gzip', 'deflate'].includes(request.headers['content-encoding'] ?? '');
 		const stream = packed ? request.pipe(createUnzip()) : request;
 		const bytes = (!packed && Number(request.headers['content-length'])) || maxBytes;
@@ -99,7 +102,7 @@ export class BodyReader {
 			this.giveRoom();
 		};
 		let resolve: Reading['end'];
-		const ended = new Promise<Buffer | Outcome>((given) => (resolve = given));
+		const ended = new Promise<Buffer | Judgement>((given) => (resolve = given));
 		const end: Reading['end'] = (result) => {
 			if (!this.unfinished.delete(reading)) return;
 			stream.off('data', onData);

@@ -1,14 +1,15 @@
 import type { IncomingHttpHeaders } from 'node:http';
 
+import type { Identity } from '../model/identity';
+import { SENDERS } from '../senders';
+import { credentialProblem } from '../senders/credentialProblem';
+import { describingHeaders } from '../senders/headers';
 import { checkAuthentication } from '../verify/authentication';
 import { parseBody, type Json } from '../verify/body';
 import type { Credential, SchemeName } from '../verify/credential';
-import { credentialProblem } from '../senders/credentialProblem';
 import type { RawRequest } from '../verify/request';
-import { describingHeaders, identify, type Identity } from '../senders/identity';
-import { SCHEMES } from '../verify/schemes';
 import { readSignatures, verifySignature, type Clock, type Verified } from '../verify/signature';
-import type { Outcome } from './verdict';
+import type { Judgement } from './verdict';
 
 export interface Genuine {
 	kind: 'genuine';
@@ -19,11 +20,11 @@ export interface Genuine {
 	verified: Verified;
 }
 
-type TurnedAway = { kind: 'turnedAway'; outcome: Outcome };
+type TurnedAway = { kind: 'turnedAway'; outcome: Judgement };
 
 export type Examined = Genuine | TurnedAway;
 
-const turnAway = (outcome: Outcome): TurnedAway => ({ kind: 'turnedAway', outcome });
+const turnAway = (outcome: Judgement): TurnedAway => ({ kind: 'turnedAway', outcome });
 
 // A body this small may be a ping, which is not signed.
 const TINY_BYTES = 100;
@@ -35,10 +36,10 @@ export function examineHeaders(
 ): TurnedAway | undefined {
 	const problem = credentialProblem(credential);
 	if (problem) return turnAway({ verdict: 'credentialUnusable', fix: problem });
-	const signatures = readSignatures(headers, credential);
+	const { signing } = SENDERS[credential.scheme];
+	const signatures = readSignatures(headers, signing, credential);
 	if (!('cause' in signatures)) return undefined;
-	const scheme = SCHEMES[credential.scheme];
-	if (scheme.isPing && !(Number(headers['content-length']) > TINY_BYTES)) return undefined;
+	if (signing.isPing && !(Number(headers['content-length']) > TINY_BYTES)) return undefined;
 	return turnAway({ verdict: signatures.cause, fix: signatures.fix });
 }
 
@@ -47,17 +48,17 @@ export function examine(request: RawRequest, credential: Credential, clock: Cloc
 	const early = examineHeaders(request.headers, credential);
 	if (early) return early;
 
-	const scheme = SCHEMES[credential.scheme];
+	const { signing, identify } = SENDERS[credential.scheme];
 	// What the headers claim, so that a refusal can be looked up by its key.
-	const refuse = (outcome: Outcome): Examined => {
+	const refuse = (outcome: Judgement): Examined => {
 		const { key, name } = identify(request, null, credential);
 		return turnAway({ key, name, ...outcome });
 	};
 
 	// Both checks always run, so that the time taken does not tell which one failed.
-	const verified = verifySignature(request, credential, clock);
+	const verified = verifySignature(request, signing, credential, clock);
 	const unauthenticated = checkAuthentication(request.headers, credential);
-	if (!unauthenticated && scheme.isPing?.(request)) return turnAway({ verdict: 'ping' });
+	if (!unauthenticated && signing.isPing?.(request)) return turnAway({ verdict: 'ping' });
 	if (!verified.ok) return refuse({ verdict: verified.cause, fix: verified.fix });
 	if (unauthenticated) return refuse({ verdict: unauthenticated.cause, fix: unauthenticated.fix });
 

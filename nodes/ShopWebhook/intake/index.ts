@@ -12,13 +12,13 @@ import { BodyReader } from './bodyReader';
 import { examine, examineHeaders, type Examined, type Genuine } from './examine';
 import { RefusalLog } from './refusalLog';
 import { logDelivery, respond, toRecord, type Log } from './respond';
-import type { Outcome } from './verdict';
+import type { Judgement } from './verdict';
 
 // The shop wants its answer within 5 s. A commit that lands later makes its retry a duplicate.
 const DEADLINE_MS = 4000;
 
 /** An endpoint, as n8n's URL or the receiver knows it. */
-export interface Entrance {
+export interface Route {
 	ref: EndpointRef;
 	settings: IntakeSettings;
 	/** `fresh` is asked for before a refusal, since the secret may have changed a moment ago. */
@@ -28,7 +28,7 @@ export interface Entrance {
 	log: Log;
 }
 
-export type Taken = Outcome & { receivedAt: number; genuine?: Genuine };
+export type Taken = Judgement & { receivedAt: number; genuine?: Genuine };
 
 /** n8n has read the body already where the workflow's JSON lacks the hidden flag. */
 type Request = IncomingMessage & { rawBody?: Buffer };
@@ -39,9 +39,9 @@ export class Intake {
 	private readonly refusalLogs = new Map<string, RefusalLog>();
 
 	/** Never throws. */
-	async take(entrance: Entrance, request: Request, response: ServerResponse): Promise<Taken> {
+	async take(route: Route, request: Request, response: ServerResponse): Promise<Taken> {
 		const receivedAt = Date.now();
-		const outcome = await this.judge(entrance, request, receivedAt).catch(unavailable);
+		const outcome = await this.judge(route, request, receivedAt).catch(unavailable);
 		respond(request, response, outcome);
 
 		const record = toRecord(outcome, receivedAt);
@@ -50,7 +50,7 @@ export class Intake {
 			record.key ||= header(request.headers, 'X-Idempotency-Key');
 			record.name ||= header(request.headers, 'X-Shop-Event');
 		}
-		const { ref, open, log } = entrance;
+		const { ref, open, log } = route;
 		logDelivery(log, ref.path, record);
 		if (open && record.status === 200 && outcome.recorded) this.refusalsOf(ref).accepted();
 		else if (open) this.refusalsOf(ref).add(ref, open, record, outcome.recorded);
@@ -62,16 +62,16 @@ export class Intake {
 		await Promise.all([...this.refusalLogs.values()].map(async (log) => await log.written()));
 	}
 
-	private async judge(entrance: Entrance, request: Request, receivedAt: number): Promise<Outcome> {
+	private async judge(route: Route, request: Request, receivedAt: number): Promise<Judgement> {
 		const { headers } = request;
 		const early = await inTime(
-			withCredential(entrance, (credential) => examineHeaders(headers, credential)),
+			withCredential(route, (credential) => examineHeaders(headers, credential)),
 		);
 		if (early) return early.outcome;
-		const use = async (raw: Buffer): Promise<Outcome> =>
-			await inTime(judgeBody(entrance, { headers, raw }, receivedAt));
+		const use = async (raw: Buffer): Promise<Judgement> =>
+			await inTime(judgeBody(route, { headers, raw }, receivedAt));
 		if (request.rawBody) return await use(request.rawBody);
-		return await this.bodies.read(request, entrance.settings.maxBytes, use);
+		return await this.bodies.read(request, route.settings.maxBytes, use);
 	}
 
 	private refusalsOf({ workflowId, nodeId, credentialId }: EndpointRef): RefusalLog {
@@ -85,31 +85,31 @@ export class Intake {
 const inTime = async <T>(work: Promise<T>): Promise<T> =>
 	await withDeadline(work, DEADLINE_MS, 'The database');
 
-export const unavailable = (error: unknown): Outcome => ({
+export const unavailable = (error: unknown): Judgement => ({
 	verdict: 'inboxUnavailable',
 	fix: `The delivery could not be stored: ${describeError(error)}`,
 });
 
 /** Each refusal counts against us, so none is given on a credential that may be out of date. */
 async function withCredential<Result extends Examined | undefined>(
-	entrance: Entrance,
+	route: Route,
 	check: (credential: Credential) => Result,
 ): Promise<Result> {
-	const credential = await entrance.credential(false);
+	const credential = await route.credential(false);
 	const result = check(credential);
 	if (result?.kind !== 'turnedAway') return result;
-	const latest = await entrance.credential(true);
+	const latest = await route.credential(true);
 	return isDeepStrictEqual(latest, credential) ? result : check(latest);
 }
 
 async function judgeBody(
-	entrance: Entrance,
+	route: Route,
 	request: RawRequest,
 	receivedAt: number,
-): Promise<Outcome & Pick<Taken, 'genuine'>> {
-	const { ref, settings, open } = entrance;
+): Promise<Judgement & Pick<Taken, 'genuine'>> {
+	const { ref, settings, open } = route;
 	const clock = { nowMs: receivedAt, windowSeconds: settings.replayWindow };
-	const examined = await withCredential(entrance, (given) => examine(request, given, clock));
+	const examined = await withCredential(route, (given) => examine(request, given, clock));
 	if (examined.kind === 'genuine') {
 		if (!open) return { verdict: 'editor', ...examined.identity, genuine: examined };
 		return await accept(await open(), ref, settings, { ...examined, raw: request.raw, receivedAt });

@@ -2,10 +2,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 import { MINUTE_MS } from '../basics/time';
 import type { Inbox } from '../inbox';
-import type { DeliveryRecord } from '../inbox/queue/deliveries';
 import { InboxRefusedError } from '../inbox/drivers/database';
 import type { EndpointRef } from '../inbox/endpoints';
-import { mayBeTheSenders, refusalsWarning } from '../messages/senderWarnings';
+import type { DeliveryRecord } from '../inbox/queue/deliveries';
+import { refusalsWarning } from '../messages/senderWarnings';
+import { mayBeTheSenders } from '../policy/refusals';
 
 // Counted per verdict, so that a flood of forgeries does not crowd out other causes.
 const ROWS_PER_MINUTE = 30;

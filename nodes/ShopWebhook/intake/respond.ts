@@ -2,7 +2,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 
 import { clip, quote } from '../basics/text';
 import type { DeliveryRecord } from '../inbox/queue/deliveries';
-import { toAnswer, type Outcome } from './verdict';
+import { toAnswer, type Judgement } from './verdict';
 
 const DISCARD_MS = 5000;
 
@@ -15,7 +15,7 @@ export type Log = (
 export function respond(
 	request: IncomingMessage,
 	response: ServerResponse,
-	outcome: Outcome,
+	outcome: Judgement,
 ): void {
 	const { status, headers, body } = toAnswer(outcome);
 	const text = JSON.stringify(body);
@@ -35,7 +35,7 @@ export function discardRest(request: IncomingMessage): void {
 	setTimeout(() => request.complete || request.socket.destroy(), DISCARD_MS).unref();
 }
 
-export function toRecord(outcome: Outcome, receivedAt: number): DeliveryRecord {
+export function toRecord(outcome: Judgement, receivedAt: number): DeliveryRecord {
 	const { verdict, key = '', name = '', fix } = outcome;
 	const durationMs = Math.max(0, Date.now() - receivedAt);
 	return { key, name, receivedAt, verdict, status: toAnswer(outcome).status, durationMs, fix };

@@ -1,4 +1,4 @@
-import type { TallyKind } from '../inbox/queue/tallies';
+import type { TallyKind } from '../model/statistics';
 import type { Unverified } from '../verify/signature';
 
 const UNAUTHORIZED = { status: 401, answer: 'unauthorized' };
@@ -43,7 +43,7 @@ const REFUSALS = new Map(
 /** The verdict that a tally counts, if that is a refusal. */
 export const refusalIn = (kind: TallyKind): Verdict | undefined => REFUSALS.get(kind);
 
-export interface Outcome {
+export interface Judgement {
 	verdict: Verdict;
 	key?: string;
 	name?: string;
@@ -61,7 +61,7 @@ export interface Answer {
 	body: { status: string; message?: string };
 }
 
-export function toAnswer({ verdict, cause }: Outcome): Answer {
+export function toAnswer({ verdict, cause }: Judgement): Answer {
 	const { status, answer } = VERDICTS[verdict];
 	const headers: Answer['headers'] =
 		status === 429 || status === 503 ? { 'Retry-After': '60' } : {};

@@ -2,8 +2,14 @@ import { clip, counted, quote } from '../basics/text';
 import { MINUTE_MS } from '../basics/time';
 import { describeCode } from '../policy/faults';
 import type { ProblemWords } from '../policy/health';
-import { describeLoss, describeRefusals } from './senderWarnings';
+import {
+	describeLoss,
+	describeMismatch,
+	describeRefusals,
+	SENDER_ERROR_ADVICE,
+} from './senderWarnings';
 import { describeOutage, foreignProblem, longRunWarning, silentReceiverWarning } from './warnings';
+import { describeShifts } from './wiring';
 
 /** For someone at the Shop Webhook node. They are given the workflow's time zone. */
 export const HEALTH_WORDS: ProblemWords<string> = {
@@ -16,9 +22,9 @@ export const HEALTH_WORDS: ProblemWords<string> = {
 		`${describeRefusals(count, sender)} Delivery: Get Many shows why.`,
 	lost: ({ count, sender }) =>
 		`In the last hour, ${describeLoss(count, sender)} Delivery: Get Many shows why.`,
-	senderError: ({ advice }) => advice,
-	rewired: ({ advice }) => advice,
-	mismatch: ({ advice }) => advice,
+	senderError: () => SENDER_ERROR_ADVICE,
+	rewired: ({ shifts }) => describeShifts(shifts),
+	mismatch: ({ sender, routing }) => describeMismatch(sender, routing),
 	ignored: ({ name }) =>
 		`Events such as ${quote(clip(name))} are ignored, because the trigger has no output for them. If they should run, add one, publish, and replay them.`,
 	down: (outage, timeZone) => describeOutage(outage, outage.waiting, timeZone),

@@ -1,20 +1,13 @@
 // What is told of deliveries, by their sender's own rules.
 import { counted, quote } from '../basics/text';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../basics/time';
-import type { Warning } from '../inbox/queue/warnings';
-import { SENDER_ERROR } from '../senders/identity';
+import type { Warning } from '../model/warning';
+import { isMismatch } from '../policy/mismatch';
+import type { Routing } from '../policy/outputs';
+import { REFUSALS_TO_WARN } from '../policy/refusals';
 import { senderOf } from '../senders';
-
-export const REFUSALS_TO_WARN = 3;
-
-/** Whoever finds the URL can cause a refusal, but seldom with the sender's signature header. */
-export const mayBeTheSenders = ({
-	verdict,
-	status,
-}: {
-	verdict: string;
-	status: number;
-}): boolean => status !== 200 && verdict !== 'signatureMissing';
+import { isDelayedPayment } from '../senders/stripe';
+import { SENDER_ERROR } from '../senders/woocommerce';
 
 export const describeRefusals = (count: number, sender: string | null): string =>
 	`${count} deliveries in a row were refused. ${senderOf(sender).rules}`;
@@ -44,9 +37,6 @@ export function refusalsWarning(
 export const SENDER_ERROR_ADVICE =
 	'WooCommerce sent an error in place of an order or other object, and will not send that again. The user who saved the webhook may not read it: save the webhook again as an administrator, and compare the latest orders with the shop. Then use Mark Done on these events.';
 
-export const isDelayedPayment = (name: string): boolean =>
-	name.startsWith('checkout.session.async_payment_');
-
 /** For events that must not be ignored without a word. */
 export function ignoredWarning(name: string): Warning | undefined {
 	if (name === SENDER_ERROR)
@@ -74,3 +64,14 @@ export const sharedKeyWarning: Warning = {
 		'Two events with different names came with the same id, and the second was taken for a duplicate. In the credential, "Event ID From" must name the id of the event, not that of the order.',
 	quietMs: DAY_MS,
 };
+
+export function mismatchWarning(sender: string, routing: Routing): Warning | undefined {
+	if (!isMismatch(sender, routing)) return undefined;
+	const message = describeMismatch(sender, routing);
+	return { kind: `mismatch ${sender} ${routing.routing}`, message, quietMs: DAY_MS };
+}
+
+export function describeMismatch(sender: string, { routing = '' }: Routing): string {
+	const fitting = senderOf(sender).label ?? 'Another Sender';
+	return `The trigger has the outputs for "${senderOf(routing).label}", but its credential is for ${senderOf(sender).label ? `"${fitting}"` : 'another sender'}, so orders may be ignored. Set "Outputs" to "For ${fitting}", publish, and replay any ignored events.`;
+}

@@ -1,8 +1,8 @@
 import { clip, counted, quote } from '../basics/text';
 import { DAY_MS, HOUR_MS, inZone, MINUTE_MS } from '../basics/time';
-import type { Tell } from '../inbox/queue/outages';
 import type { EventRow, OutageRow } from '../model/rows';
-import type { Warning } from '../inbox/queue/warnings';
+import type { Tell } from '../model/settlement';
+import type { Warning } from '../model/warning';
 import { describeCode } from '../policy/faults';
 import { isReference } from '../policy/personal';
 
@@ -12,7 +12,6 @@ const WARNING = '[shop-webhook:warning]';
 /** Ends n8n's own error for an attempt. It must not look like the other two. */
 export const HANDLED = '[handled by shop-webhook]';
 
-export const OVERDUE_MS = 30 * MINUTE_MS;
 const ONCE_MS = 36_500 * DAY_MS;
 
 export const executionUrl = (baseUrl: string, workflowId: string, executionId: string): string =>

@@ -1,4 +1,5 @@
 // The tables' rows. Times are Unix milliseconds, and flags are 0 or 1.
+import type { Role } from './order';
 
 export type EventStatus = 'pending' | 'running' | 'waiting' | 'done' | 'failed' | 'ignored';
 
@@ -25,9 +26,6 @@ export type Doubt =
 export type Reason =
 	/** The step got no answer, or was cut off. */
 	'unanswered' | 'partlyDone' | 'stopped' | 'unknown' | 'misfit' | 'gaveUp' | 'never';
-
-/** An event opens its order, or depends on the one that does. */
-export type Role = 'opens' | 'follows';
 
 export type EndpointRow = {
 	id: number;

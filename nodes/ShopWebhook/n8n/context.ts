@@ -8,12 +8,12 @@ import type {
 } from 'n8n-workflow';
 
 import { Inbox } from '../inbox';
-import type { Execution } from '../inbox/queue/admission';
 import { builtInFile, guardBuiltIn, readReceiverKey } from '../inbox/drivers/builtIn';
 import { PostgresDatabase, type PostgresConfig } from '../inbox/drivers/postgres';
 import { hash } from '../inbox/drivers/sql';
 import { SqliteDatabase } from '../inbox/drivers/sqlite';
 import type { EndpointRef } from '../inbox/endpoints';
+import type { Execution } from '../inbox/queue/admission';
 import type { OutputParameters } from '../policy/outputs';
 import { toSettings, type Settings } from '../policy/settings';
 import { MIN_KEY_LENGTH } from '../verify/seal';

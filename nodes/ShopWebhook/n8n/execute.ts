@@ -8,7 +8,9 @@ import type {
 import { clip } from '../basics/text';
 import type { Inbox } from '../inbox';
 import type { Admission } from '../inbox/queue/admission';
-import type { Waiter } from '../inbox/queue/settling';
+import { HANDLED, unfollowedWarning } from '../messages/warnings';
+import { waitForWiring } from '../messages/wiring';
+import type { Waiter } from '../model/settlement';
 import type { Ending, Report } from '../policy/ending';
 import { storedBody, toItem } from '../policy/item';
 import { holdOf } from '../policy/ordering';
@@ -16,15 +18,16 @@ import { onOutput, route } from '../policy/outputs';
 import { retryRefusal } from '../policy/repairs';
 import type { Settings } from '../policy/settings';
 import { settlementOf } from '../policy/settlement';
-import { HANDLED, unfollowedWarning } from '../messages/warnings';
-import { readWiring, shiftsBetween, waitForWiring } from '../policy/wiring';
+import { readWiring, shiftsBetween } from '../policy/wiring';
 import { Attempt, BEAT_MS } from '../worker/attempt';
-import type { Offer } from '../worker/dispatch/dispatcher';
 import { replayJournal } from '../worker/attempt/journal';
-import { noteSighting, type WorkflowSighting } from '../worker/chores/snapshot';
 import { settleWait } from '../worker/attempt/waits';
+import { noteSnapshot, type WorkflowSnapshot } from '../worker/chores/snapshot';
+import type { Offer } from '../worker/dispatch/dispatcher';
 import { executionOf, inboxOpener, readSettings } from './context';
-import { Engine, readRecord, sightWorkflow } from './engine';
+import { Engine } from './engine';
+import { readRecord } from './engine/reports';
+import { snapshotOf } from './engine/workflow';
 import { watchShutdown } from './shared';
 import { toError } from './toError';
 
@@ -39,7 +42,7 @@ interface Call {
 	context: IExecuteFunctions;
 	settings: Settings;
 	engine?: Engine;
-	sight(): WorkflowSighting;
+	sight(): WorkflowSnapshot;
 	open(): Promise<Inbox>;
 }
 
@@ -49,9 +52,9 @@ type Outputs = INodeExecutionData[][];
 export async function executeTrigger(context: IExecuteFunctions): Promise<Outputs> {
 	const settings = readSettings(context);
 	const engine = Engine.of(context, settings.safeSteps);
-	let seen: WorkflowSighting | undefined;
-	const sight = (): WorkflowSighting =>
-		(seen ??= engine?.sight() ?? sightWorkflow(context, settings.safeSteps));
+	let seen: WorkflowSnapshot | undefined;
+	const sight = (): WorkflowSnapshot =>
+		(seen ??= engine?.sight() ?? snapshotOf(context, settings.safeSteps));
 	const call = { context, settings, engine, sight, open: inboxOpener(context) };
 	const input = (context.getInputData()[0]?.json ?? {}) as Input;
 	if (input.afterWait) return rejoin(call, input.afterWait);
@@ -69,7 +72,7 @@ export async function executeTrigger(context: IExecuteFunctions): Promise<Output
 			call,
 			'Nothing ran: this attempt was taken by another execution, or processing is paused.',
 		);
-	await noteSighting(inbox, admission.endpoint, call.sight(), settings.safeSteps, Date.now());
+	await noteSnapshot(inbox, admission.endpoint, call.sight(), settings.safeSteps, Date.now());
 	return await run(call, admission);
 }
 

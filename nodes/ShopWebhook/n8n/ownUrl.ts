@@ -7,18 +7,18 @@ import type { IWebhookFunctions, IWebhookResponseData } from 'n8n-workflow';
 import { n8nVariable } from '../basics/environment';
 import { header } from '../verify/request';
 import { readSettings } from './context';
-import { sightWorkflow } from './engine';
-import { shared, type Errand } from './shared';
+import { snapshotOf } from './engine/workflow';
+import { shared, type OwnRequest } from './shared';
 
 const PASS_HEADER = 'X-Shop-Webhook-Pass';
 const TIMEOUT_MS = 10_000;
 
 /** Calls this very process, which the public URL may not lead back to. The request holds no data. */
-export async function callOwnUrl(path: string, errand: Errand): Promise<void> {
+export async function callOwnUrl(path: string, purpose: OwnRequest): Promise<void> {
 	const pass = randomUUID();
 	const listens = n8nVariable('N8N_LISTEN_ADDRESS') ?? '::';
 	const prefix =
-		'item' in errand
+		'item' in purpose
 			? (n8nVariable('N8N_ENDPOINT_WEBHOOK_TEST') ?? 'webhook-test')
 			: (n8nVariable('N8N_ENDPOINT_WEBHOOK') ?? 'webhook');
 	const tls = n8nVariable('N8N_PROTOCOL') === 'https' && n8nVariable('N8N_SSL_KEY');
@@ -32,24 +32,26 @@ export async function callOwnUrl(path: string, errand: Errand): Promise<void> {
 		// Not n8n's agent, which may lead through a proxy. Its certificate is for its public name.
 		agent: tls ? new https.Agent({ rejectUnauthorized: false }) : new http.Agent(),
 	};
-	shared.errands.set(pass, errand);
+	shared.ownRequests.set(pass, purpose);
 	await new Promise((resolve, reject) => {
 		(tls ? https : http)
 			.request(options, (answer) => resolve(answer.resume()))
 			.on('error', reject)
 			.end();
-	}).finally(() => shared.errands.delete(pass));
+	}).finally(() => shared.ownRequests.delete(pass));
 }
 
 /** Nothing for any other request. */
-export function runErrand(context: IWebhookFunctions): IWebhookResponseData | undefined {
+export function answerOwnRequest(context: IWebhookFunctions): IWebhookResponseData | undefined {
 	const pass = header(context.getHeaderData(), PASS_HEADER);
-	const errand = shared.errands.get(pass);
-	shared.errands.delete(pass);
-	if (!errand) return undefined;
-	if ('item' in errand)
-		return context.getMode() === 'manual' ? { workflowData: [[{ json: errand.item }]] } : undefined;
-	errand.tell(sightWorkflow(context, readSettings(context).safeSteps));
+	const purpose = shared.ownRequests.get(pass);
+	shared.ownRequests.delete(pass);
+	if (!purpose) return undefined;
+	if ('item' in purpose)
+		return context.getMode() === 'manual'
+			? { workflowData: [[{ json: purpose.item }]] }
+			: undefined;
+	purpose.report(snapshotOf(context, readSettings(context).safeSteps));
 	context.getResponseObject().status(204).end();
 	return { noWebhookResponse: true };
 }

@@ -4,13 +4,13 @@ import type { IDataObject } from 'n8n-workflow';
 import { Dashboard } from '../dashboard';
 import type { Inbox } from '../inbox';
 import { Intake } from '../intake';
-import type { WorkflowSighting } from '../worker/chores/snapshot';
+import type { WorkflowSnapshot } from '../worker/chores/snapshot';
 import type { Watcher } from '../worker/dispatch/watcher';
-import { BootGuard } from './engine/bootGuard';
 import type { CachedCredential } from './credentials';
+import { BootGuard } from './engine/bootGuard';
 
 /** What a request with a one-time pass is for. */
-export type Errand = { item: IDataObject } | { tell(seen: WorkflowSighting): void };
+export type OwnRequest = { item: IDataObject } | { report(seen: WorkflowSnapshot): void };
 
 /** All that lives as long as the process. n8n makes its contexts anew for each call. */
 export const shared = {
@@ -24,7 +24,7 @@ export const shared = {
 	watchers: new Map<string, Watcher>(),
 	/** The triggers that keep a credential sealed for receivers, each with its id. */
 	sealing: new Map<object, string>(),
-	errands: new Map<string, Errand>(),
+	ownRequests: new Map<string, OwnRequest>(),
 	awaitedReports: new Map<string, number>(),
 	shutdown: undefined as { since?: number } | undefined,
 	toldAt: new Map<string, number>(),

@@ -1,10 +1,10 @@
 import type { IDataObject, IRun, ITriggerFunctions } from 'n8n-workflow';
 
 import type { Report } from '../policy/ending';
-import type { DispatcherHost } from '../worker/dispatch/dispatcher';
 import type { HousekeeperHost } from '../worker/chores/housekeeper';
-import type { WorkflowSighting } from '../worker/chores/snapshot';
+import type { WorkflowSnapshot } from '../worker/chores/snapshot';
 import type { TroubleHost } from '../worker/chores/trouble';
+import type { DispatcherHost } from '../worker/dispatch/dispatcher';
 import {
 	endpointRef,
 	formerBuiltIn,
@@ -15,7 +15,8 @@ import {
 	usesPostgres,
 } from './context';
 import { readCredential } from './credentials';
-import { readReport, sightWorkflow } from './engine';
+import { readReport } from './engine/reports';
+import { snapshotOf } from './engine/workflow';
 import { callOwnUrl } from './ownUrl';
 import { shared } from './shared';
 import { toError } from './toError';
@@ -24,7 +25,7 @@ export type TriggerHost = HousekeeperHost &
 	TroubleHost &
 	Omit<DispatcherHost, 'wake'> & {
 		/** The workflow as it was when the trigger started. */
-		atStart: WorkflowSighting;
+		atStart: WorkflowSnapshot;
 		/** While it is starting, `atStart` is up to date. */
 		phase: 'starting' | 'running' | 'closed';
 	};
@@ -43,11 +44,11 @@ export function createHost(context: ITriggerFunctions, inboxId: string | undefin
 		return readReport((await Promise.allSettled([done.promise]))[0]);
 	};
 
-	const look = async (): Promise<WorkflowSighting | undefined> => {
+	const look = async (): Promise<WorkflowSnapshot | undefined> => {
 		// Otherwise the path may be another workflow's.
 		if (host.phase !== 'running') return undefined;
-		let seen: WorkflowSighting | undefined;
-		await callOwnUrl(ref.path, { tell: (sighting) => (seen = sighting) }).catch(() => {});
+		let seen: WorkflowSnapshot | undefined;
+		await callOwnUrl(ref.path, { report: (snapshot) => (seen = snapshot) }).catch(() => {});
 		return seen;
 	};
 
@@ -68,7 +69,7 @@ export function createHost(context: ITriggerFunctions, inboxId: string | undefin
 		emit,
 		look,
 		problem: problem && `Deliveries are stored, but nothing runs. ${problem} Then publish again.`,
-		atStart: sightWorkflow(context, settings.safeSteps),
+		atStart: snapshotOf(context, settings.safeSteps),
 		phase: 'starting',
 		baseUrl: context.getInstanceBaseUrl() ?? '',
 		awaited: shared.awaitedReports,

@@ -3,7 +3,7 @@ import type { IDataObject, IWebhookFunctions, IWebhookResponseData } from 'n8n-w
 import { describeError } from '../basics/failures';
 import type { Inbox } from '../inbox';
 import type { EndpointRef } from '../inbox/endpoints';
-import type { Entrance, Taken } from '../intake';
+import type { Route, Taken } from '../intake';
 import { toItem } from '../policy/item';
 import { intakeOf } from '../policy/settings';
 import { endpointRef, inboxOpener, readSettings, type Context } from './context';
@@ -14,18 +14,14 @@ import { shared } from './shared';
 export async function receive(context: IWebhookFunctions): Promise<IWebhookResponseData> {
 	const ref = endpointRef(context);
 	const open = context.getMode() === 'manual' ? undefined : inboxOpener(context);
-	const entrance: Entrance = {
+	const route: Route = {
 		ref,
 		open,
 		settings: intakeOf(readSettings(context)),
 		credential: async (fresh) => await readCredential(context, fresh),
 		log: (level, message, fields) => context.logger[level](message, fields),
 	};
-	const taking = shared.intake.take(
-		entrance,
-		context.getRequestObject(),
-		context.getResponseObject(),
-	);
+	const taking = shared.intake.take(route, context.getRequestObject(), context.getResponseObject());
 	if (open) {
 		if (!shared.bootGuard.knows(ref.path)) learnPaths(context, ref, open);
 		// Not awaited: until this function returns, n8n holds a V8 isolate for the request.

@@ -1,5 +1,5 @@
+import type { StepKind } from '../model/outline';
 import type { StepError } from './faults';
-import type { StepKind } from './steps';
 
 /** The step that was under way when a run ended. */
 export interface OpenStep {

@@ -1,5 +1,5 @@
 // When a person says that a step took effect, its answer is lost, and later steps may need it.
-import type { Wire } from './fit';
+import type { Wire } from '../model/outline';
 
 type Reader = { id: string; name: string; parameters: unknown };
 

@@ -1,28 +1,6 @@
 // Whether a checkpoint still fits the workflow, and what must be refreshed before going on.
 import { quote } from '../basics/text';
-import type { StepKind } from './steps';
-
-export interface OutlineNode {
-	id: string;
-	name: string;
-	type: string;
-	/** Changes when the node is edited, but not when it or another is renamed. */
-	print: string;
-	kind: StepKind;
-	callsOut: boolean;
-}
-
-export interface Wire {
-	from: string;
-	output: number;
-	to: string;
-	input: number;
-}
-
-export interface Outline {
-	nodes: OutlineNode[];
-	wires: Wire[];
-}
+import type { Outline, OutlineNode, Wire } from '../model/outline';
 
 /** Where a run stood, in the names of the outline that it ran with. */
 export interface Position {

@@ -1,19 +1,15 @@
 import { MINUTE_MS } from '../basics/time';
 import type { EndpointRow } from '../model/rows';
-import type { Statistics } from '../inbox/queries/statistics';
-import { SENDER_ERROR } from '../senders/identity';
+import type { Statistics } from '../model/statistics';
 import { senderOf } from '../senders';
-import { describeMismatch, ignoresOrders } from './mismatch';
+import { isDelayedPayment } from '../senders/stripe';
+import { SENDER_ERROR } from '../senders/woocommerce';
+import { ignoresOrders, isMismatch } from './mismatch';
 import type { Routing } from './outputs';
-import {
-	isDelayedPayment,
-	mayBeTheSenders,
-	REFUSALS_TO_WARN,
-	SENDER_ERROR_ADVICE,
-} from '../messages/senderWarnings';
-import { OVERDUE_MS } from '../messages/warnings';
-import { describeShifts, shiftsOf } from './wiring';
+import { mayBeTheSenders, REFUSALS_TO_WARN } from './refusals';
+import { shiftsOf, type Shift } from './wiring';
 
+export const OVERDUE_MS = 30 * MINUTE_MS;
 /** Three missed signs of life. */
 const SILENT_MS = 35_000;
 const STORM = { deliveries: 20, share: 0.5 };
@@ -27,9 +23,9 @@ interface Facts {
 	silentReceiver: object;
 	refusals: { count: number; sender: string | null };
 	lost: { count: number; sender: string | null };
-	senderError: { advice: string };
-	rewired: { advice: string };
-	mismatch: { advice: string };
+	senderError: object;
+	rewired: { shifts: Shift[] };
+	mismatch: { sender: string; routing: Routing };
 	ignored: { name: string };
 	down: Statistics['down'][number];
 	failed: { count: number };
@@ -82,11 +78,9 @@ function ignoredProblem({ endpoint, latest }: Statistics): Problem | false {
 	const ignored = events.filter(({ status }) => status === 'ignored');
 	const { sender } = endpoint;
 	if (routing && sender && (ignored.length > 0 || ignoresOrders(sender, routing))) {
-		const advice = describeMismatch(sender, routing);
-		if (advice) return { kind: 'mismatch', advice };
+		if (isMismatch(sender, routing)) return { kind: 'mismatch', sender, routing };
 	}
-	if (ignored.some(({ name }) => name === SENDER_ERROR))
-		return { kind: 'senderError', advice: SENDER_ERROR_ADVICE };
+	if (ignored.some(({ name }) => name === SENDER_ERROR)) return { kind: 'senderError' };
 	const payment = ignored.find(({ name }) => isDelayedPayment(name));
 	if (payment) return { kind: 'ignored', name: payment.name };
 	const lastOrder = events.find(({ name }) => looksLikeAnOrder(name));
@@ -139,7 +133,7 @@ export function problemsOf(
 			sender,
 		},
 		lost > 0 && { kind: 'lost', count: lost, sender },
-		shifts.length > 0 && { kind: 'rewired', advice: describeShifts(shifts) },
+		shifts.length > 0 && { kind: 'rewired', shifts },
 		ignoredProblem(statistics),
 		...statistics.down.map((outage) => ({ kind: 'down' as const, ...outage })),
 		counts.failed > 0 && { kind: 'failed', count: counts.failed },

@@ -1,7 +1,6 @@
 import { MINUTE_MS } from '../basics/time';
-import type { Hold } from '../inbox/queue/ordering';
-import type { Role } from '../model/rows';
-import type { Sender } from '../senders';
+import type { Hold, Role } from '../model/order';
+import type { Sender } from '../senders/sender';
 import type { Settings } from './settings';
 
 const COMES_BEFORE = /^(draft_order|carts?|checkouts?|customers?)([./_s]|$)/;

@@ -1,4 +1,4 @@
-import { SENDER_ERROR } from '../senders/identity';
+import { SENDER_ERROR } from '../senders/woocommerce';
 
 export interface Output {
 	displayName: string;

@@ -1,6 +1,5 @@
 import { HOUR_MS, MINUTE_MS } from '../basics/time';
 import type { BudgetRow } from '../model/rows';
-import type { Turn } from '../inbox/queue/steps';
 
 // Calls take different times to arrive, and the other side counts them as they do.
 const MARGIN = 1.1;
@@ -65,4 +64,10 @@ export function roomUnder(
 	if (ahead > -KEPT_MS && gapMs(budget) > KEPT_MS)
 		return running === 0 && ahead < MAX_SLEEP_MS ? 1 : 0;
 	return Math.ceil(250 / gapMs(budget)) - offered;
+}
+
+export interface Turn {
+	budget: BudgetRow;
+	/** 0 if the turn is this step's. */
+	waitMs: number;
 }

@@ -1,4 +1,4 @@
-import type { Story } from '../inbox/queries/lookup';
+import type { AttemptRow, EventRow } from '../model/rows';
 import type { Json } from '../verify/body';
 import { storedBody } from './item';
 
@@ -9,7 +9,15 @@ const textsIn = (value: Json): string[] =>
 	typeof value === 'object' ? Object.values(value ?? {}).flatMap(textsIn) : [String(value)];
 
 /** Whether what is said of an event repeats part of its body, as an error message may. */
-export function quotesBody({ event, body, attempts }: Story): boolean {
+export function quotesBody({
+	event,
+	body,
+	attempts,
+}: {
+	event: EventRow;
+	body?: Uint8Array;
+	attempts: AttemptRow[];
+}): boolean {
 	if (!isReference(event.orderValue ?? '')) return true;
 	const said = attempts.map(({ error }) => error ?? '').join('');
 	if (!body || !said) return false;

@@ -1,11 +1,11 @@
 // What a person may do with an event. Asking twice never does anything twice.
 import { quote } from '../basics/text';
 import { MINUTE_MS } from '../basics/time';
-import type { Wait } from '../inbox/queue/ordering';
-import type { Repair, RepairSubject } from '../inbox/queue/repairs';
+import { ALLOW_REPEAT, IT_DID, IT_DID_NOT } from '../messages/explain';
+import type { Wait } from '../model/order';
+import type { Repair, RepairSubject } from '../model/repair';
 import type { EventRow, RepairRow } from '../model/rows';
 import { parseBody } from '../verify/body';
-import { ALLOW_REPEAT, IT_DID, IT_DID_NOT } from '../messages/explain';
 import { route, type Routing } from './outputs';
 
 export type Wish =

@@ -1,6 +1,7 @@
 import { maxBodyBytes } from '../basics/environment';
-import { MAX_REPLAY_WINDOW_SECONDS } from '../inbox/upkeep/retention';
 import { listOutputs, type OutputParameters, type Routing } from './outputs';
+
+export const MAX_REPLAY_WINDOW_SECONDS = 86_400;
 
 /** The trigger's numeric options: the editor shows these bounds, and the code enforces them. */
 export const NUMBERS = {

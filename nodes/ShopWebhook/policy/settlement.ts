@@ -1,15 +1,15 @@
 // Turns the way in which an attempt ended into what the inbox writes.
 import { quote } from '../basics/text';
 import { HOUR_MS, MINUTE_MS } from '../basics/time';
+import { describeEnding, explain, explainHeld } from '../messages/explain';
+import { downWarning, upWarning } from '../messages/warnings';
 import type { EventRow } from '../model/rows';
-import type { Settlement } from '../inbox/queue/settling';
+import type { Settlement } from '../model/settlement';
 import { decide, type Decision, type RetrySettings, type Trouble } from './decide';
 import type { Ending, OpenStep } from './ending';
-import { describeEnding, explain, explainHeld } from '../messages/explain';
 import { toFault } from './faults';
 import { afterFailure, isPassing } from './outage';
 import { slowDown } from './pace';
-import { downWarning, upWarning } from '../messages/warnings';
 
 // n8n needs a moment to go on, and the rest of the workflow to run.
 const AFTER_WAIT_MS = 15_000;

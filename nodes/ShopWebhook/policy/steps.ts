@@ -1,5 +1,4 @@
-/** What it means to run a step again. When in doubt, it is changing. */
-export type StepKind = 'harmless' | 'listed' | 'changing';
+import type { StepKind } from '../model/outline';
 
 /** A node of the workflow, as far as its steps are concerned. */
 export interface StepNode {

@@ -1,12 +1,8 @@
 // n8n wires outputs by position. So deleting one, or choosing other Outputs, leaves a wire at an
 // output for another event, and nothing in the editor says so.
-import { quote } from '../basics/text';
-import { DAY_MS, MINUTE_MS } from '../basics/time';
+import type { Outline, OutlineNode } from '../model/outline';
 import type { EndpointRow } from '../model/rows';
-import type { Settlement } from '../inbox/queue/settling';
-import type { Warning } from '../inbox/queue/warnings';
 import { SENDERS } from '../senders';
-import type { Outline, OutlineNode } from './fit';
 import { listOutputs, type OutputParameters } from './outputs';
 
 export interface Wiring {
@@ -86,26 +82,3 @@ export function shiftsBetween(before: Wiring | undefined, now: Wiring | undefine
 
 export const shiftsOf = ({ wiring, wiringSeen }: EndpointRow): Shift[] =>
 	shiftsBetween(readWiring(wiring), readWiring(wiringSeen));
-
-const named = (pattern: string | null): string =>
-	pattern === null ? 'test dispatches' : pattern === '*' ? 'any other event' : quote(pattern);
-
-export function describeShifts(shifts: Shift[]): string {
-	const wires = shifts.map(
-		({ node, from, to }) =>
-			`${quote(node)} ${from === undefined ? 'may have been wired to an output that was deleted' : `was wired to ${named(from)}`}, and would now get ${named(to)}.`,
-	);
-	return `The trigger's outputs have moved under their wires. ${wires.join(' ')} Those events wait. What to do: Move the wires, and publish. If it is meant so, use Endpoint: Confirm Wiring in the Shop Webhook node.`;
-}
-
-export const shiftWarning = (shifts: Shift[], version: string): Warning => ({
-	kind: `shift ${version}`,
-	message: describeShifts(shifts),
-	quietMs: DAY_MS,
-});
-
-/** Publishing, or Confirm Wiring, makes it due at once. */
-export function waitForWiring(shifts: Shift[], now: number): Settlement {
-	const stop = { stepId: null, stepName: null, fault: 'rewired', note: describeShifts(shifts) };
-	return { next: { to: 'held', stop, dueAt: now + 30 * MINUTE_MS } };
-}

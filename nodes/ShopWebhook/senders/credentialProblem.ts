@@ -1,7 +1,7 @@
 import { placesIn, type Credential } from '../verify/credential';
 import { headerIn } from '../verify/fields';
-import { secretHeaders } from './identity';
 import { isSender } from '.';
+import { secretHeaders } from './headers';
 
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 

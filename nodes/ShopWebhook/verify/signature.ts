@@ -3,7 +3,7 @@ import type { IncomingHttpHeaders } from 'node:http';
 
 import type { Credential } from './credential';
 import { equalInConstantTime, header, sha256, type RawRequest } from './request';
-import { SCHEMES, type Signatures } from './schemes';
+import type { Scheme, Signatures } from './schemes';
 
 export interface Clock {
 	nowMs: number;
@@ -31,9 +31,9 @@ export interface Unverified {
 
 export function readSignatures(
 	headers: IncomingHttpHeaders,
+	scheme: Scheme,
 	credential: Credential,
 ): Signatures | Unverified {
-	const scheme = SCHEMES[credential.scheme];
 	const names = scheme.format(credential).headers;
 	const name = names.find((one) => header(headers, one)) ?? names.join(' or ');
 	const value = header(headers, name);
@@ -55,13 +55,13 @@ export function readSignatures(
 /** Signature first, age second: only a signed time says anything about the sender's clock. */
 export function verifySignature(
 	{ headers, raw }: RawRequest,
+	scheme: Scheme,
 	credential: Credential,
 	clock: Clock,
 ): Verified | Unverified {
-	const signatures = readSignatures(headers, credential);
+	const signatures = readSignatures(headers, scheme, credential);
 	if ('cause' in signatures) return signatures;
 	const { candidates, prefix, time } = signatures;
-	const scheme = SCHEMES[credential.scheme];
 	const { encoding } = scheme.format(credential);
 
 	const signedWithKey = (key: Buffer | undefined): boolean => {

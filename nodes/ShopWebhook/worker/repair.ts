@@ -1,5 +1,5 @@
 import type { Inbox } from '../inbox';
-import type { RepairSubject } from '../inbox/queue/repairs';
+import type { RepairSubject } from '../model/repair';
 import { nameOf, planRepair, type Wish } from '../policy/repairs';
 import { afterSilence } from '../policy/settlement';
 

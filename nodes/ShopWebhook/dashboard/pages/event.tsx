@@ -3,7 +3,7 @@ import type { VNode } from 'preact';
 import type { Story } from '../../inbox/queries/lookup';
 import type { EventRow } from '../../model/rows';
 import { storedBody } from '../../policy/item';
-import { SENDER_ERROR } from '../../senders/identity';
+import { SENDER_ERROR } from '../../senders/woocommerce';
 import { stamp, type Action, type Result } from '../repairs';
 import { stateOf } from '../state';
 import { link, type Visit } from '../visit';

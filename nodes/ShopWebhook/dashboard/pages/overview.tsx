@@ -1,9 +1,9 @@
 import type { VNode } from 'preact';
 
 import { DAY_MS } from '../../basics/time';
-import type { Statistics } from '../../inbox/queries/statistics';
 import type { Tally } from '../../inbox/queue/tallies';
 import { refusalIn, type Verdict } from '../../intake/verdict';
+import type { Statistics } from '../../model/statistics';
 import { inWords, isForeign, problemsOf } from '../../policy/health';
 import { formatNumber, formatTime, link, statisticsOf, type Visit } from '../visit';
 import { Chart, labelOf, SERIES, sum } from './chart';

@@ -2,8 +2,8 @@
 import type { ComponentChildren, VNode } from 'preact';
 
 import { iso } from '../../basics/time';
-import type { EventRow } from '../../model/rows';
 import type { Hit } from '../../inbox/queries/search';
+import type { EventRow } from '../../model/rows';
 import { isReference } from '../../policy/personal';
 import { stateOf } from '../state';
 import { formatTime, link, type Query, type Visit } from '../visit';

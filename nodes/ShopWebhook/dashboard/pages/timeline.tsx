@@ -1,9 +1,9 @@
 import type { VNode } from 'preact';
 
 import type { Story } from '../../inbox/queries/lookup';
-import type { AttemptRow } from '../../model/rows';
 import type { Verdict } from '../../intake/verdict';
 import { executionUrl } from '../../messages/warnings';
+import type { AttemptRow } from '../../model/rows';
 import { stepsOf } from '../../worker/attempt/history';
 import type { Visit } from '../visit';
 import { Section, Time } from './parts';

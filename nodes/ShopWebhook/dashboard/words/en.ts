@@ -1,6 +1,6 @@
 import { counted } from '../../basics/text';
-import type { Reason } from '../../model/rows';
 import type { Verdict } from '../../intake/verdict';
+import type { Reason } from '../../model/rows';
 import { describeCode } from '../../policy/faults';
 import type { ProblemWords } from '../../policy/health';
 

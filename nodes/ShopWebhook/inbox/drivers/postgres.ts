@@ -9,14 +9,14 @@ import {
 
 import { withDeadline } from '../../basics/failures';
 import { HOUR_MS, MINUTE_MS } from '../../basics/time';
+import { FORMAT_VERSION, migrationScript, refuseOtherFormat } from '../migrations';
 import {
 	InboxMissingError,
-	type TransactionOptions,
 	type Database,
 	type OpenOptions,
 	type Transaction,
+	type TransactionOptions,
 } from './database';
-import { FORMAT_VERSION, migrationScript, refuseOtherFormat } from '../migrations';
 import { fromRow, sql, type Parameter, type Sql } from './sql';
 
 export interface PostgresConfig {

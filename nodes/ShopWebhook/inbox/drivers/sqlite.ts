@@ -3,15 +3,15 @@ import { dirname } from 'node:path';
 import type { DatabaseSync, StatementSync } from 'node:sqlite';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 
+import { FORMAT_VERSION, migrationScript, refuseOtherFormat } from '../migrations';
 import {
 	InboxMissingError,
 	InboxRefusedError,
-	type TransactionOptions,
-	type OpenOptions,
 	type Database,
+	type OpenOptions,
 	type Transaction,
+	type TransactionOptions,
 } from './database';
-import { FORMAT_VERSION, migrationScript, refuseOtherFormat } from '../migrations';
 import { pad, PAGE_SIZE, unpad } from './padding';
 import { fromRow, sql, type Parameter, type Sql } from './sql';
 

@@ -1,6 +1,6 @@
+import type { EndpointRow } from '../../model/rows';
 import { first, type Transaction } from '../drivers/database';
 import { assign, sql, values, type Sql } from '../drivers/sql';
-import type { EndpointRow } from '../../model/rows';
 
 export type EndpointRef = Pick<EndpointRow, 'credentialId' | 'path' | 'workflowId' | 'nodeId'> & {
 	/** A copy of n8n has the same ids as the original, so only this tells them apart. */

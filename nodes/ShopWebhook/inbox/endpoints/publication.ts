@@ -1,7 +1,10 @@
 // What a published trigger, and the person who operates it, tell the inbox about an endpoint.
-import { refreshBudget } from '../queue/budgets';
+import type { EndpointRow } from '../../model/rows';
 import type { Transaction } from '../drivers/database';
 import { assign, sql } from '../drivers/sql';
+import { refreshBudget } from '../queue/budgets';
+import { troubledAt } from '../queue/events';
+import { reconsiderOutages } from '../queue/outages';
 import {
 	ensureEndpoint,
 	lockEndpoint,
@@ -10,9 +13,6 @@ import {
 	updateEndpoint,
 	type EndpointRef,
 } from '.';
-import { troubledAt } from '../queue/events';
-import { reconsiderOutages } from '../queue/outages';
-import type { EndpointRow } from '../../model/rows';
 
 export interface Publication
 	extends Pick<
@@ -69,7 +69,7 @@ export async function noteSender(tx: Transaction, id: number, sender: string): P
 }
 
 /** The published workflow, as an execution or a request has seen it. */
-export interface Sighting {
+export interface WorkflowVersion {
 	version: string;
 	errorWorkflow: string;
 	stepIds: string[];
@@ -95,7 +95,11 @@ export async function confirmWiring(tx: Transaction, id: number): Promise<void> 
 }
 
 /** A new version may have mended what events ran into, so they are due at once. */
-export async function noteWorkflow(tx: Transaction, id: number, seen: Sighting): Promise<void> {
+export async function noteWorkflow(
+	tx: Transaction,
+	id: number,
+	seen: WorkflowVersion,
+): Promise<void> {
 	const { version, errorWorkflow } = seen;
 	const before = await lockEndpoint(tx, id);
 	const fieldsRead = JSON.stringify(seen.fieldsRead?.() ?? {});

@@ -1,8 +1,8 @@
 // What triggers and receivers tell each other through the inbox.
+import type { EndpointRow } from '../../model/rows';
 import type { Transaction } from '../drivers/database';
 import { sql } from '../drivers/sql';
 import { updateEndpoint } from '.';
-import type { EndpointRow } from '../../model/rows';
 
 export async function servedEndpoints(tx: Transaction): Promise<EndpointRow[]> {
 	return await tx.query(sql`SELECT * FROM shop_endpoints WHERE intake IS NOT NULL ORDER BY id`);

@@ -1,7 +1,9 @@
-import { endsInAStep } from '../queue/checkpoints';
+import type { AttemptRow, DeliveryRow, EventRow, OutageRow, RepairRow } from '../../model/rows';
 import { first, type Database, type Transaction } from '../drivers/database';
 import { join, sql } from '../drivers/sql';
+import { endsInAStep } from '../queue/checkpoints';
 import { readBody } from '../queue/events';
+import { countWaitingFor, readOutage } from '../queue/outages';
 import {
 	matching,
 	PATH,
@@ -12,8 +14,6 @@ import {
 	type WithPath,
 } from './filters';
 import { Matcher } from './mentions';
-import { countWaitingFor, readOutage } from '../queue/outages';
-import type { AttemptRow, DeliveryRow, EventRow, OutageRow, RepairRow } from '../../model/rows';
 import { reading, scan } from './scan';
 import { matchEvents, type Hit } from './search';
 

@@ -1,8 +1,8 @@
+import type { EventRow } from '../../model/rows';
 import { first, type Database, type Transaction } from '../drivers/database';
 import { join, sql } from '../drivers/sql';
 import { PATH, scanOfEvents, type EventFilters, type WithPath } from './filters';
 import { Matcher, type Place } from './mentions';
-import type { EventRow } from '../../model/rows';
 import { NEWEST, reading, scan } from './scan';
 
 export interface Hit {

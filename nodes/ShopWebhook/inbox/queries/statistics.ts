@@ -1,42 +1,13 @@
 import { HOUR_MS } from '../../basics/time';
-import { readBudget } from '../queue/budgets';
+import type { EndpointRow, EventStatus } from '../../model/rows';
+import type { Sample, Statistics } from '../../model/statistics';
 import { first, type Transaction } from '../drivers/database';
 import { sql } from '../drivers/sql';
+import { receiverSeenAt } from '../endpoints/receivers';
+import { readBudget } from '../queue/budgets';
 import { troubledAt } from '../queue/events';
 import { countWaitingFor, downSteps } from '../queue/outages';
-import { receiverSeenAt } from '../endpoints/receivers';
-import type {
-	BudgetRow,
-	DeliveryRow,
-	EndpointRow,
-	EventRow,
-	EventStatus,
-	OutageRow,
-} from '../../model/rows';
-import { readTotals, type Totals } from '../queue/tallies';
-
-type Sample = Pick<DeliveryRow, 'receivedAt' | 'verdict' | 'status' | 'durationMs'>;
-
-export interface Statistics {
-	endpoint: EndpointRow;
-	counts: Record<EventStatus, number>;
-	totals: Totals;
-	oldestPendingAt?: number;
-	/** Since when the oldest event that is handed to n8n, or running, has been so. */
-	oldestRunningAt?: number;
-	/** Pending events whose last attempt did not get through, by where and why. */
-	troubles: Array<Pick<EventRow, 'stepName' | 'fault'> & { total: number }>;
-	down: Array<OutageRow & { waiting: number }>;
-	budget?: BudgetRow;
-	receiverSeenAt: number | null;
-	/** The newest real events, newest first. */
-	latest: Array<Pick<EventRow, 'name' | 'status' | 'erasedAt'>>;
-	lastDelivery?: Sample;
-	/** Unlike the last delivery, a stranger cannot move it. */
-	lastAcceptedAt?: number;
-	/** The last hour's deliveries, at most 1,000. */
-	recent: Sample[];
-}
+import { readTotals } from '../queue/tallies';
 
 export async function oldestPendingAt(
 	tx: Transaction,

@@ -1,14 +1,15 @@
 import { randomUUID } from 'node:crypto';
 
-import { takeCheckpoints } from './checkpoints';
+import type { Hold, Wait } from '../../model/order';
+import type { EndpointRow, EventRow } from '../../model/rows';
 import type { Transaction } from '../drivers/database';
 import { manyValues, sql, values } from '../drivers/sql';
 import { readEndpoint } from '../endpoints';
+import { takeCheckpoints } from './checkpoints';
 import { lockEvent, readBody, type Lease } from './events';
 import { LEASE_MS } from './leases';
-import { findWait, isStale, type Hold, type Wait } from './ordering';
+import { findWait, isStale } from './ordering';
 import { takeProbe } from './outages';
-import type { EndpointRow, EventRow } from '../../model/rows';
 import { admitOffered, offer, resume } from './transitions';
 
 export interface Execution {

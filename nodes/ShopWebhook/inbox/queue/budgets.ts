@@ -1,6 +1,6 @@
+import type { BudgetRow } from '../../model/rows';
 import { first, type Transaction } from '../drivers/database';
 import { assign, sql, values } from '../drivers/sql';
-import type { BudgetRow } from '../../model/rows';
 
 /** Nothing while neither an option nor an answer of 429 has set a pace. */
 export async function readBudget(

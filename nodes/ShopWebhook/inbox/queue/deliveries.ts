@@ -1,10 +1,11 @@
 import { clip } from '../../basics/text';
-import { first, type Transaction } from '../drivers/database';
-import { ensureEndpoint, type EndpointRef } from '../endpoints';
 import type { DeliveryRow, EndpointRow } from '../../model/rows';
+import type { Warning } from '../../model/warning';
+import { first, type Transaction } from '../drivers/database';
 import { assign, hash, sql, values } from '../drivers/sql';
+import { ensureEndpoint, type EndpointRef } from '../endpoints';
 import { addTallies } from './tallies';
-import { raiseWarning, type Warning } from './warnings';
+import { raiseWarning } from './warnings';
 
 export type DeliveryRecord = Pick<
 	DeliveryRow,

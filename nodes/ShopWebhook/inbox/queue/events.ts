@@ -1,6 +1,6 @@
+import type { EventRow } from '../../model/rows';
 import { first, type Transaction } from '../drivers/database';
 import { assign, join, sql, type Sql } from '../drivers/sql';
-import type { EventRow } from '../../model/rows';
 import { addTallies, talliesOf } from './tallies';
 
 /** The right to one attempt. Several executions may carry it; the first to ask is admitted. */

@@ -1,8 +1,8 @@
 // Under which key an event is stored, where the delivery alone cannot tell.
-import type { Identity } from '../../senders/identity';
+import type { Identity } from '../../model/identity';
+import type { EventRow } from '../../model/rows';
 import { first, type Transaction } from '../drivers/database';
 import { hash, sql } from '../drivers/sql';
-import type { EventRow } from '../../model/rows';
 
 // More than the topics that one state of an object is sent under.
 const LOOKED_AT = 20;

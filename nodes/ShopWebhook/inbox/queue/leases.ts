@@ -1,14 +1,16 @@
 import { randomUUID } from 'node:crypto';
 
-import { readBudget } from './budgets';
+import type { Hold } from '../../model/order';
+import type { BudgetRow, EventRow } from '../../model/rows';
+import type { Settlement } from '../../model/settlement';
 import { first, type Transaction } from '../drivers/database';
 import { sql } from '../drivers/sql';
 import { lockEndpoint } from '../endpoints';
+import { readBudget } from './budgets';
 import { leasedTo, updateEvent, type Lease } from './events';
-import { findWait, wakeGroup, type Hold } from './ordering';
+import { findWait, wakeGroup } from './ordering';
 import { sendProbes } from './outages';
-import type { BudgetRow, EventRow } from '../../model/rows';
-import { applySettlement, type Settlement } from './settling';
+import { applySettlement } from './settling';
 import { offer } from './transitions';
 import { hasWork } from './watch';
 

@@ -1,14 +1,8 @@
 import { HOUR_MS } from '../../basics/time';
+import type { Hold, Wait } from '../../model/order';
+import type { EventRow, EventStatus } from '../../model/rows';
 import { first, type Transaction } from '../drivers/database';
 import { sql, type Sql } from '../drivers/sql';
-import type { EventRow, EventStatus } from '../../model/rows';
-
-/** Holds an order's events that depend on its opening event, until that is done. */
-export interface Hold {
-	forMs: number;
-}
-
-export type Wait = Pick<EventRow, 'waitsFor' | 'dueAt'>;
 
 /** A waiting event is woken when its reason ends. This is only the safety net. */
 export const RECHECK_MS = HOUR_MS;

@@ -1,9 +1,10 @@
+import type { OutageRow } from '../../model/rows';
+import type { Tell } from '../../model/settlement';
 import { first, type Transaction } from '../drivers/database';
 import { assign, sql, values, type Sql } from '../drivers/sql';
 import { troubledAt, updateEvent } from './events';
 import { RECHECK_MS } from './ordering';
-import type { OutageRow } from '../../model/rows';
-import { raiseWarning, type Warning } from './warnings';
+import { raiseWarning } from './warnings';
 
 type StepAt = Pick<OutageRow, 'endpointId' | 'stepId'>;
 
@@ -26,9 +27,6 @@ export async function countWaitingFor(tx: Transaction, step: StepAt): Promise<nu
 	const count = sql`SELECT count(*) AS total FROM events WHERE ${stoppedAt(step)}`;
 	return (await tx.query<{ total: number }>(count))[0].total;
 }
-
-/** The words for a step that is down, or up again, given how many events wait for it. */
-export type Tell = (outage: OutageRow, waiting: number) => Warning;
 
 export async function writeOutage(
 	tx: Transaction,

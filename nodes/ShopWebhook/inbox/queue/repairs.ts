@@ -1,26 +1,15 @@
-import { resumeByHand, type Execution } from './admission';
-import { endsInAStep } from './checkpoints';
+import type { Repair, RepairSubject } from '../../model/repair';
+import type { EventRow, RepairRow } from '../../model/rows';
+import type { Settlement } from '../../model/settlement';
 import type { Transaction } from '../drivers/database';
 import { sql, values } from '../drivers/sql';
 import { readEndpoint } from '../endpoints';
+import { resumeByHand, type Execution } from './admission';
+import { endsInAStep } from './checkpoints';
 import { lockEvent } from './events';
 import { GRACE_MS, LEASE_MS } from './leases';
-import type { EndpointRow, EventRow, RepairRow } from '../../model/rows';
-import { applySettlement, type Settlement } from './settling';
+import { applySettlement } from './settling';
 import { close, erase, startOver } from './transitions';
-
-export type Repair =
-	| { action: 'resume'; skipWith: string | null }
-	| { action: 'startOver' | 'erase' | 'nothing' }
-	| { action: 'markDone'; note: string }
-	| { action: 'refuse'; message: string };
-
-export interface RepairSubject {
-	event: EventRow;
-	endpoint: EndpointRow;
-	/** Its last checkpoint was taken as a changing step started, so that step can be skipped. */
-	stoppedInAStep: boolean;
-}
 
 export interface RepairRequest {
 	record: Pick<RepairRow, 'madeBy' | 'action'>;

@@ -1,35 +1,14 @@
-import { changeBudget } from './budgets';
+import type { EventRow } from '../../model/rows';
+import type { Next, Settlement, Stop, Waiter } from '../../model/settlement';
 import type { Transaction } from '../drivers/database';
 import { sql } from '../drivers/sql';
 import { readEndpoint } from '../endpoints';
+import { changeBudget } from './budgets';
 import { lockEvent, updateEvent, type Lease } from './events';
 import { RECHECK_MS } from './ordering';
-import { endOutage, readOutage, writeOutage, type Tell } from './outages';
-import type { AttemptRow, BudgetRow, Doubt, EventRow, OutageRow, Reason } from '../../model/rows';
+import { endOutage, readOutage, writeOutage } from './outages';
 import { writeHistory } from './steps';
-import { close, fail, handToWait, putOff, takeBack, type Stop } from './transitions';
-
-/** Where an event goes when its attempt has ended. */
-export type Next =
-	| { to: 'done' | 'ignored' }
-	| { to: 'waiting'; checkAt: number }
-	| { to: 'failed'; stop: Stop; doubt: Doubt | null; reason: Reason }
-	| { to: 'later'; stop: Stop; dueAt: number; announce: boolean }
-	/** It stopped before a step: one that is down, or until `dueAt`. */
-	| { to: 'held'; stop: Stop; dueAt?: number }
-	| { to: 'unstarted'; dueAt: number; note?: string };
-
-export interface Settlement {
-	next: Next;
-	attempt?: Partial<AttemptRow>;
-	/** A changing step has finished, or may have, and no checkpoint has said so. */
-	changed?: boolean;
-	/** What the failed step has shown of the other side. */
-	finding?: { stepId: string } & (
-		| { outage(before: OutageRow | undefined): OutageRow; tellDown: Tell }
-		| { tellUp: Tell; slowDown?: (budget: BudgetRow) => BudgetRow }
-	);
-}
+import { close, fail, handToWait, putOff, takeBack } from './transitions';
 
 export async function applySettlement(
 	tx: Transaction,
@@ -118,12 +97,6 @@ export async function settle(
 	const event = await lockEvent(tx, held.eventId);
 	const settlement = event?.leaseId === held.leaseId && decide(event);
 	return event && settlement ? await applySettlement(tx, event, settlement, now) : undefined;
-}
-
-/** Names an execution that went into a long Wait. */
-export interface Waiter {
-	eventId: number;
-	executionId: string;
 }
 
 /** The same for an event whose execution went on after a long Wait, without a lease. */

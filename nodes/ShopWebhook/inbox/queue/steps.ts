@@ -1,20 +1,16 @@
 // What an attempt writes while it runs.
-import { readBudget, writeBudget } from './budgets';
-import { addCheckpoint, type Checkpoint } from './checkpoints';
+import type { AttemptRow, BudgetRow, EventRow } from '../../model/rows';
+import type { Tell } from '../../model/settlement';
+import type { Turn } from '../../policy/pace';
 import { first, type Transaction } from '../drivers/database';
 import { assign, sql } from '../drivers/sql';
 import { lockEndpoint } from '../endpoints';
+import { readBudget, writeBudget } from './budgets';
+import { addCheckpoint, type Checkpoint } from './checkpoints';
 import { leasedTo, updateEvent, type Lease } from './events';
-import { endOutage, readOutage, takeProbe, type Tell } from './outages';
-import type { AttemptRow, BudgetRow, EventRow } from '../../model/rows';
+import { endOutage, readOutage, takeProbe } from './outages';
 
 export type History = Pick<AttemptRow, 'steps' | 'checkpointMs'>;
-
-export interface Turn {
-	budget: BudgetRow;
-	/** 0 if the turn is this step's. */
-	waitMs: number;
-}
 
 export interface StepStart {
 	stepId: string;

@@ -1,14 +1,16 @@
 import { clip } from '../../basics/text';
-import type { Identity } from '../../senders/identity';
-import type { Backlog } from './backlog';
+import type { Identity } from '../../model/identity';
+import type { Role } from '../../model/order';
+import type { EndpointRow, EventRow } from '../../model/rows';
+import type { Warning } from '../../model/warning';
 import { first, type Transaction } from '../drivers/database';
-import { insertDelivery } from './deliveries';
-import { ensureEndpoint, updateEndpoint, type EndpointRef } from '../endpoints';
-import { keyOf } from './keys';
-import type { EndpointRow, EventRow, Role } from '../../model/rows';
 import { hash, sql, values } from '../drivers/sql';
+import { ensureEndpoint, updateEndpoint, type EndpointRef } from '../endpoints';
+import type { Backlog } from './backlog';
+import { insertDelivery } from './deliveries';
+import { keyOf } from './keys';
 import { addTallies, talliesOf } from './tallies';
-import { raiseWarning, type Warning } from './warnings';
+import { raiseWarning } from './warnings';
 
 export interface Arrival extends Identity {
 	body: Uint8Array;

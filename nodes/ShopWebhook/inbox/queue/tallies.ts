@@ -1,16 +1,14 @@
 // Running counts by quarter of an hour, so that no figure needs a walk over the events. Every time
 // zone's day begins with a quarter.
 import { DAY_MS, MINUTE_MS } from '../../basics/time';
+import type { EventRow } from '../../model/rows';
+import type { TallyKind, Totals } from '../../model/statistics';
 import type { Transaction } from '../drivers/database';
 import { join, manyValues, sql } from '../drivers/sql';
-import type { EventRow, EventStatus } from '../../model/rows';
 
 const QUARTER_MS = 15 * MINUTE_MS;
 /** Older quarters are folded into quarter 0. */
 const DETAIL_MS = 8 * DAY_MS;
-
-/** Events count under the time they were received, and running ones as pending. */
-export type TallyKind = `status ${Exclude<EventStatus, 'running'>}` | `answer ${string}` | 'orders';
 
 export interface Tally {
 	at: number;
@@ -72,8 +70,6 @@ export async function tallyOpenAsFailed(tx: Transaction): Promise<void> {
 	for (const tally of open)
 		await addTallies(tx, tally.endpointId, [{ ...tally, kind: 'status failed' }]);
 }
-
-export type Totals = Partial<Record<TallyKind, number>>;
 
 export async function readTotals(tx: Transaction, endpointId: number): Promise<Totals> {
 	const rows = await tx.query<Tally>(sql`SELECT kind, CAST(sum(total) AS BIGINT) AS total

@@ -1,13 +1,12 @@
 // Every change of an event's status. The caller holds the locks that `lockEvent` takes.
-import { dropCheckpoints } from './checkpoints';
+import type { EventRow, LeasePhase } from '../../model/rows';
+import type { Stop } from '../../model/settlement';
 import { first, type Transaction } from '../drivers/database';
 import { assign, sql } from '../drivers/sql';
+import { dropCheckpoints } from './checkpoints';
 import { dropBodies, leasedTo, type Lease } from './events';
 import { wakeGroup } from './ordering';
-import type { EventRow, LeasePhase } from '../../model/rows';
 import { addTallies, talliesOf, tallyOpenAsFailed } from './tallies';
-
-export type Stop = Pick<EventRow, 'stepId' | 'stepName' | 'fault' | 'note'>;
 
 const UNLEASED = { leaseId: null, leasePhase: null, leaseUntil: null };
 const NOT_QUEUED = { dueAt: 0, waitsFor: null, announceAt: null };

@@ -1,14 +1,8 @@
 import { MINUTE_MS } from '../../basics/time';
-import type { Transaction } from '../drivers/database';
 import type { EventRow } from '../../model/rows';
+import type { Warning } from '../../model/warning';
+import type { Transaction } from '../drivers/database';
 import { sql, values } from '../drivers/sql';
-
-export interface Warning {
-	kind: string;
-	message: string;
-	/** No other warning of this kind is raised for so long. */
-	quietMs: number;
-}
 
 /** False if one of its kind keeps it quiet. */
 export async function raiseWarning(

@@ -1,8 +1,8 @@
 // One question for all endpoints, so that an idle one costs no question of its own. The subqueries
 // are aggregates, because Postgres may answer an EXISTS by reading the whole table.
+import type { EndpointRow } from '../../model/rows';
 import type { Transaction } from '../drivers/database';
 import { sql, type Sql } from '../drivers/sql';
-import type { EndpointRow } from '../../model/rows';
 
 export type Chore = 'dispatch' | 'seal' | 'attend';
 export type Wanted = Pick<EndpointRow, 'workflowId' | 'nodeId'> & { chore: Chore };

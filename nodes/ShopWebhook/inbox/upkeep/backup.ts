@@ -1,14 +1,15 @@
 // A backup is a file in the built-in inbox's format, whichever database it came from.
 import { closeSync, existsSync, openSync } from 'node:fs';
 
+import type { Warning } from '../../model/warning';
 import { first, type Database, type Transaction } from '../drivers/database';
-import { FORMAT_VERSION } from '../migrations';
 import type { PostgresDatabase } from '../drivers/postgres';
-import { manyValues, sql, Sql, type Value } from '../drivers/sql';
+import { manyValues, Sql, sql, type Value } from '../drivers/sql';
 import { loadSqlite, SqliteDatabase } from '../drivers/sqlite';
 import { receiverSeenAt } from '../endpoints/receivers';
+import { FORMAT_VERSION } from '../migrations';
 import { doubtAllOpen } from '../queue/transitions';
-import { raiseWarning, type Warning } from '../queue/warnings';
+import { raiseWarning } from '../queue/warnings';
 
 type Row = Record<string, Value>;
 

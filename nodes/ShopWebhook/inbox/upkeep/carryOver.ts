@@ -1,4 +1,6 @@
+import type { DeliveryRow, EventRow } from '../../model/rows';
 import { first, type Database, type Transaction } from '../drivers/database';
+import { join, sql, values, type Value } from '../drivers/sql';
 import {
 	ensureEndpoint,
 	findEndpoint,
@@ -7,9 +9,7 @@ import {
 	type EndpointRef,
 } from '../endpoints';
 import { deleteEvents, oneStep, readBody } from '../queue/events';
-import type { DeliveryRow, EventRow } from '../../model/rows';
 import { addTallies, talliesOf } from '../queue/tallies';
-import { join, sql, values, type Value } from '../drivers/sql';
 
 const HISTORY = ['attempts', 'checkpoints', 'repairs'] as const;
 

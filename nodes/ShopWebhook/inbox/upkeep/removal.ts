@@ -1,9 +1,9 @@
-import { refreshBudget } from '../queue/budgets';
+import type { EventRow } from '../../model/rows';
 import type { Transaction } from '../drivers/database';
 import { sql } from '../drivers/sql';
 import { lockEndpoint } from '../endpoints';
+import { refreshBudget } from '../queue/budgets';
 import { deleteEvents, oneStep } from '../queue/events';
-import type { EventRow } from '../../model/rows';
 
 const STEP = 100;
 

@@ -1,9 +1,10 @@
 import { DAY_MS } from '../../basics/time';
+import type { EventRow } from '../../model/rows';
+import { MAX_REPLAY_WINDOW_SECONDS } from '../../policy/settings';
 import type { Transaction } from '../drivers/database';
+import { sql } from '../drivers/sql';
 import { lockEndpoint } from '../endpoints';
 import { deleteEvents, dropBodies, oneStep } from '../queue/events';
-import type { EventRow } from '../../model/rows';
-import { sql } from '../drivers/sql';
 import { foldTallies } from '../queue/tallies';
 
 export interface Retention {
@@ -11,7 +12,6 @@ export interface Retention {
 	keepKeysDays: number;
 }
 
-export const MAX_REPLAY_WINDOW_SECONDS = 86_400;
 // A request dated one window ahead stays acceptable for two.
 const KEEP_FINGERPRINTS_MS = 2 * MAX_REPLAY_WINDOW_SECONDS * 1000 + 1000;
 const STEP = 100;

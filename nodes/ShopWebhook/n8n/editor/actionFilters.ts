@@ -83,7 +83,7 @@ export const eventFilters = filters('event', [
 export const deliveryFilters = filters('delivery', [
 	...identity,
 	{
-		displayName: 'Outcome',
+		displayName: 'Judgement',
 		name: 'outcome',
 		type: 'options',
 		default: 'refused',

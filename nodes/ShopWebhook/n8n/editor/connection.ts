@@ -9,8 +9,8 @@ import { describeError } from '../../basics/failures';
 import { loginProblem, toLogin } from '../../dashboard/login';
 import { Inbox } from '../../inbox';
 import { PostgresDatabase, type PostgresConfig } from '../../inbox/drivers/postgres';
-import { toCredential } from '../../verify/credential';
 import { credentialProblem, isUndecided } from '../../senders/credentialProblem';
+import { toCredential } from '../../verify/credential';
 import { MIN_KEY_LENGTH } from '../../verify/seal';
 
 const UNDECIDED =

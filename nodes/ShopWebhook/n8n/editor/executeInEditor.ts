@@ -1,16 +1,17 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 
-import { describeMismatch } from '../../policy/mismatch';
+import { describeMismatch, SENDER_ERROR_ADVICE } from '../../messages/senderWarnings';
+import { describeUnknownSteps } from '../../messages/warnings';
+import { describeShifts } from '../../messages/wiring';
+import { isMismatch } from '../../policy/mismatch';
 import { onOutput, route, testOutput } from '../../policy/outputs';
-import { SENDER_ERROR_ADVICE } from '../../messages/senderWarnings';
 import type { Settings } from '../../policy/settings';
 import { unknownSafeSteps } from '../../policy/steps';
-import { describeUnknownSteps } from '../../messages/warnings';
-import { describeShifts, readWiring, shiftsBetween, type Wiring } from '../../policy/wiring';
-import { SENDER_ERROR } from '../../senders/identity';
+import { readWiring, shiftsBetween, type Wiring } from '../../policy/wiring';
+import { SENDER_ERROR } from '../../senders/woocommerce';
 import { endpointRef, executionOf, inboxOpener, readSettings } from '../context';
 import { readCredential } from '../credentials';
-import { sightWorkflow } from '../engine';
+import { snapshotOf } from '../engine/workflow';
 import { toError } from '../toError';
 
 const STAND_IN =
@@ -28,11 +29,11 @@ async function acceptedWiring(context: IExecuteFunctions): Promise<Wiring | unde
 async function warnOfSettings(context: IExecuteFunctions, settings: Settings): Promise<void> {
 	const sender = (await readCredential(context, true).catch(() => undefined))?.scheme;
 	const { safeSteps } = settings;
-	const { stepNames, wiring } = sightWorkflow(context, safeSteps);
+	const { stepNames, wiring } = snapshotOf(context, safeSteps);
 	const unknown = unknownSafeSteps(stepNames, safeSteps);
 	const shifts = shiftsBetween(await acceptedWiring(context), wiring);
 	const messages = [
-		sender && describeMismatch(sender, settings),
+		sender && isMismatch(sender, settings) && describeMismatch(sender, settings),
 		unknown.length > 0 && describeUnknownSteps(unknown.map(plain)),
 		shifts.length > 0 && describeShifts(shifts).replace(/[<&]/g, '?'),
 	];

@@ -10,11 +10,11 @@ import { describeError } from '../../basics/failures';
 import { quote } from '../../basics/text';
 import { storedBody, toItem } from '../../policy/item';
 import { listOutputs, type Output } from '../../policy/outputs';
-import { sampleBody, SAMPLES } from '../../senders/samples';
+import { isSender, SENDERS } from '../../senders';
+import { describingHeaders } from '../../senders/headers';
+import { sampleBody } from '../../senders/samples';
 import { parseBody, type Json } from '../../verify/body';
 import { toCredential, type Credential } from '../../verify/credential';
-import { describingHeaders } from '../../senders/identity';
-import { isSender } from '../../senders';
 import { endpointRef, openForUser, parameter, readSettings, settingsProblem } from '../context';
 import { credentialId, readCredential } from '../credentials';
 import { callOwnUrl } from '../ownUrl';
@@ -59,7 +59,7 @@ function ownBody(context: IHookFunctions): Json {
 
 async function inventedItem(context: IHookFunctions, isOwn: boolean): Promise<IDataObject> {
 	const credential = await sampleSender(context);
-	const samples = SAMPLES[credential.scheme];
+	const samples = SENDERS[credential.scheme].samples;
 	const [first] = readSettings(context).outputs;
 	const firstName = first.pattern === '*' ? samples.mainEvent : (first.pattern ?? '');
 	const occasion = {

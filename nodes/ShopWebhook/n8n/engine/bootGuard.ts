@@ -7,11 +7,11 @@ import { join } from 'node:path';
 import { escape, unescape } from 'node:querystring';
 
 import { isQueueMode, n8nUsesPostgres, n8nVariable, ownFolder } from '../../basics/environment';
+import { SENDERS } from '../../senders';
 import { toCredential } from '../../verify/credential';
-import { SCHEMES } from '../../verify/schemes';
 
-const SIGNATURE_HEADERS = Object.values(SCHEMES).flatMap((scheme) =>
-	scheme.format(toCredential({})).headers.map((name) => name.toLowerCase()),
+const SIGNATURE_HEADERS = Object.values(SENDERS).flatMap(({ signing }) =>
+	signing.format(toCredential({})).headers.map((name) => name.toLowerCase()),
 );
 
 /** No credential, and so no Postgres inbox, can be read that early. A file names our paths. */
@@ -26,7 +26,8 @@ export class BootGuard {
 		} catch {
 			// No list, for whatever reason, must not keep the package from loading.
 		}
-		// After an update, or in a new container, there are endpoints but no list. A signature must do.
+		// After an update, or in a new container, there are endpoints but no list of their paths. Then
+		// any request with a known signature header is treated as ours.
 		const mayHaveEndpoints = isQueueMode() || n8nUsesPostgres() || existsSync(ownFolder());
 		const prefix = `/${n8nVariable('N8N_ENDPOINT_WEBHOOK') ?? 'webhook'}/`;
 

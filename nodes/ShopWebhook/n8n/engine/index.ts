@@ -1,14 +1,11 @@
 // The one file that knows n8n-core's lifecycle hooks and run data. Neither is part of the node
 // API, so `Engine.of` checks for them, and docs/architecture.md lists what is relied on.
-import { createHash } from 'node:crypto';
 import type { ExecuteContext, ExecutionLifecycleHooks } from 'n8n-core';
 import type {
 	ExecutionError,
-	FunctionsBase,
 	IDataObject,
 	IExecuteData,
 	IExecuteFunctions,
-	INode,
 	INodeExecutionData,
 	IRun,
 	IRunData,
@@ -16,198 +13,21 @@ import type {
 	ISourceData,
 	ITaskData,
 	ITaskStartedData,
-	Workflow,
 } from 'n8n-workflow';
 
 import { describeError } from '../../basics/failures';
 import { quote } from '../../basics/text';
+import type { Outline, Wire } from '../../model/outline';
 import type { Report } from '../../policy/ending';
-import type { StepError } from '../../policy/faults';
-import { fieldsRead } from '../../policy/fieldsRead';
-import {
-	canRefeed,
-	fit,
-	reachable,
-	type Outline,
-	type Position,
-	type Wire,
-} from '../../policy/fit';
-import { natureOf, type StepNode } from '../../policy/steps';
-import { HANDLED } from '../../messages/warnings';
-import { wiringOf } from '../../policy/wiring';
+import { canRefeed, fit, reachable, type Position } from '../../policy/fit';
 import type { Follower, RunEnd, StartingStep } from '../../worker/attempt/run';
-import type { WorkflowSighting } from '../../worker/chores/snapshot';
+import type { WorkflowSnapshot } from '../../worker/chores/snapshot';
+import { forErrorWorkflow, toStepError } from './errors';
+import { readRecord, waitsUntil } from './reports';
+import { outlineOf, sideKinds, toSnapshot, toStepNode } from './workflow';
 
 type Live = NonNullable<IRunExecutionData['executionData']>;
 type Sources = Array<ISourceData | null>;
-
-// The workflow
-
-const digest = (text: string): string =>
-	createHash('sha256').update(text).digest('base64url').slice(0, 16);
-
-const nodesOf = (workflow: Workflow): INode[] =>
-	Object.values(workflow.nodes).filter(({ type }) => type !== 'n8n-nodes-base.stickyNote');
-
-/** The kinds of connection other than the main one, such as `ai_tool`. */
-const sideKinds = (connections?: Workflow['connectionsBySourceNode'][string]): string[] =>
-	Object.keys(connections ?? {}).filter(
-		(kind) => kind !== 'main' && connections?.[kind].flat().some(Boolean),
-	);
-
-function toStepNode(workflow: Workflow, node: INode): StepNode {
-	const hasSubNodes = sideKinds(workflow.connectionsByDestinationNode[node.name]).length > 0;
-	// Workflow JSON that was written by hand may have no ids.
-	return { ...node, id: node.id ?? node.name, hasSubNodes };
-}
-
-function outlineOf(workflow: Workflow, safeSteps: string[]): Outline {
-	// Renaming a node rewrites the expressions that name it, which is no edit.
-	const byId = (text: string): string =>
-		text.replace(
-			/\$\((?:'|\\")(.{1,200}?)(?:'|\\")\)/g,
-			(all, name: string) => workflow.nodes[name]?.id ?? all,
-		);
-	const nodes = nodesOf(workflow).map((node) => {
-		const step = toStepNode(workflow, node);
-		const { id, name, type } = step;
-		const { kind, callsOut } = natureOf(step, safeSteps);
-		const content = [
-			node.typeVersion,
-			node.parameters,
-			node.credentials,
-			!node.disabled,
-			node.onError,
-		];
-		return { id, name, type, kind, callsOut, print: digest(byId(JSON.stringify(content))) };
-	});
-	const wires = Object.entries(workflow.connectionsBySourceNode).flatMap(([from, { main = [] }]) =>
-		main.flatMap((targets, output) =>
-			(targets ?? []).map(({ node, index }) => ({ from, output, to: node, input: index })),
-		),
-	);
-	return { nodes, wires };
-}
-
-/** The workflow as this context has it. Only an execution's or a request's is up to date. */
-export function sightWorkflow(context: FunctionsBase, safeSteps: string[]): WorkflowSighting {
-	const { workflow } = context as Partial<ExecuteContext>;
-	const outline =
-		workflow?.nodes && workflow.connectionsBySourceNode && outlineOf(workflow, safeSteps);
-	return toSighting(context, outline);
-}
-
-function toSighting(context: FunctionsBase, outline: Outline | undefined): WorkflowSighting {
-	const trigger = context.getNode();
-	const nodes = outline?.nodes ?? context.getChildNodes(trigger.name);
-	const chosen = context.getWorkflowSettings().errorWorkflow?.replace(/^DEFAULT$/, '');
-	const { workflow } = context as ExecuteContext;
-	const ownErrorTrigger = nodes.some(({ type }) => type === 'n8n-nodes-base.errorTrigger');
-	return {
-		version: digest(JSON.stringify(outline ?? nodes)),
-		errorWorkflow: chosen || (ownErrorTrigger ? 'itself' : ''),
-		stepIds: outline?.nodes.map(({ id }) => id) ?? [],
-		stepNames: nodes.map(({ name }) => name),
-		wiring:
-			outline &&
-			wiringOf(trigger, outline, workflow.connectionsBySourceNode[trigger.name]?.main?.length ?? 0),
-		fieldsRead:
-			outline &&
-			(() =>
-				fieldsRead(
-					nodesOf(workflow).map((node) => toStepNode(workflow, node)),
-					outline.wires,
-				)),
-	};
-}
-
-// Errors and endings
-
-interface ErrorFields {
-	name?: string;
-	message?: string;
-	stack?: string;
-	description?: unknown;
-	httpCode?: string | null;
-	code?: unknown;
-	messages?: unknown[];
-	context?: { itemIndex?: number };
-	failure?: { retryAfterMs?: number; resetsAtEpochMs?: number };
-	errorResponse?: { headers?: IDataObject; response?: { headers?: IDataObject } };
-}
-
-function retryAfterMs({ failure, errorResponse }: ErrorFields): number | undefined {
-	const header = String((errorResponse?.response ?? errorResponse)?.headers?.['retry-after'] ?? '');
-	const until =
-		failure?.resetsAtEpochMs ??
-		(/^\d+$/.test(header) ? Date.now() + 1000 * Number(header) : Date.parse(header));
-	return failure?.retryAfterMs ?? (until ? until - Date.now() : undefined);
-}
-
-function toStepError(error: ExecutionError): StepError {
-	const fields = error as ErrorFields;
-	return {
-		name: fields.name,
-		message: fields.message ?? '',
-		code: String(fields.httpCode ?? (typeof fields.code === 'string' ? fields.code : '')),
-		description: typeof fields.description === 'string' ? fields.description : undefined,
-		originals: fields.messages?.map(String),
-		itemIndex: fields.context?.itemIndex,
-		retryAfterMs: retryAfterMs(fields),
-	};
-}
-
-/**
- * The error as the error workflow gets it. Erase cannot name that workflow's executions, so the
- * request and the raw answer stay out; the failed step keeps them.
- */
-function forErrorWorkflow(error: ExecutionError, handled: boolean): ExecutionError {
-	const { message = '', stack = '', context } = error as ErrorFields;
-	const marked = handled && !message.endsWith(HANDLED) ? `${message} ${HANDLED}` : message;
-	const frames = stack.split('\n').filter((line) => /^\s+at /.test(line));
-	const slim = {
-		context: { itemIndex: context?.itemIndex },
-		stack: [marked, ...frames].join('\n'),
-	};
-	const dropped = { messages: [], errorResponse: undefined, cause: undefined };
-	return Object.assign({}, error, slim, dropped, { message: marked });
-}
-
-/** Only a Wait for a set time cannot be ended early. */
-function waitsUntil({ waitTill, executionData }: IRunExecutionData): number | undefined {
-	const node = executionData?.nodeExecutionStack[0]?.node;
-	const timed =
-		node?.type === 'n8n-nodes-base.wait' &&
-		!['webhook', 'form'].includes(String(node.parameters.resume));
-	return timed && waitTill ? new Date(waitTill).getTime() : undefined;
-}
-
-/** What became of an execution that went into a long Wait. Success is not read here, but heard. */
-export function readRecord(record: IRunExecutionData | undefined): Report {
-	if (!record) return { kind: 'unknown', afterWait: true };
-	const { error, lastNodeExecuted: stepName } = record.resultData;
-	if (error) return { kind: 'unknown', afterWait: true, stepName, error: toStepError(error) };
-	const rest = record.executionData?.nodeExecutionStack.length;
-	return rest === 0 && !record.waitTill
-		? { kind: 'succeeded' }
-		: { kind: 'waiting', until: waitsUntil(record) };
-}
-
-/** What n8n tells the trigger of an execution that it started. */
-export function readReport(report: PromiseSettledResult<IRun | undefined>): Report {
-	const unknown = { kind: 'unknown', afterWait: false } as const;
-	if (report.status === 'rejected')
-		return { ...unknown, error: { message: describeError(report.reason) } };
-	const run = report.value;
-	// Without the hooks, nothing would tell of the end after a long Wait.
-	if (run?.status === 'success' || run?.status === 'waiting') return { kind: 'succeeded' };
-	const { error, lastNodeExecuted: stepName } = run?.data?.resultData ?? {};
-	return {
-		...unknown,
-		stepName,
-		error: error ? toStepError(error) : { message: 'no reason given' },
-	};
-}
 
 // Checkpoints
 
@@ -396,9 +216,9 @@ export class Engine {
 		return usable && hooks && live ? new Engine(context, hooks, live, safeSteps) : undefined;
 	}
 
-	/** As `sightWorkflow`, from the outline that the checkpoints need anyway. */
-	sight(): WorkflowSighting {
-		return toSighting(this.context, this.outline.outline);
+	/** As `snapshotOf`, from the outline that the checkpoints need anyway. */
+	sight(): WorkflowSnapshot {
+		return toSnapshot(this.context, this.outline.outline);
 	}
 
 	/** A retry starts with its old run's data, but only the inbox says what has been done. */

@@ -1,71 +1,76 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
 import { counted, quote } from '../../basics/text';
+import { foreignProblem } from '../../messages/warnings';
 import type { EndpointRow } from '../../model/rows';
 import { isDispatcherAlive, isForeign, ownFirst } from '../../policy/health';
-import { foreignProblem } from '../../messages/warnings';
 import { shiftsOf } from '../../policy/wiring';
 import { asked } from '../identity';
-import { caller, fail, read, readCollection, type Call, type Operation } from './call';
 import { healthView, NO_ENDPOINT, noEndpointView } from './healthView';
+import { caller, fail, read, readCollection, type Invocation, type Operation } from './invocation';
 
 const LOOK = { tries: 20, everyMs: 200 };
 
-const me = ({ context }: Call): string | undefined => asked(context).me;
+const me = ({ context }: Invocation): string | undefined => asked(context).me;
 
 /** The named endpoint, or all of the credential's.  */
-async function chosen(call: Call): Promise<EndpointRow[]> {
-	const { credentialId, endpoint: path } = readCollection(call, 'options');
-	const all = (await call.inbox.endpointsOf(credentialId)).filter(
+async function chosen(invocation: Invocation): Promise<EndpointRow[]> {
+	const { credentialId, endpoint: path } = readCollection(invocation, 'options');
+	const all = (await invocation.inbox.endpointsOf(credentialId)).filter(
 		(endpoint) => path === undefined || endpoint.path === path,
 	);
-	return ownFirst(all, me(call));
+	return ownFirst(all, me(invocation));
 }
 
-async function chosenOwn(call: Call): Promise<EndpointRow[]> {
-	const endpoints = await chosen(call);
-	if (endpoints.length === 0) fail(call, NO_ENDPOINT);
-	if (isForeign(endpoints[0], me(call))) fail(call, foreignProblem(me(call) ?? ''));
+async function chosenOwn(invocation: Invocation): Promise<EndpointRow[]> {
+	const endpoints = await chosen(invocation);
+	if (endpoints.length === 0) fail(invocation, NO_ENDPOINT);
+	if (isForeign(endpoints[0], me(invocation)))
+		fail(invocation, foreignProblem(me(invocation) ?? ''));
 	return endpoints;
 }
 
-function onlyOne(call: Call, endpoints: EndpointRow[]): EndpointRow {
-	if (endpoints.length === 0) fail(call, NO_ENDPOINT);
+function onlyOne(invocation: Invocation, endpoints: EndpointRow[]): EndpointRow {
+	if (endpoints.length === 0) fail(invocation, NO_ENDPOINT);
 	if (endpoints.length === 1) return endpoints[0];
 	const paths = endpoints.map(({ path }) => quote(path)).join(', ');
-	return fail(call, `This credential has several endpoints: ${paths}. Name one under Options.`);
+	return fail(
+		invocation,
+		`This credential has several endpoints: ${paths}. Name one under Options.`,
+	);
 }
 
 /** Has the trigger look at its workflow again. Before saying that nobody would be told, waits for it. */
-async function withFreshLook(call: Call, endpoint: EndpointRow): Promise<EndpointRow> {
-	if (!isDispatcherAlive(endpoint, Date.now()) || isForeign(endpoint, me(call))) return endpoint;
+async function withFreshLook(invocation: Invocation, endpoint: EndpointRow): Promise<EndpointRow> {
+	if (!isDispatcherAlive(endpoint, Date.now()) || isForeign(endpoint, me(invocation)))
+		return endpoint;
 	// Still asked from last time: this trigger cannot look.
 	if (endpoint.lookWanted) return endpoint;
-	await call.inbox.askForLook(endpoint.id);
+	await invocation.inbox.askForLook(endpoint.id);
 	let fresh = { ...endpoint, lookWanted: 1 };
 	for (let tries = 0; fresh.lookWanted && !endpoint.errorWorkflow && tries < LOOK.tries; tries++) {
 		await sleep(LOOK.everyMs);
-		fresh = await call.inbox.endpoint(endpoint.id);
+		fresh = await invocation.inbox.endpoint(endpoint.id);
 	}
 	return fresh;
 }
 
 const setPaused =
 	(paused: boolean): Operation =>
-	async (call) => {
-		const endpoints = await chosenOwn(call);
+	async (invocation) => {
+		const endpoints = await chosenOwn(invocation);
 		for (const { id } of endpoints)
-			await call.inbox.setPaused(id, paused, caller(call), Date.now());
+			await invocation.inbox.setPaused(id, paused, caller(invocation), Date.now());
 		return endpoints.map(({ path }) => ({ endpoint: path, paused }));
 	};
 
 export const ENDPOINT_OPERATIONS: Record<string, Operation> = {
-	async 'endpoint:getHealth'(call) {
-		const { inbox } = call;
+	async 'endpoint:getHealth'(invocation) {
+		const { inbox } = invocation;
 		const endpoints = await Promise.all(
-			(await chosen(call)).map(async (one) => await withFreshLook(call, one)),
+			(await chosen(invocation)).map(async (one) => await withFreshLook(invocation, one)),
 		);
-		const reader = { ...asked(call.context), timeZone: call.context.getTimezone() };
+		const reader = { ...asked(invocation.context), timeZone: invocation.context.getTimezone() };
 		const views = [];
 		for (const endpoint of endpoints) {
 			const now = Date.now();
@@ -77,9 +82,9 @@ export const ENDPOINT_OPERATIONS: Record<string, Operation> = {
 	'endpoint:pause': setPaused(true),
 	'endpoint:unpause': setPaused(false),
 
-	async 'endpoint:confirmWiring'(call) {
-		const endpoint = onlyOne(call, await chosenOwn(call));
-		await call.inbox.confirmWiring(endpoint.id);
+	async 'endpoint:confirmWiring'(invocation) {
+		const endpoint = onlyOne(invocation, await chosenOwn(invocation));
+		await invocation.inbox.confirmWiring(endpoint.id);
 		return [
 			{
 				endpoint: endpoint.path,
@@ -88,30 +93,30 @@ export const ENDPOINT_OPERATIONS: Record<string, Operation> = {
 		];
 	},
 
-	async 'endpoint:handOver'(call) {
-		const owner = String(read(call, 'owner')).trim().toLowerCase();
-		if (call.inbox.place.kind !== 'postgres')
-			fail(call, "The built-in inbox moves with n8n's folder, and needs no hand-over.");
+	async 'endpoint:handOver'(invocation) {
+		const owner = String(read(invocation, 'owner')).trim().toLowerCase();
+		if (invocation.inbox.place.kind !== 'postgres')
+			fail(invocation, "The built-in inbox moves with n8n's folder, and needs no hand-over.");
 		if (!/^[\da-f]{12}$/.test(owner))
 			fail(
-				call,
+				invocation,
 				'The code has twelve letters and digits. Take it from the warning of the new n8n.',
 			);
-		const endpoint = onlyOne(call, await chosen(call));
-		if (endpoint.owner !== owner) await call.inbox.handOver(endpoint.id, owner);
+		const endpoint = onlyOne(invocation, await chosen(invocation));
+		if (endpoint.owner !== owner) await invocation.inbox.handOver(endpoint.id, owner);
 		return [{ endpoint: endpoint.path, owner }];
 	},
 
-	async 'endpoint:remove'(call) {
-		const { inbox } = call;
-		const endpoint = onlyOne(call, await chosen(call));
+	async 'endpoint:remove'(invocation) {
+		const { inbox } = invocation;
+		const endpoint = onlyOne(invocation, await chosen(invocation));
 		const name = `The endpoint ${quote(endpoint.path)}`;
 		if (isDispatcherAlive(endpoint, Date.now()))
-			fail(call, `${name} is in use. Unpublish or delete its workflow first.`);
+			fail(invocation, `${name} is in use. Unpublish or delete its workflow first.`);
 		const open = await inbox.countEvents(endpoint.id, ['pending', 'running', 'waiting', 'failed']);
-		if (open > 0 && read(call, 'dropOpenEvents', false) !== true) {
+		if (open > 0 && read(invocation, 'dropOpenEvents', false) !== true) {
 			fail(
-				call,
+				invocation,
 				`${name} has ${counted(open, 'open event')}. Publish a workflow with this path and credential to run them, or switch on "Drop Open Events".`,
 			);
 		}

@@ -3,8 +3,8 @@ import { NodeOperationError, type IExecuteFunctions, type INodeExecutionData } f
 import { describeError } from '../../basics/failures';
 import type { Inbox } from '../../inbox';
 import { openForUser } from '../context';
-import { fail, type Call, type Operation } from './call';
 import { ENDPOINT_OPERATIONS } from './endpoints';
+import { fail, type Invocation, type Operation } from './invocation';
 import { LOOKUPS } from './lookups';
 import { arrivalOf, REPAIRS } from './repairs';
 
@@ -17,10 +17,11 @@ const OPERATIONS: Record<string, Operation | undefined> = {
 /** Get Many gives the newest first, but a line item must not get going before its order. */
 async function inOrderOfArrival(
 	indexes: number[],
-	call: (index: number) => Promise<Call>,
+	invocation: (index: number) => Promise<Invocation>,
 ): Promise<number[]> {
 	const times: Array<[number, number]> = [];
-	for (const index of indexes) times[index] = await call(index).then(arrivalOf, () => [0, index]);
+	for (const index of indexes)
+		times[index] = await invocation(index).then(arrivalOf, () => [0, index]);
 	return indexes.sort((a, b) => times[a][0] - times[b][0] || times[a][1] - times[b][1]);
 }
 
@@ -36,7 +37,7 @@ function keyOf(context: IExecuteFunctions, index: number): { idempotencyKey?: st
 export async function runOperation(context: IExecuteFunctions): Promise<INodeExecutionData[]> {
 	const name = ['resource', 'operation'].map((part) => context.getNodeParameter(part, 0)).join(':');
 	let opening: Promise<Inbox> | undefined;
-	const callFor = async (itemIndex: number): Promise<Call> => ({
+	const invocationFor = async (itemIndex: number): Promise<Invocation> => ({
 		context,
 		itemIndex,
 		inbox: await (opening ??= openForUser(context)),
@@ -44,17 +45,17 @@ export async function runOperation(context: IExecuteFunctions): Promise<INodeExe
 	const given = context.getInputData().map((_, index) => index);
 	// Stopping midway would hide which events were changed already.
 	const bulk = name in REPAIRS && given.length > 1;
-	if (bulk && !context.continueOnFail()) await callFor(0);
+	if (bulk && !context.continueOnFail()) await invocationFor(0);
 
 	const results: INodeExecutionData[] = [];
 	let refused = 0;
-	for (const item of bulk ? await inOrderOfArrival(given, callFor) : given) {
+	for (const item of bulk ? await inOrderOfArrival(given, invocationFor) : given) {
 		try {
-			const call = await callFor(item);
+			const invocation = await invocationFor(item);
 			const operation =
 				OPERATIONS[name] ??
-				fail(call, `There is no operation "${name}". Choose one from the list.`);
-			for (const json of await operation(call)) results.push({ json, pairedItem: { item } });
+				fail(invocation, `There is no operation "${name}". Choose one from the list.`);
+			for (const json of await operation(invocation)) results.push({ json, pairedItem: { item } });
 		} catch (error) {
 			if (!bulk && !context.continueOnFail())
 				throw new NodeOperationError(context.getNode(), error as Error, { itemIndex: item });

@@ -9,15 +9,15 @@ import {
 	readCollection,
 	readLimit,
 	readTarget,
-	type Call,
+	type Invocation,
 	type Operation,
-} from './call';
+} from './invocation';
 import { deliveryView, storyView, unreadableView } from './views';
 
 /** n8n keeps what a node returns. So a body is given only on request, and Erase learns of it. */
-async function storyViews(call: Call, stories: Story[]): Promise<IDataObject[]> {
-	const { context, inbox } = call;
-	const withBody = read(call, 'includeBody', false) === true;
+async function storyViews(invocation: Invocation, stories: Story[]): Promise<IDataObject[]> {
+	const { context, inbox } = invocation;
+	const withBody = read(invocation, 'includeBody', false) === true;
 	const copied = stories.filter((story) => (withBody && story.body) || quotesBody(story));
 	const ids = copied.map(({ event }) => event.id);
 	if (ids.length > 0) await inbox.noteCopies(ids, executionOf(context), Date.now());
@@ -25,7 +25,7 @@ async function storyViews(call: Call, stories: Story[]): Promise<IDataObject[]> 
 }
 
 /** Given one more than the limit, says that there are more. */
-function upTo({ context }: Call, limit: number, views: IDataObject[]): IDataObject[] {
+function upTo({ context }: Invocation, limit: number, views: IDataObject[]): IDataObject[] {
 	if (views.length <= limit) return views;
 	const message = `More than these ${limit} match. Switch on "Return All" to get them all.`;
 	context.addExecutionHints({ message, type: 'warning', location: 'outputPane' });
@@ -33,36 +33,41 @@ function upTo({ context }: Call, limit: number, views: IDataObject[]): IDataObje
 }
 
 export const LOOKUPS: Record<string, Operation> = {
-	async 'event:get'(call) {
-		const target = readTarget(call);
-		const stories = await call.inbox.findEvents(target, Infinity);
+	async 'event:get'(invocation) {
+		const target = readTarget(invocation);
+		const stories = await invocation.inbox.findEvents(target, Infinity);
 		exactlyOne(
-			call,
+			invocation,
 			stories.map(({ event }) => event),
 			target,
 		);
-		return await storyViews(call, stories);
+		return await storyViews(invocation, stories);
 	},
 
-	async 'event:getAll'(call) {
-		const [filters, limit] = [readCollection(call, 'filters'), readLimit(call)];
-		const stories = await call.inbox.findEvents(filters, limit + 1);
-		const views = await storyViews(call, stories);
+	async 'event:getAll'(invocation) {
+		const [filters, limit] = [readCollection(invocation, 'filters'), readLimit(invocation)];
+		const stories = await invocation.inbox.findEvents(filters, limit + 1);
+		const views = await storyViews(invocation, stories);
 		// An unreadable body became no event, but whoever looks for a person must find it.
 		if (
 			(filters.value ?? filters.text) !== undefined &&
 			(filters.status ?? filters.orderValue) === undefined
 		)
-			views.push(...(await call.inbox.findDeliveries(filters, limit + 1)).map(unreadableView));
-		return upTo(call, limit, views);
+			views.push(
+				...(await invocation.inbox.findDeliveries(filters, limit + 1)).map(unreadableView),
+			);
+		return upTo(invocation, limit, views);
 	},
 
-	async 'delivery:getAll'(call) {
-		const limit = readLimit(call);
-		const deliveries = await call.inbox.findDeliveries(readCollection(call, 'filters'), limit + 1);
-		const withBody = read(call, 'includeBody', false) === true;
+	async 'delivery:getAll'(invocation) {
+		const limit = readLimit(invocation);
+		const deliveries = await invocation.inbox.findDeliveries(
+			readCollection(invocation, 'filters'),
+			limit + 1,
+		);
+		const withBody = read(invocation, 'includeBody', false) === true;
 		return upTo(
-			call,
+			invocation,
 			limit,
 			deliveries.map((delivery) => deliveryView(delivery, withBody)),
 		);

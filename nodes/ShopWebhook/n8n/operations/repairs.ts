@@ -6,58 +6,82 @@ import { isReference } from '../../policy/personal';
 import { toOutput, type Wish } from '../../policy/repairs';
 import { repairEvent } from '../../worker/repair';
 import { executionOf } from '../context';
-import { caller, exactlyOne, fail, read, readTarget, type Call, type Operation } from './call';
+import {
+	caller,
+	exactlyOne,
+	fail,
+	read,
+	readTarget,
+	type Invocation,
+	type Operation,
+} from './invocation';
 import { eventView } from './views';
 
-async function repair(call: Call, found: WithPath<EventRow>, wish: Wish): Promise<IDataObject> {
-	const repaired = await repairEvent(call.inbox, found.id, wish, { by: caller(call) });
-	if (!repaired) return fail(call, 'The event has just been cleared out.');
-	if (repaired.repair.action === 'refuse') return fail(call, repaired.repair.message);
+async function repair(
+	invocation: Invocation,
+	found: WithPath<EventRow>,
+	wish: Wish,
+): Promise<IDataObject> {
+	const repaired = await repairEvent(invocation.inbox, found.id, wish, { by: caller(invocation) });
+	if (!repaired) return fail(invocation, 'The event has just been cleared out.');
+	if (repaired.repair.action === 'refuse') return fail(invocation, repaired.repair.message);
 	if (!isReference(repaired.event.orderValue ?? ''))
-		await call.inbox.noteCopies([found.id], executionOf(call.context), Date.now());
+		await invocation.inbox.noteCopies([found.id], executionOf(invocation.context), Date.now());
 	return {
-		...eventView({ event: { ...repaired.event, path: found.path } }, call.context.getTimezone()),
+		...eventView(
+			{ event: { ...repaired.event, path: found.path } },
+			invocation.context.getTimezone(),
+		),
 		result: repaired.changed ? 'changed' : 'unchanged',
 	};
 }
 
-async function repairOne(call: Call, wish: Wish): Promise<IDataObject[]> {
-	const target = readTarget(call);
+async function repairOne(invocation: Invocation, wish: Wish): Promise<IDataObject[]> {
+	const target = readTarget(invocation);
 	return [
-		await repair(call, exactlyOne(call, await call.inbox.findEventsByKey(target), target), wish),
+		await repair(
+			invocation,
+			exactlyOne(invocation, await invocation.inbox.findEventsByKey(target), target),
+			wish,
+		),
 	];
 }
 
-const readOutput = (call: Call): string =>
-	toOutput(read(call, 'output')) ??
-	fail(call, 'The output must be a JSON object, such as {"orderId": 1001}, or a list of them.');
+const readOutput = (invocation: Invocation): string =>
+	toOutput(read(invocation, 'output')) ??
+	fail(
+		invocation,
+		'The output must be a JSON object, such as {"orderId": 1001}, or a list of them.',
+	);
 
 export const REPAIRS: Record<string, Operation> = {
-	async 'event:resume'(call) {
-		const chosen = read(call, 'stoppedStep', 'ifSafe');
+	async 'event:resume'(invocation) {
+		const chosen = read(invocation, 'stoppedStep', 'ifSafe');
 		const stoppedStep = (['ifSafe', 'repeat', 'skip'] as const).find((name) => name === chosen);
-		if (!stoppedStep) return fail(call, 'The stopped step must be one of: ifSafe, repeat, skip.');
-		const output = stoppedStep === 'skip' ? readOutput(call) : '';
-		return await repairOne(call, { operation: 'resume', stoppedStep, output });
+		if (!stoppedStep)
+			return fail(invocation, 'The stopped step must be one of: ifSafe, repeat, skip.');
+		const output = stoppedStep === 'skip' ? readOutput(invocation) : '';
+		return await repairOne(invocation, { operation: 'resume', stoppedStep, output });
 	},
 
-	async 'event:replay'(call) {
-		const allowRepeat = read(call, 'allowRepeat', false) === true;
-		return await repairOne(call, { operation: 'replay', allowRepeat });
+	async 'event:replay'(invocation) {
+		const allowRepeat = read(invocation, 'allowRepeat', false) === true;
+		return await repairOne(invocation, { operation: 'replay', allowRepeat });
 	},
 
-	async 'event:markDone'(call) {
-		return await repairOne(call, { operation: 'markDone' });
+	async 'event:markDone'(invocation) {
+		return await repairOne(invocation, { operation: 'markDone' });
 	},
 
-	async 'event:erase'(call) {
-		const { inbox, context } = call;
-		const target = readTarget(call);
+	async 'event:erase'(invocation) {
+		const { inbox, context } = invocation;
+		const target = readTarget(invocation);
 		const hadUnreadable = await inbox.eraseUnreadable(target);
 		const found = await inbox.findEventsByKey(target);
-		const event = hadUnreadable && found.length === 0 ? undefined : exactlyOne(call, found, target);
+		const event =
+			hadUnreadable && found.length === 0 ? undefined : exactlyOne(invocation, found, target);
 		const view = event
-			? await repair(call, event, { operation: 'erase' })
+			? await repair(invocation, event, { operation: 'erase' })
 			: { idempotencyKey: target.idempotencyKey };
 		await inbox.scrub();
 		const executionIds: string[] = [];
@@ -68,8 +92,9 @@ export const REPAIRS: Record<string, Operation> = {
 };
 
 /** When the item's event was received; items without one go last, to fail there. */
-export async function arrivalOf(call: Call): Promise<[number, number]> {
-	const find = async (): Promise<EventRow[]> => await call.inbox.findEventsByKey(readTarget(call));
+export async function arrivalOf(invocation: Invocation): Promise<[number, number]> {
+	const find = async (): Promise<EventRow[]> =>
+		await invocation.inbox.findEventsByKey(readTarget(invocation));
 	const [event] = await find().catch(() => []);
-	return event ? [event.receivedAt, event.id] : [Number.MAX_SAFE_INTEGER, call.itemIndex];
+	return event ? [event.receivedAt, event.id] : [Number.MAX_SAFE_INTEGER, invocation.itemIndex];
 }

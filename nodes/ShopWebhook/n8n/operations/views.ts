@@ -3,9 +3,9 @@ import type { FunctionsBase, IDataObject } from 'n8n-workflow';
 import { iso, isoOrNull } from '../../basics/time';
 import type { WithPath } from '../../inbox/queries/filters';
 import type { Story } from '../../inbox/queries/lookup';
+import { describeOutage, executionUrl } from '../../messages/warnings';
 import type { AttemptRow, DeliveryRow, EventRow } from '../../model/rows';
 import { storedBody } from '../../policy/item';
-import { describeOutage, executionUrl } from '../../messages/warnings';
 import { stepsOf } from '../../worker/attempt/history';
 
 function summary(event: EventRow, down: Story['down'], timeZone: string): string {

@@ -1,4 +1,4 @@
-import type { Fields, Occasion } from '../samples';
+import type { Fields, Occasion } from '../sender';
 
 const customer = { name: 'Sample Customer', email: 'customer@example.com' };
 const lineItem = { id: 1, sku: 'MUG-BLUE', name: 'Blue mug', quantity: 2, unit_price: '12.50' };

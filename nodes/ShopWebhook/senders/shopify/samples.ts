@@ -1,4 +1,4 @@
-import type { Fields, Occasion } from '../samples';
+import type { Fields, Occasion } from '../sender';
 
 const AT = '2026-03-02T09:30:00+01:00';
 const times = { created_at: AT, updated_at: AT };

@@ -1,4 +1,4 @@
-import type { Fields, Occasion } from '../samples';
+import type { Fields, Occasion } from '../sender';
 
 const CREATED = 1_772_440_200;
 const address = {

@@ -1,4 +1,4 @@
-import type { Fields, Occasion } from '../samples';
+import type { Fields, Occasion } from '../sender';
 
 const [LOCAL, GMT] = ['2026-03-02T09:30:00', '2026-03-02T08:30:00'];
 const times = {

@@ -1,6 +1,6 @@
 import { DAY_MS } from '../../basics/time';
 import type { Inbox } from '../../inbox';
-import type { Waiter } from '../../inbox/queue/settling';
+import type { Waiter } from '../../model/settlement';
 import type { RetrySettings } from '../../policy/decide';
 import type { Report } from '../../policy/ending';
 import { settlementOf } from '../../policy/settlement';

@@ -2,14 +2,15 @@ import { MINUTE_MS } from '../../basics/time';
 import type { Inbox } from '../../inbox';
 import type { Publication } from '../../inbox/endpoints/publication';
 import type { Retention } from '../../inbox/upkeep/retention';
-import type { EndpointRow } from '../../model/rows';
-import type { Warning } from '../../inbox/queue/warnings';
-import { mismatchWarning } from '../../policy/mismatch';
-import { intakeOf, toSettings, type Settings } from '../../policy/settings';
+import { mismatchWarning } from '../../messages/senderWarnings';
 import * as warnings from '../../messages/warnings';
+import type { EndpointRow } from '../../model/rows';
+import type { Warning } from '../../model/warning';
+import { OVERDUE_MS } from '../../policy/health';
+import { intakeOf, toSettings, type Settings } from '../../policy/settings';
 import { Announcer, type AnnouncerHost } from './announcer';
 import { reseal, type SealingHost } from './sealing';
-import { noteSighting, type WorkflowSighting } from './snapshot';
+import { noteSnapshot, type WorkflowSnapshot } from './snapshot';
 
 export interface HousekeeperHost extends AnnouncerHost, SealingHost {
 	settings: Settings;
@@ -21,7 +22,7 @@ export interface HousekeeperHost extends AnnouncerHost, SealingHost {
 	former(): Inbox | undefined;
 
 	/** The published workflow as it is now, if it can be seen. */
-	look(): Promise<WorkflowSighting | undefined>;
+	look(): Promise<WorkflowSnapshot | undefined>;
 }
 
 const LOOK_EVERY_MS = 10_000;
@@ -83,11 +84,11 @@ export class Housekeeper {
 		return this.endpointId !== undefined && (await reseal(this.host, this.endpointId));
 	}
 
-	async noteWorkflow(seen: WorkflowSighting): Promise<void> {
+	async noteWorkflow(seen: WorkflowSnapshot): Promise<void> {
 		const { host } = this;
 		const inbox = await host.open();
 		for (const endpoint of await inbox.ownedEndpoints(host.ref))
-			await noteSighting(inbox, endpoint, seen, host.settings.safeSteps, host.now());
+			await noteSnapshot(inbox, endpoint, seen, host.settings.safeSteps, host.now());
 	}
 
 	/** Sends what is due, and looks at the workflow if a person or an event waits for an edit. */
@@ -172,8 +173,8 @@ export class Housekeeper {
 		const receiverSeenAt = sealed === null ? null : await inbox.receiverSeenAt();
 		const isPaused = paused > 0 || this.host.settings.paused;
 		return [
-			pendingMs > warnings.OVERDUE_MS && warnings.overdueWarning(pendingMs, isPaused),
-			runningMs > warnings.OVERDUE_MS && warnings.longRunWarning(runningMs),
+			pendingMs > OVERDUE_MS && warnings.overdueWarning(pendingMs, isPaused),
+			runningMs > OVERDUE_MS && warnings.longRunWarning(runningMs),
 			// Both may have been away, and the receiver gets a moment to come back too.
 			receiverSeenAt !== null &&
 				now - Math.max(receiverSeenAt, this.boundAt) > 2 * MINUTE_MS &&

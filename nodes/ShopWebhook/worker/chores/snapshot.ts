@@ -1,21 +1,22 @@
 import type { Inbox } from '../../inbox';
-import type { Sighting } from '../../inbox/endpoints/publication';
+import type { WorkflowVersion } from '../../inbox/endpoints/publication';
+import { unknownStepsWarning } from '../../messages/warnings';
+import { shiftWarning } from '../../messages/wiring';
 import type { EndpointRow } from '../../model/rows';
 import { unknownSafeSteps } from '../../policy/steps';
-import { unknownStepsWarning } from '../../messages/warnings';
-import { readWiring, shiftsBetween, shiftWarning, type Wiring } from '../../policy/wiring';
+import { readWiring, shiftsBetween, type Wiring } from '../../policy/wiring';
 
 /** A running trigger is not told of edits, so it learns of them from executions and requests. */
-export interface WorkflowSighting extends Sighting {
+export interface WorkflowSnapshot extends WorkflowVersion {
 	stepNames: string[];
 	/** Nothing where n8n does not show its wires. */
 	wiring?: Wiring;
 }
 
-export async function noteSighting(
+export async function noteSnapshot(
 	inbox: Inbox,
 	endpoint: EndpointRow,
-	seen: WorkflowSighting,
+	seen: WorkflowSnapshot,
 	safeSteps: string[],
 	now: number,
 ): Promise<void> {

@@ -7,7 +7,7 @@ import type { EndpointRef } from '../../inbox/endpoints';
 import type { Lease } from '../../inbox/queue/events';
 import type { Leased, LeaseRequest } from '../../inbox/queue/leases';
 import type { EventRow } from '../../model/rows';
-import type { Settlement, Waiter } from '../../inbox/queue/settling';
+import type { Settlement, Waiter } from '../../model/settlement';
 import type { Report } from '../../policy/ending';
 import { holdOf } from '../../policy/ordering';
 import { roomUnder } from '../../policy/pace';

@@ -13,43 +13,44 @@ import type { EventRow } from '../../model/rows';
 import { normalizePath } from '../context';
 import { credentialId } from '../credentials';
 
-export interface Call {
+export interface Invocation {
 	context: IExecuteFunctions;
 	itemIndex: number;
 	inbox: Inbox;
 }
 
-export type Operation = (call: Call) => Promise<IDataObject[]>;
+export type Operation = (invocation: Invocation) => Promise<IDataObject[]>;
 
-export function fail({ context, itemIndex }: Call, message: string): never {
+export function fail({ context, itemIndex }: Invocation, message: string): never {
 	throw new NodeOperationError(context.getNode(), message, { itemIndex });
 }
 
 /** Who a repair is recorded under. */
-export const caller = ({ context }: Call): string => `n8n: ${context.getWorkflow().name ?? ''}`;
+export const caller = ({ context }: Invocation): string =>
+	`n8n: ${context.getWorkflow().name ?? ''}`;
 
 export const read = (
-	{ context, itemIndex }: Call,
+	{ context, itemIndex }: Invocation,
 	name: string,
 	fallback: string | boolean | number = '',
 ): unknown => context.getNodeParameter(name, itemIndex, fallback);
 
 export function readCollection(
-	call: Call,
+	invocation: Invocation,
 	name: 'filters' | 'options',
 ): EventFilters & DeliveryFilters {
-	const { context, itemIndex } = call;
+	const { context, itemIndex } = invocation;
 	const given = context.getNodeParameter(name, itemIndex, {}) as IDataObject;
 	const entries = Object.entries(given).map(([field, value]) => {
 		const text = String(value ?? '').trim();
 		// Skipping it would match every event, and the next node may be a Replay.
-		if (!text) fail(call, `"${field}" under ${name} is empty. Fill it in, or remove it.`);
+		if (!text) fail(invocation, `"${field}" under ${name} is empty. Fill it in, or remove it.`);
 		if (field === 'endpoint') return [field, normalizePath(text)];
 		if (!field.startsWith('received')) return [field, text];
 		try {
 			return [field, tryToParseDateTime(value, context.getTimezone()).toMillis()];
 		} catch {
-			return fail(call, `${quote(text)} is not a time. Write it like 2026-01-31T09:00:00.`);
+			return fail(invocation, `${quote(text)} is not a time. Write it like 2026-01-31T09:00:00.`);
 		}
 	});
 	return { ...(Object.fromEntries(entries) as object), credentialId: credentialId(context) };
@@ -57,32 +58,35 @@ export function readCollection(
 
 export type Target = Pick<Filters, 'credentialId' | 'endpoint'> & { idempotencyKey: string };
 
-export function readTarget(call: Call): Target {
-	const idempotencyKey = String(read(call, 'idempotencyKey') ?? '').trim();
+export function readTarget(invocation: Invocation): Target {
+	const idempotencyKey = String(read(invocation, 'idempotencyKey') ?? '').trim();
 	if (!idempotencyKey)
-		fail(call, 'The idempotency key is empty. Take it from Event: Get Many, or from the alert.');
-	const { endpoint } = readCollection(call, 'options');
-	return { credentialId: credentialId(call.context), endpoint, idempotencyKey };
+		fail(
+			invocation,
+			'The idempotency key is empty. Take it from Event: Get Many, or from the alert.',
+		);
+	const { endpoint } = readCollection(invocation, 'options');
+	return { credentialId: credentialId(invocation.context), endpoint, idempotencyKey };
 }
 
 /** Several endpoints of one credential may each have an event with the same key. */
 export function exactlyOne(
-	call: Call,
+	invocation: Invocation,
 	found: Array<WithPath<EventRow>>,
 	target: Target,
 ): WithPath<EventRow> {
 	if (found.length === 1) return found[0];
 	const key = quote(target.idempotencyKey);
 	return fail(
-		call,
+		invocation,
 		found.length === 0
 			? `No event with the key ${key} was received through this credential. Check the key, and that credential and inbox are the trigger's.`
 			: `The key ${key} exists at several endpoints: ${found.map(({ path }) => quote(path)).join(', ')}. Name one under Options.`,
 	);
 }
 
-export function readLimit(call: Call): number {
-	if (read(call, 'returnAll', false)) return Infinity;
-	const limit = Math.floor(Number(read(call, 'limit', 50)));
-	return limit >= 1 ? limit : fail(call, 'The limit must be a number, 1 or more.');
+export function readLimit(invocation: Invocation): number {
+	if (read(invocation, 'returnAll', false)) return Infinity;
+	const limit = Math.floor(Number(read(invocation, 'limit', 50)));
+	return limit >= 1 ? limit : fail(invocation, 'The limit must be a number, 1 or more.');
 }

@@ -1,0 +1,10 @@
+export const REFUSALS_TO_WARN = 3;
+
+/** Whoever finds the URL can cause a refusal, but seldom with the sender's signature header. */
+export const mayBeTheSenders = ({
+	verdict,
+	status,
+}: {
+	verdict: string;
+	status: number;
+}): boolean => status !== 200 && verdict !== 'signatureMissing';

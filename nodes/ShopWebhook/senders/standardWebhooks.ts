@@ -1,0 +1,36 @@
+import type { IncomingHttpHeaders } from 'node:http';
+
+import { textAt } from '../verify/body';
+import { header } from '../verify/request';
+import { digestsIn, fromBase64 } from '../verify/schemes';
+import type { Sender } from './sender';
+import { identifyAsTold, UNKNOWN_SENDER } from './unknown';
+
+/** Svix uses the standard's names only for customers who pay for that. */
+const standardHeader = (headers: IncomingHttpHeaders, name: string): string =>
+	header(headers, `${header(headers, 'webhook-signature') ? 'webhook' : 'svix'}-${name}`);
+
+export const standardWebhooks: Sender = {
+	...UNKNOWN_SENDER,
+	signing: {
+		format: () => ({ headers: ['webhook-signature', 'svix-signature'], encoding: 'base64' }),
+		read(value, headers) {
+			const [id, time] = [standardHeader(headers, 'id'), standardHeader(headers, 'timestamp')];
+			return { candidates: id ? digestsIn(value, 'v1,') : [], prefix: `${id}.${time}.`, time };
+		},
+		otherKey: fromBase64,
+		guardsReplays: ({ keyFrom }) => /^header:/i.test(keyFrom),
+	},
+	identify: (request, body, credential) =>
+		identifyAsTold(request, body, credential, {
+			name: textAt(body, 'type'),
+			key: standardHeader(request.headers, 'id'),
+			test: false,
+		}),
+	headers: ['user-agent', 'webhook-id', 'webhook-timestamp', 'svix-id', 'svix-timestamp'],
+	samples: {
+		mainEvent: 'order.created',
+		body: () => undefined,
+		headers: ({ key }) => ({ 'webhook-id': key }),
+	},
+};

@@ -1,0 +1,39 @@
+// What holds for a sender of which only the way of signing is known.
+import { randomUUID } from 'node:crypto';
+
+import type { Identity } from '../model/identity';
+import type { Json } from '../verify/body';
+import type { Credential } from '../verify/credential';
+import { headerIn, holds, readField } from '../verify/fields';
+import type { RawRequest } from '../verify/request';
+import { hashKey } from './sender';
+
+export const UNKNOWN_SENDER = {
+	rules: 'How often the sender tries again, and when it gives up on the endpoint, is up to it.',
+	opens: /^(?!.*draft)(.*[./_])?orders?[./_](created?|placed)$/i,
+	follows: /^(?!.*draft)(.*[./_])?orders?[./_]/i,
+};
+
+/** For a way of signing that many senders have. `usual` holds unless the credential says otherwise. */
+export function identifyAsTold(
+	{ headers, raw }: RawRequest,
+	body: Json,
+	credential: Credential,
+	usual: Identity,
+): Identity {
+	const { eventFrom, keyFrom, testFrom, equalBodies } = credential;
+	const name = eventFrom ? readField(eventFrom, headers, body) : usual.name;
+	const test = testFrom ? holds(testFrom, headers, body) : usual.test;
+	const key = readField(keyFrom, headers, body);
+	// With an id in a header, an equal body can be another event.
+	if (key)
+		return {
+			name,
+			test,
+			key,
+			formerKey: usual.key || (headerIn(keyFrom) ? undefined : hashKey(raw)),
+		};
+	if (usual.key) return { name, test, key: usual.key };
+	if (equalBodies === 'separate') return { name, test, key: randomUUID() };
+	return { name, test, key: hashKey(raw), keyIsAGuess: equalBodies !== 'duplicate' };
+}

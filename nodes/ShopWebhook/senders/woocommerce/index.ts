@@ -1,0 +1,72 @@
+import { randomUUID } from 'node:crypto';
+
+import { textAt } from '../../verify/body';
+import { readField } from '../../verify/fields';
+import { header } from '../../verify/request';
+import { readDigests } from '../../verify/schemes';
+import { hashKey, type Sender } from '../sender';
+import { wooCommerceBody, wooCommerceHeaders } from './samples';
+
+const ENTITIES = {
+	'&': 'amp|#0*38|#x0*26',
+	'<': 'lt|#0*60',
+	'>': 'gt|#0*62',
+	'"': 'quot|#0*34|#x0*22',
+	"'": '#0*39|#x0*27',
+};
+
+/** WordPress decodes just these, and once. */
+export const withoutEntities = (secret: string): string =>
+	secret.replace(
+		/&([#\w]+);/g,
+		(all, name: string) =>
+			Object.entries(ENTITIES).find(([, names]) => new RegExp(`^(${names})$`).test(name))?.[0] ??
+			all,
+	);
+
+/** The name of what WooCommerce sends when it could not read the order itself. */
+export const SENDER_ERROR = 'woocommerce.error';
+
+const identify: Sender['identify'] = ({ headers, raw }, body) => {
+	const name = header(headers, 'X-WC-Webhook-Topic');
+	const id = readField('id', headers, body);
+	// Each of these stands for another order.
+	if (!id && textAt(body, 'code') && textAt(body, 'message'))
+		return { name: SENDER_ERROR, key: randomUUID(), test: false };
+	// The delivery id is a hash of the current second, so two orders can share it. It only helps for
+	// deletions and actions, whose bodies are the same each time they happen.
+	const repeats = name.endsWith('.deleted') || name.startsWith('action.');
+	const occasion = repeats ? header(headers, 'X-WC-Webhook-Delivery-ID') : '';
+	const subject = {
+		id: [header(headers, 'X-WC-Webhook-Source'), name.split('.')[0], id].join('\n'),
+		state: hashKey(raw),
+		recurs: !name.endsWith('.created'),
+	};
+	return {
+		name,
+		key: hashKey(`${name}\n${occasion}\n`, raw),
+		test: false,
+		subject: id ? subject : undefined,
+	};
+};
+
+export const woocommerce: Sender = {
+	label: 'WooCommerce',
+	signing: {
+		format: () => ({ headers: ['X-WC-Webhook-Signature'], encoding: 'base64' }),
+		read: readDigests,
+		otherKey: (secret) => Buffer.from(withoutEntities(secret)),
+		isPing: ({ raw }) => raw.length < 40 && /^webhook_id=\d+$/.test(raw.toString()),
+	},
+	identify,
+	rules:
+		'WooCommerce never sends an event again, and switches the webhook off at the seventh failure in a row. Give it the receiver (shop-webhook receive), which stays open while n8n restarts.',
+	failureLimit: 7,
+	neverRetries: true,
+	headers: ['source', 'topic', 'resource', 'event', 'id', 'delivery-id'].map(
+		(name) => `x-wc-webhook-${name}`,
+	),
+	opens: /^order\.created$/,
+	follows: /^order\./,
+	samples: { mainEvent: 'order.created', body: wooCommerceBody, headers: wooCommerceHeaders },
+};
