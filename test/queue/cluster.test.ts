@@ -5,6 +5,7 @@ import { N8n } from '../../harness/n8n';
 import { Postgres, Redis } from '../../harness/services';
 import { Site } from '../../harness/site';
 import { get, rename } from '../../harness/workflows';
+import { callCases, MAIN_CASES } from '../support/callCases';
 import { expectPaced, twoShops } from '../support/pacing';
 import { expectGuardedBoot } from '../support/procedures';
 import { furtherCases, mainCases, refuseLine } from '../support/resuming';
@@ -76,6 +77,8 @@ describe('with the Postgres inbox', () => {
 		describe('in a workflow that saves no executions', () =>
 			mainCases(() => site, 'unsaved', SAVES_NOTHING));
 	});
+
+	describe('following calls', () => callCases(() => site, MAIN_CASES));
 
 	test('the dashboard repairs through one webhook process what another has shown, and its metrics are valid', async () => {
 		const shop = await site.orders('boarded', { settings: { orderField: 'order.number' } });
