@@ -21,20 +21,17 @@ function binary(name: string): string {
 	const found = findBinary(name);
 	if (found) return found;
 	throw new Error(
-		`${name} is missing. On Debian: apt-get install postgresql redis-server nginx-light caddy openssl`,
+		`${name} is missing. On Debian: apt-get install postgresql redis-server nginx-light caddy openssl tryton-server tryton-modules-sale`,
 	);
 }
 
 // Postgres refuses to run as root.
 const USER = process.getuid?.() === 0 ? { uid: 65534, gid: 65534 } : undefined;
 
-/** The ports of what a proxy stands in front of. */
-interface Upstreams {
-	n8n: number;
-	receiver: number;
-}
+/** The ports of what a proxy stands in front of, by name. */
+export type Upstreams = Record<string, number>;
 
-abstract class Service extends Process {
+export abstract class Service extends Process {
 	port = 0;
 	readonly folder = fs.mkdtempSync(path.join(os.tmpdir(), 'shop-webhook-service-'));
 
@@ -54,8 +51,9 @@ abstract class Service extends Process {
 
 	abstract start(): Promise<void>;
 
-	protected run(name: string, args: string[]): void {
-		execFileSync(binary(name), args, { ...USER, cwd: this.folder, stdio: 'pipe' });
+	protected run(name: string, args: string[]): string {
+		const options = { ...USER, cwd: this.folder, stdio: 'pipe' } as const;
+		return execFileSync(binary(name), args, options).toString();
 	}
 
 	protected async launch(name: string, args: string[], ready: RegExp): Promise<void> {
@@ -174,11 +172,15 @@ export class Nginx extends Proxy {
 		const example = this.example('nginx.conf', upstreams)
 			.replace('443 ssl', `127.0.0.1:${this.port}`)
 			.replace(/ssl_certificate.*/g, '');
+		this.configure(example);
+	}
+
+	protected configure(server: string): void {
 		const temporary = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map(
 			(kind) => `${kind}_temp_path ${kind};`,
 		);
 		const config = `daemon off; master_process off; pid nginx.pid; error_log stderr notice; events {}
-			http { access_log off; ${temporary.join(' ')} ${example} }`;
+			http { access_log off; ${temporary.join(' ')} ${server} }`;
 		fs.writeFileSync(path.join(this.folder, 'nginx.conf'), config);
 	}
 

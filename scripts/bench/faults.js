@@ -24,8 +24,9 @@ async function faults(site) {
 			else await erp.start();
 		},
 		async retry() {
-			// A line is refused, so that there is a fresh failure; older ones are pressed too.
-			erp.rules.set('order-lines', () => erp.rules.delete('order-lines') && { status: 500 });
+			// A line is turned away, so that there is a fresh failure; older ones are pressed too. After a
+			// 500 it would be in doubt, and Retry would do nothing.
+			erp.rules.set('order-lines', () => erp.rules.delete('order-lines') && { status: 503 });
 			// Killed just as it has booted, n8n starts its triggers two minutes late.
 			await until(() => erp.rules.size === 0, 900_000, 20);
 			const filter = encodeURIComponent(
@@ -88,7 +89,7 @@ async function faults(site) {
 		'Left to a person': left.length,
 		'  share (%)': round((100 * left.length) / ORDERS),
 		'  cut off inside a changing step': left.filter(
-			({ attempts }) => attempts.at(-1).steps.at(-1).outcome === 'cutOff',
+			({ attempts }) => attempts.at(-1).steps.at(-1)?.outcome === 'cutOff',
 		).length,
 	};
 	console.log();

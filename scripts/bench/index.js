@@ -3,12 +3,13 @@ const os = require('node:os');
 
 const { default: provision, VERSION } = require('../../harness/provision');
 const { Site } = require('../../harness/site');
-const { checkpoints } = require('./checkpoints');
 const { compare } = require('./compare');
 const { faults } = require('./faults');
+const { journal } = require('./journal');
 const { crowds, idle } = require('./limits');
 const { pace, paceInQueueMode } = require('./pace');
 const { memory, scale } = require('./scale');
+const { tryton } = require('./tryton');
 
 const tuning = Object.entries(process.env).filter(([name]) => name.startsWith('N8N_EXPRESSION_'));
 const env = { NODE_FUNCTION_ALLOW_BUILTIN: 'crypto', ...Object.fromEntries(tuning) };
@@ -22,16 +23,20 @@ const PARTS = {
 	compare: onFreshSite(compare),
 	idle: onFreshSite(idle),
 	crowds: onFreshSite(crowds, { NODE_OPTIONS: '--max-old-space-size=1024' }),
-	checkpoints: onFreshSite(checkpoints),
+	journal: onFreshSite(journal),
 	pace: onFreshSite(pace),
 	workers: () => paceInQueueMode(env),
-	faults: onFreshSite(faults),
+	faults: () => onFreshSite(faults)().then(PARTS.tryton),
+	tryton: onFreshSite(tryton),
 	memory: onFreshSite(memory),
 	scale: onFreshSite(scale),
 };
 
+// The part `faults` includes `tryton`.
+const ALL = Object.keys(PARTS).filter((name) => name !== 'tryton');
+
 async function main() {
-	const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
+	const chosen = process.argv.length > 2 ? process.argv.slice(2) : ALL;
 	if (!chosen.every((name) => name in PARTS)) throw new Error(`Choose from: ${Object.keys(PARTS)}`);
 	await provision();
 	const machine = `${os.availableParallelism()} ${os.arch()} cores, ${Math.round(os.totalmem() / 2 ** 30)} GB`;
