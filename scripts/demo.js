@@ -1,20 +1,20 @@
 // Shows the main job in a real n8n. With --open, n8n keeps running for a look at the editor.
+const assert = require('node:assert/strict');
 const { once } = require('node:events');
 const { parseArgs } = require('node:util');
 
-const { Erp } = require('../harness/erp');
-const { example } = require('../harness/examples');
-const { N8n, OWNER } = require('../harness/n8n');
+const { OWNER } = require('../harness/n8n');
 const { default: provision, VERSION } = require('../harness/provision');
-const { Receiver } = require('../harness/receiver');
-const { deliver, dispatch, orderOf, SECRET } = require('../harness/shop');
-const { sleep, until } = require('../harness/wait');
+const { deliver, dispatch, SECRET } = require('../harness/shop');
+const { Site } = require('../harness/site');
+const { range, sleep, until } = require('../harness/wait');
 
 const TRIGGER = 'Shop Webhook Trigger';
+const FIVE_LINES = range(5).map((n) => `sku-${n + 1}`);
+const TWELVE_ORDERS = range(12).map((n) => String(5001 + n));
 
 /** Sends the deliveries, and reads from n8n's own executions what became of each. */
-async function show(n8n, workflowId) {
-	const url = `${n8n.url}/webhook/shop-orders`;
+async function showDeliveries({ site: { n8n }, id: workflowId, url }) {
 	const deliveries = [
 		['An order', dispatch('4711')],
 		['A line item', dispatch('4711-1', 'order.line_item.created')],
@@ -44,88 +44,141 @@ async function show(n8n, workflowId) {
 		const result = runs.join('; ') || `no execution (log: ${n8n.deliveryLog().at(-1).verdict})`;
 		console.log(`${name.padEnd(18)}${`${status} ${answer}`.padEnd(20)}${result}`);
 	}
-	return url;
+}
+
+/** Prints the calls that the ERP gets during the work, and then what it has of the order. */
+async function withCalls(shop, number, work) {
+	const from = shop.erp.requests.length;
+	await work();
+	await shop.reaches(number, 'done');
+	const calls = shop.erp.requests.slice(from);
+	for (const { name, status, at } of calls) {
+		const seconds = ((at - calls[0].at) / 1000).toFixed(1);
+		console.log(`  ${seconds.padStart(5)} s  POST /${name.padEnd(12)} ${status}`);
+	}
+	const { orders, lines } = shop.booked(number);
+	console.log(`  The ERP has ${orders} such order, with ${lines.join(', ')}.`);
+}
+
+/** Acts as the person who is told of a call in doubt, looks in the ERP, and finds it booked. */
+async function confirmBooking(shop, number, findInErp) {
+	const hasEnded = ({ status }) => status === 'failed' || status === 'done';
+	const { summary, mayHaveTakenEffect } = await shop.reaches(number, hasEnded);
+	assert.ok(mayHaveTakenEffect, `Order ${number} should be in doubt, but is not: ${summary}`);
+	await until(() => shop.alerts(`(key "${number}"`).length > 0);
+	console.log(`  The event fails, and the error workflow is told. Its summary: ${summary}`);
+	const output = JSON.stringify({ id: findInErp().erpId });
+	console.log(`  A person finds it in the ERP, and uses Resume: it took effect, with ${output}.`);
+	const { error } = await shop.byKey('resume', number, { stoppedStep: 'skip', output });
+	assert.ifError(error);
 }
 
 /** The ERP goes away in the middle of an order, and nobody has to do anything. */
-async function showOutage(erp, url) {
+async function showOutage(shop, number) {
 	console.log('\nAn order of five lines, while the ERP fails at the third:');
-	const from = erp.requests.length;
-	const notified = erp.got('messages').length;
-	erp.rules.set(
+	const { rules } = shop.erp;
+	rules.set(
 		'order-lines',
-		({ sku }) => sku === 'sku-3' && erp.rules.delete('order-lines') && { status: 503 },
+		({ sku }) => sku === 'sku-3' && rules.delete('order-lines') && { status: 503 },
 	);
-	await deliver({ url, secret: SECRET }, dispatch('4713', 'order.created', orderOf('4713', 5)));
-	await until(() => erp.got('messages').length > notified);
+	await withCalls(shop, number, () => shop.order(number));
+}
 
-	const calls = erp.requests.slice(from);
-	for (const { name, status, at } of calls)
-		console.log(
-			`  ${((at - calls[0].at) / 1000).toFixed(1).padStart(4)} s  POST /${name.padEnd(12)} ${status}`,
+/** A 502 does not say whether the ERP has booked, so the call is not sent again. */
+async function showBadGateway(shop, number) {
+	console.log('\nAn order that the ERP books, while its proxy answers 502:');
+	const { erp } = shop;
+	erp.rules.set('orders', () => erp.rules.delete('orders') && { status: 502, books: true });
+	await withCalls(shop, number, async () => {
+		await shop.order(number);
+		await confirmBooking(shop, number, () =>
+			erp.got('orders').find((order) => order.number === number),
 		);
-	const orders = erp.got('orders').filter(({ number }) => number === '4713');
-	const lines = erp.got('order-lines').filter(({ orderId }) => orderId === orders[0].erpId);
+	});
+}
+
+/** Sends twelve orders as the shop does, with its retries. */
+async function sendTwelve(shop, receiver) {
+	const url = `${receiver.url}/webhook/${shop.path}`;
+	const args = ['send', url, '--as-shop', '--count', '12', '--order', TWELVE_ORDERS[0]];
+	const printed = await shop.site.n8n.shopWebhook(args, { SHOP_WEBHOOK_SECRET: SECRET });
+	const answers = printed.trim().split('\n');
+	const stored = answers.filter((line) => line.includes(' 200 ')).length;
 	console.log(
-		`The ERP has ${orders.length} such order, with ${lines.map(({ sku }) => sku).join(', ')}.`,
+		`  Meanwhile the shop makes ${answers.length} deliveries to the receiver, and gets 200 for ${stored}.`,
 	);
 }
 
-/** The receiver keeps the endpoint open while n8n is not. */
-async function showCrash(n8n, workflowId, receiver, erp) {
-	console.log('\nTwelve orders through the receiver, while n8n is killed:');
-	await until(async () => (await n8n.executions(workflowId)).every(({ stoppedAt }) => stoppedAt));
-	await n8n.stop('SIGKILL');
-	const args = [
-		'send',
-		`${receiver.url}/webhook/shop-orders`,
-		'--as-shop',
-		'--count',
-		'12',
-		'--order',
-		'5001',
-	];
-	const answers = (await n8n.shopWebhook(args, { SHOP_WEBHOOK_SECRET: SECRET })).trim().split('\n');
-	const stored = answers.filter((line) => line.includes(' 200 ')).length;
-	console.log(`  The shop made ${answers.length} deliveries, and got 200 for ${stored}.`);
-	const notified = erp.got('messages').length;
-	await n8n.start();
-	await until(() => erp.got('messages').length >= notified + stored);
-	const booked = erp
-		.got('orders')
-		.map(({ number }) => number)
-		.filter((number) => number > 5000);
-	console.log(`  n8n is back, and the ERP has ${booked.sort().join(', ')}.`);
+/** n8n dies at the worst moment, and the receiver keeps the endpoint open until it is back. */
+async function showCrash(shop, number, receiver) {
+	console.log('\nn8n is killed when the ERP has booked the third of five lines, but not answered:');
+	const { erp, site } = shop;
+	const before = erp.got('order-lines').length;
+	const isThird = ({ sku }) => sku === 'sku-3';
+	const thirdLine = () => erp.got('order-lines').slice(before).find(isThird);
+	const answer = erp.block('order-lines', isThird);
+	await shop.order(number);
+	await until(thirdLine);
+	await site.n8n.stop('SIGKILL');
+	answer();
+	await sendTwelve(shop, receiver);
+
+	await site.n8n.start();
+	await shop.drained();
+	const booked = TWELVE_ORDERS.filter((other) => shop.booked(other).orders > 0);
+	console.log(`  n8n is back, and the ERP has ${booked.join(', ')}.`);
+	console.log(`  Of the order that was cut off, it has ${shop.booked(number).lines.join(', ')}.`);
+	await withCalls(shop, number, () => confirmBooking(shop, number, thirdLine));
 }
+
+/** Throws unless the ERP has exactly these orders, each once and with the lines given for it. */
+function checkErp(shop, linesByOrder) {
+	const numbers = Object.keys(linesByOrder);
+	const lineCount = Object.values(linesByOrder).flat().length;
+	const counts = ['orders', 'order-lines', 'messages'].map((name) => shop.erp.got(name).length);
+	console.log(
+		`\nThe shop sold ${numbers.length} orders with ${lineCount} lines.`,
+		`The ERP has ${counts[0]} orders with ${counts[1]} lines.`,
+	);
+	for (const [number, lines] of Object.entries(linesByOrder))
+		assert.deepEqual({ number, ...shop.booked(number) }, { number, orders: 1, lines });
+	assert.deepEqual(counts, [numbers.length, lineCount, numbers.length]);
+	console.log('Each was booked once.');
+}
+
+const sampleLines = (number) =>
+	JSON.parse(dispatch(number).body).order.line_items.map(({ sku }) => sku);
 
 async function main() {
 	const { values } = parseArgs({ options: { open: { type: 'boolean' } } });
 	await provision();
 	console.log(`Starting n8n ${VERSION}`);
-	const erp = await Erp.create();
-	const n8n = await N8n.create();
-	const receiver = await Receiver.create(n8n);
+	const site = await Site.create();
 	try {
-		const credentials = await n8n.credential('shopWebhookApi', { secret: SECRET });
-		const id = await n8n.publish(example('order-to-erp', erp.url, { [TRIGGER]: credentials }));
-		await until(() => n8n.isLive('shop-orders'));
-		const url = await show(n8n, id);
-
-		await showOutage(erp, url);
-		await showCrash(n8n, id, receiver, erp);
+		const receiver = await site.receiver();
+		const shop = await site.orders('shop-orders');
+		await showDeliveries(shop);
+		await showOutage(shop, '4713');
+		await showBadGateway(shop, '4714');
+		await showCrash(shop, '4715', receiver);
+		checkErp(
+			shop,
+			Object.fromEntries([
+				...['4711', ...TWELVE_ORDERS].map((number) => [number, sampleLines(number)]),
+				...['4713', '4714', '4715'].map((number) => [number, FIVE_LINES]),
+			]),
+		);
 		if (values.open) {
 			console.log(
-				`\nEditor: ${n8n.url}/workflow/${id}\nLogin:  ${OWNER.email} / ${OWNER.password}`,
+				`\nEditor: ${site.n8n.url}/workflow/${shop.id}\nLogin:  ${OWNER.email} / ${OWNER.password}`,
 			);
 			console.log(
-				`More:   SHOP_WEBHOOK_SECRET=${SECRET} npx shop-webhook send ${url}\nCtrl+C ends the demo.`,
+				`More:   SHOP_WEBHOOK_SECRET=${SECRET} npx shop-webhook send ${shop.url}\nCtrl+C ends the demo.`,
 			);
 			await Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]);
 		}
 	} finally {
-		await receiver.destroy();
-		await n8n.destroy();
-		erp.close();
+		await site.destroy();
 	}
 }
 
