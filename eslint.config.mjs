@@ -12,6 +12,7 @@ const LAYERS = [
 	'intake',
 	'worker',
 	'inbox',
+	'messages',
 	'policy',
 	'senders',
 	'verify',

@@ -28,7 +28,7 @@ async function storeAndLeaseMs(inbox, ref, key) {
 			await inbox.lease(id, { now: Date.now(), room: () => 10, offerMs: () => 60_000 })
 		).offers;
 	});
-	await inbox.settle(lease, () => ({ next: { to: 'done' } }), Date.now());
+	await inbox.settle(lease, { outcome: { kind: 'succeeded' } }, {}, Date.now());
 	return ms;
 }
 

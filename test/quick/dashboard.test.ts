@@ -8,7 +8,7 @@ import { Dashboard } from '../../nodes/ShopWebhook/dashboard';
 import { LoginCheck } from '../../nodes/ShopWebhook/dashboard/login';
 import { languageOf } from '../../nodes/ShopWebhook/dashboard/words';
 import { fieldsRead } from '../../nodes/ShopWebhook/policy/fieldsRead';
-import { BUSY, driver, failed, NO_ANSWER, REF, sqliteInboxes } from '../support/inbox';
+import { BUSY, callRecord, driver, failed, NO_ANSWER, REF, sqliteInboxes } from '../support/inbox';
 
 const openDb = sqliteInboxes();
 let inbox, host, server, staff;
@@ -46,10 +46,9 @@ const pageOf = async (key, more = '') =>
 async function run(ending, now = Date.now()) {
 	const [lease] = await inbox.take(now, { concurrency: 1 });
 	await inbox.claim(lease, now);
-	const checkpoint = { position: 0, finished: false, changes: Buffer.from('[]') };
-	const change = { checkpoint, history: { steps: '[]', checkpointMs: 0 } };
-	await inbox.real.startStep(lease, { stepId: 'erp', stepName: 'ERP', change }, now);
-	await inbox.end(lease, ending, now);
+	await inbox.start(lease, { heedsOutages: false }, now);
+	const calls = [callRecord({ state: ending ? ending.failure.verdict : 'accepted' })];
+	await inbox.end(lease, ending, now, { journal: { calls } });
 }
 
 describe('the search', () => {
@@ -126,7 +125,7 @@ test("the overview counts the workflow's today, and names each refusal's fix", a
 	await put('today', {}, { receivedAt: midnight });
 	await put('line', {}, { name: 'order.line_item.created' });
 	await put('test', {}, { test: true, hasOutput: false });
-	for (const ending of [undefined, NO_ANSWER, BUSY]) await run(ending);
+	for (const ending of [undefined, NO_ANSWER, failed('503', {}, { id: 'line' })]) await run(ending);
 	const totals = new Map([['signatureWrong', 1234]]);
 	await inbox.real.recordRefusals(
 		REF,
@@ -165,10 +164,10 @@ describe('a repair', () => {
 			'office said that the step took effect',
 		);
 		expect((await staff.submit(form, filled)).text).toMatch('Nothing was changed');
-		expect(await state()).toMatchObject({
-			status: 'pending',
-			skipWith: '{"data":{"id":1001},"no":"007"}',
-		});
+		expect(await state()).toMatchObject({ status: 'pending', doubt: 0 });
+		expect((await inbox.get('k')).calls).toMatchObject([
+			{ answer: '{"given":[{"data":{"id":1001},"no":"007"}]}' },
+		]);
 		expect((await inbox.get('k')).repairs).toMatchObject([{ action: 'skip', madeBy: 'office' }]);
 	});
 
@@ -243,7 +242,7 @@ test('Pause is recorded', async () => {
 test("a sender's text stays text, and no page may run, load, frame or keep anything", async () => {
 	const text = `"'><script>alert(1)</script>`;
 	await put(text, { [text]: text }, { name: text, orderValue: text });
-	await run(failed('504', { name: text }, { description: text }));
+	await run(failed('504', { words: text }, { name: text }));
 	const q = encodeURIComponent(text);
 	const pages = [
 		staff.open(),

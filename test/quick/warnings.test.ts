@@ -159,7 +159,13 @@ test("a sender's text cannot start a new line or steer a terminal", () => {
 });
 
 test("a customer's address stays out of announcements, and a lookup that shows it counts as a copy", () => {
-	const event = (orderValue) => ({ name: 'order.created', key: 'k', status: 'failed', orderValue });
+	const event = (orderValue) => ({
+		name: 'order.created',
+		key: 'k',
+		status: 'failed',
+		cause: null,
+		orderValue,
+	});
 	expect(eventAnnouncement(event('#4711'), 'shop')).toMatch('order "#4711"');
 	expect(eventAnnouncement(event('ann@example.com'), 'shop')).not.toMatch('ann@');
 

@@ -1,89 +1,166 @@
 import { range } from '../../harness/wait';
 import { HOUR_MS, MINUTE_MS } from '../../nodes/ShopWebhook/basics/time';
 import { sql } from '../../nodes/ShopWebhook/inbox/drivers/sql';
-import { upWarning } from '../../nodes/ShopWebhook/messages/warnings';
-import { takeTurn } from '../../nodes/ShopWebhook/policy/pace';
-import { BUSY, failed, keys, NO_ANSWER, REF, T0 } from './inbox';
+import { BUSY, callRecord, failed, keys, NO_ANSWER, REF, STEP, T0 } from './inbox';
 
-const HELD = { kind: 'held', step: { id: 'erp', name: 'ERP' }, why: 'down' };
+const HELD = { kind: 'held', step: STEP, why: 'down' };
 const REFUSED = failed('ECONNREFUSED');
 
-/** Checkpoints, steps that are down, and the pace: the part of the contract about attempts. */
+/** The journal, steps that are down, and the pace: the part of the contract about attempts. */
 export function attemptsContract(current) {
 	let inbox;
 	beforeEach(() => void (inbox = current()));
 
-	const change = (position, finished, text) => ({
-		checkpoint: { position, finished, changes: Buffer.from(text) },
-		history: { steps: '[]', checkpointMs: 0.5 },
-	});
-	const start = (lease, more, now = T0) =>
-		inbox.real.startStep(lease, { stepId: 'erp', stepName: 'ERP', ...more }, now);
-	const call = (lease, now = T0, budget = `endpoint ${lease.endpointId}`) => {
-		const turn = (row) => takeTurn(row, { calls: 1, attemptStartedAt: lease.id }, now);
-		return start(lease, { call: { budget, takeTurn: turn } }, now);
-	};
+	const call = (lease, now = T0, more = {}) =>
+		inbox.start(lease, { record: undefined, ...more }, now);
+	const recover = (endpointId) =>
+		inbox.real.noteRecovery(
+			{ endpointId, stepId: 'erp', host: 'erp.example', changing: true },
+			'UTC',
+			T0,
+		);
 	async function admitted(now = T0) {
 		const [lease] = await inbox.take(now);
-		const { checkpoints } = await inbox.claim(lease, now);
-		return { lease, chain: checkpoints.map((bytes) => Buffer.from(bytes).toString()) };
+		return { lease, ...(await inbox.claim(lease, now)) };
 	}
 
-	describe('checkpoints', () => {
-		async function stopInSecondStep(ending) {
+	describe('the journal', () => {
+		const step = {
+			position: 0,
+			place: 'map#0',
+			print: 'p',
+			basis: 'b',
+			from: [],
+			itemCount: 1,
+			output: '[[{"json":{"a":"\\u0000ß"}}]]',
+		};
+		const accepted = callRecord({ state: 'accepted', answer: '{"text":"1001"}' });
+
+		async function stopInSecondCall() {
 			await inbox.put('k');
 			const { lease } = await admitted();
-			await start(lease, { change: change(0, false, 'before 1') });
-			await inbox.real.finishStep(lease, change(1, true, 'after 1'));
-			await inbox.real.finishStep(lease, change(1, true, 'after 1'));
-			await start(lease, { change: change(2, false, 'before 2') });
-			if (ending) await inbox.end(lease, ending);
+			await inbox.start(lease, { journal: { steps: [step] } });
+			// A commit may land unheard, and be made again.
+			for (let round = 0; round < 2; round++)
+				await inbox.real.noteProgress(lease, { journal: { steps: [step], calls: [accepted] } });
+			await inbox.start(lease, { record: callRecord({ position: 1 }) });
 			return lease;
 		}
 
-		test('the next attempt gets those up to the last finished step, and a done event keeps none', async () => {
-			await stopInSecondStep(BUSY);
-			const second = await admitted(T0 + 9000);
-			expect(second.chain).toEqual(['before 1', 'after 1']);
-			await start(second.lease, { change: change(0, false, 'all anew') });
-			await inbox.real.finishStep(second.lease, change(1, true, 'after 2'));
-			await inbox.end(second.lease, BUSY);
-			const third = await admitted(T0 + 9000);
-			expect(third.chain).toEqual(['all anew', 'after 2']);
-			await inbox.end(third.lease);
-			expect(await inbox.count(sql`checkpoints`)).toBe(0);
+		test('is given to the next attempt as it was written, and a done event keeps only its calls', async () => {
+			const busy = callRecord({ position: 1, state: 'notTaken' });
+			await inbox.end(await stopInSecondCall(), BUSY, T0, { journal: { calls: [busy] } });
+			const { lease, journal, event } = await admitted(T0 + 9000);
+			expect([journal, event.changed]).toEqual([{ steps: [step], calls: [accepted, busy] }, 1]);
+			await inbox.end(lease);
+			expect([await inbox.count(sql`steps`), await inbox.count(sql`calls`)]).toEqual([0, 2]);
 		});
 
-		test('a skip goes on at the stopped step itself, and outlasts an attempt that does not get there', async () => {
-			await stopInSecondStep(NO_ANSWER);
+		test("takes a person's answer for the call in doubt, once, and its correction", async () => {
+			await inbox.end(await stopInSecondCall(), NO_ANSWER);
 			expect(await inbox.repair('k', 'resume')).toMatch('may have taken effect');
 			const skip = () => inbox.repair('k', 'resume', { stoppedStep: 'skip', output: '{"id":7}' });
 			expect([await skip(), await skip()]).toEqual(['resume', 'nothing']);
-			await inbox.end((await admitted()).lease, failed('503', { kind: 'listed', id: 'login' }));
-			const { lease, chain } = await admitted(T0 + 9000);
-			expect([lease.skipWith, chain.at(-1)]).toEqual(['{"id":7}', 'before 2']);
+			await inbox.end(
+				(await admitted()).lease,
+				failed('503', { changing: false }, { id: 'login' }),
+			);
+			expect((await inbox.get('k')).calls).toMatchObject([
+				accepted,
+				{ state: 'vouched', answer: '{"given":[{"id":7}]}' },
+			]);
+			await inbox.repair('k', 'resume', { stoppedStep: 'repeat' });
+			expect((await inbox.get('k')).calls).toEqual([
+				accepted,
+				callRecord({ position: 1, state: 'unsent' }),
+			]);
 		});
 
-		test('silence inside a changing step fails the event, and the fence stops the execution', async () => {
-			const lease = await stopInSecondStep();
+		test('shows that a silent attempt was in a call, and the fence then stops the execution', async () => {
+			const lease = await stopInSecondCall();
 			for (const minutes of [1, 2]) await inbox.take(T0 + minutes * MINUTE_MS);
 			expect((await inbox.get('k')).event).toMatchObject({
 				status: 'failed',
-				doubt: 'step',
+				doubt: 'call',
 				stepName: 'ERP',
 			});
 			expect([
-				await inbox.real.finishStep(lease, change(3, true, '')),
-				await start(lease, {}),
+				await inbox.real.noteProgress(lease, { journal: {} }),
+				await inbox.start(lease),
 			]).toEqual([false, { kind: 'leaseLost' }]);
+		});
+
+		test('is emptied by starting over', async () => {
+			await inbox.end(await stopInSecondCall(), NO_ANSWER);
+			await inbox.repair('k', 'replay', { allowRepeat: true });
+			expect((await admitted()).journal).toEqual({ steps: [], calls: [] });
+		});
+	});
+
+	test('a lasting fault is announced once for each step at which it comes', async () => {
+		await inbox.put('k');
+		const announced = [];
+		for (const [hours, id] of ['order', 'order', 'line'].entries()) {
+			const now = T0 + hours * HOUR_MS;
+			const { lease } = await admitted(now);
+			await inbox.end(lease, failed('422', {}, { id }), now);
+			const taken = await inbox.real.takeAnnouncements(lease.endpointId, now);
+			await inbox.real.confirmAnnouncements(taken);
+			announced.push(taken.events.length);
+		}
+		expect(announced).toEqual([1, 0, 1]);
+	});
+
+	test('a state that is resumed after a later one of its object has run is stale', async () => {
+		for (const state of ['old', 'new'])
+			await inbox.put(state, {
+				name: 'order.updated',
+				subject: { id: 'order 1', state, recurs: false },
+			});
+		await inbox.end((await inbox.take())[0], NO_ANSWER);
+		expect((await inbox.end((await inbox.take())[0])).stale).toBe(false);
+		await inbox.repair('old', 'resume', { stoppedStep: 'repeat' });
+		expect((await admitted()).stale).toBe(true);
+	});
+
+	describe('after a call that got no answer', () => {
+		let leases;
+		beforeEach(async () => {
+			for (const n of range(3)) await inbox.put(`k${n}`, { receivedAt: T0 + n });
+			leases = await inbox.take();
+			for (const lease of leases) await inbox.claim(lease);
+			await inbox.end(leases[0], NO_ANSWER);
+		});
+
+		test('one event checks and goes first, and the others follow once it is accepted', async () => {
+			expect((await call(leases[1], T0, { canCheck: true })).kind).toBe('check');
+			expect((await call(leases[2])).kind).toBe('wait');
+			expect(await call(leases[1])).toEqual({ kind: 'go', ailing: true });
+			await recover(leases[1].endpointId);
+			expect(await call(leases[2], T0, { canCheck: true })).toEqual({ kind: 'go', ailing: false });
+		});
+
+		test('another step checks before it goes to the same host, but not to another', async () => {
+			const ask = async (host) =>
+				(await call(leases[1], T0, { stepId: 'other', host, canCheck: true })).kind;
+			expect([await ask('erp.example'), await ask('chat.example')]).toEqual(['check', 'go']);
+		});
+
+		test("an accepted login does not mean that the step's changes get through", async () => {
+			await inbox.real.noteRecovery(
+				{ endpointId: leases[0].endpointId, stepId: 'erp', changing: false },
+				'UTC',
+				T0,
+			);
+			expect((await call(leases[1], T0, { canCheck: true })).kind).toBe('check');
 		});
 	});
 
 	describe('a step that is down', () => {
-		async function failThree(ending = REFUSED) {
-			for (const n of range(5)) await inbox.put(`k${n}`, { receivedAt: T0 + n });
+		async function failThree(outcome = REFUSED, count = 5) {
+			for (const n of range(count)) await inbox.put(`k${n}`, { receivedAt: T0 + n });
 			const leases = await inbox.take();
-			for (const lease of leases.slice(0, 3)) await inbox.end(lease, ending);
+			for (const lease of leases.slice(0, 3)) await inbox.end(lease, outcome);
 			for (const lease of leases.slice(3)) {
 				await inbox.claim(lease);
 				expect(await call(lease)).toEqual({ kind: 'down' });
@@ -113,7 +190,7 @@ export function attemptsContract(current) {
 				}
 			}
 			expect(probes).toBe(40);
-			await inbox.real.noteRecovery({ endpointId, stepId: 'erp' }, upWarning('UTC'), T0);
+			await recover(endpointId);
 			expect(keys(await inbox.take())).toEqual(['k0', 'k1', 'k2', 'k3', 'k4']);
 			expect(await told()).toEqual([
 				expect.stringContaining('has been down'),
@@ -121,47 +198,38 @@ export function attemptsContract(current) {
 			]);
 		});
 
-		test('is tried seldom, and ever less often, where each try may take effect', async () => {
-			await failThree(NO_ANSWER);
-			const minutes = [];
-			for (let now = T0; now < T0 + HOUR_MS; now += MINUTE_MS) {
+		test('is tried ever less often while each try ends in doubt', async () => {
+			await failThree(NO_ANSWER, 8);
+			const seconds = [];
+			for (let now = T0; now < T0 + 5 * MINUTE_MS; now += 15_000) {
 				for (const lease of await inbox.take(now)) {
-					minutes.push((now - T0) / MINUTE_MS);
+					seconds.push((now - T0) / 1000);
 					await inbox.end(lease, NO_ANSWER, now);
 				}
 			}
-			expect(minutes).toEqual([5, 15]);
+			expect(seconds).toEqual([15, 30, 60, 120, 240]);
 		});
 
-		test('is tried within a minute after it has reset its connections', async () => {
-			await failThree(failed('ECONNRESET'));
-			expect([await inbox.take(T0 + 30_000), keys(await inbox.take(T0 + 59_000))]).toEqual([
-				[],
-				['k3'],
-			]);
-		});
-
-		test('is not what one event failing thrice, or three failing in different ways, make it', async () => {
+		test('is not what one event failing thrice, or three with a refusal between them, make it', async () => {
 			await inbox.put('a');
 			for (const hours of range(3))
 				await inbox.end((await inbox.take(T0 + hours * HOUR_MS))[0], BUSY, T0 + hours * HOUR_MS);
-			for (const [key, ending] of [
-				['b', REFUSED],
-				['c', BUSY],
-				['d', failed('422')],
+			for (const [key, outcome] of [
+				['b', BUSY],
+				['c', failed('422')],
+				['d', BUSY],
 				['e', BUSY],
-				['f', BUSY],
 			]) {
 				await inbox.put(key);
-				await inbox.end((await inbox.take())[0], ending);
+				await inbox.end((await inbox.take())[0], outcome);
 			}
 			expect((await inbox.statistics()).down).toEqual([]);
 		});
 
 		test('does not come back for three events that it chokes on, once another has got through', async () => {
-			const [{ endpointId }] = await failThree(failed('500'));
-			await inbox.real.noteRecovery({ endpointId, stepId: 'erp' }, upWarning('UTC'), T0);
-			for (const lease of (await inbox.take()).slice(0, 3)) await inbox.end(lease, failed('500'));
+			const [{ endpointId }] = await failThree(BUSY);
+			await recover(endpointId);
+			for (const lease of (await inbox.take()).slice(0, 3)) await inbox.end(lease, BUSY);
 			expect((await inbox.statistics()).down).toEqual([]);
 		});
 
@@ -179,11 +247,11 @@ export function attemptsContract(current) {
 		await inbox.bind(other, { rateGroup: 'erp', callsPerSecond: 0.5 });
 		for (const n of range(4)) await inbox.put(`k${n}`);
 		const clearances = await Promise.all(
-			(await inbox.take()).map((lease) => call(lease, T0, 'group erp')),
+			(await inbox.take()).map((lease) =>
+				call(lease, T0, { pace: { budget: 'group erp', attemptStartedAt: lease.id } }),
+			),
 		);
-		expect(clearances.filter(({ kind }) => kind === 'go')).toEqual([
-			{ kind: 'go', ailing: false, callsPerSecond: 0.5 },
-		]);
+		expect(clearances.filter(({ kind }) => kind === 'go')).toHaveLength(1);
 		expect(Math.min(...clearances.map(({ ms }) => ms ?? Infinity))).toBeGreaterThanOrEqual(2000);
 		await inbox.bind(other);
 		expect((await inbox.statistics()).budget.callsPerSecond).toBe(10);

@@ -52,7 +52,7 @@ export async function expectWhole(db, statuses) {
 	return inbox;
 }
 
-/** Its pending events run. One that was running or partly done has no checkpoint. */
+/** Its pending events run. One that was running or partly done has no journal. */
 export async function expectFormat1Whole(db) {
 	const inbox = await expectWhole(db, {
 		ignored: 'ignored',
@@ -62,7 +62,9 @@ export async function expectFormat1Whole(db) {
 		done: 'done',
 	});
 	for (const key of ['running', 'failed'])
-		expect(await inbox.repair(key, 'resume', { stoppedStep: 'repeat' })).toMatch('no checkpoint');
+		expect(await inbox.repair(key, 'resume', { stoppedStep: 'repeat' })).toMatch(
+			'no record of its calls',
+		);
 	for (const key of ['running', 'failed', 'done'])
 		expect(await inbox.repair(key, 'replay')).toMatch('Allow Repeating Steps');
 	const { endpoint } = await inbox.bind(REF);

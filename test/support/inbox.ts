@@ -5,10 +5,12 @@ import { join } from 'node:path';
 import { Inbox } from '../../nodes/ShopWebhook/inbox';
 import { sql } from '../../nodes/ShopWebhook/inbox/drivers/sql';
 import { SqliteDatabase } from '../../nodes/ShopWebhook/inbox/drivers/sqlite';
+import { describeRefusal } from '../../nodes/ShopWebhook/messages/repairs';
+import { judgeHop } from '../../nodes/ShopWebhook/policy/calls/outcomes';
+import { wholeRunCall } from '../../nodes/ShopWebhook/policy/calls/records';
 import { placeInOrder } from '../../nodes/ShopWebhook/policy/ordering';
 import { nameOf, planRepair } from '../../nodes/ShopWebhook/policy/repairs';
 import { toSettings } from '../../nodes/ShopWebhook/policy/settings';
-import { afterSilence, settlementOf } from '../../nodes/ShopWebhook/policy/settlement';
 import { SENDERS } from '../../nodes/ShopWebhook/senders';
 
 export const REF = { credentialId: 'c1', path: 'shop', workflowId: 'w1', nodeId: 'n1' };
@@ -26,18 +28,29 @@ export const arrival = (key: string, more = {}) => ({
 	...more,
 });
 
-export const step = (more = {}) => ({
-	...{ id: 'erp', name: 'ERP', kind: 'changing', callsOut: true, compound: false, startedAt: T0 },
-	...{ items: 1, calls: 0, allAtOnce: true, mayHaveTimedOut: false, ...more },
-});
-export const failed = (code, more = {}, error = {}) => ({
-	kind: 'failed',
-	step: step(more),
-	error: { code, message: 'it failed', ...error },
+export const STEP = { id: 'erp', name: 'ERP' };
+
+/** An attempt whose changing call has met this status, or this system code before it was connected. */
+export function failed(code, more = {}, step = {}) {
+	const hop = /^\d+$/.test(code) ? { status: Number(code) } : { errorCode: code, connected: false };
+	const failure = {
+		...judgeHop(hop, T0),
+		changing: true,
+		host: 'erp.example',
+		sentAt: T0,
+		...more,
+	};
+	return { kind: 'failed', step: { ...STEP, ...step }, failure };
+}
+export const callRecord = (more = {}) => ({
+	...wholeRunCall(0),
+	stepId: 'erp',
+	stepName: 'ERP',
+	...more,
 });
 export const SUCCEEDED = { kind: 'succeeded' };
 export const BUSY = failed('503');
-export const NO_ANSWER = failed('504', {}, { description: 'no Müller' });
+export const NO_ANSWER = failed('504', { words: 'no Müller' });
 
 /** Gives a function that makes SQLite databases, which are removed after the suite. */
 export function sqliteInboxes() {
@@ -78,7 +91,7 @@ export function driver(db) {
 			room: ({ running }) => concurrency - running,
 			isAwaited: () => false,
 			offerMs: () => 45_000,
-			afterSilence: (event) => afterSilence(event, settings, now),
+			settings,
 			...more,
 		};
 		const [{ id }] = await query(sql`SELECT id FROM shop_endpoints ORDER BY id`);
@@ -87,11 +100,24 @@ export function driver(db) {
 			leased = await inbox.lease(id, request);
 		return offers;
 	};
-	const claim = (lease, now = T0, followed = true) =>
-		inbox.admit({ ...lease, emitId: 'e', executionId: '1', workflowId: 'w1', followed }, now);
-	const end = async (lease, ending = SUCCEEDED, now = T0) => {
+	const claim = (lease, now = T0) =>
+		inbox.admit({ ...lease, emitId: 'e', executionId: '1', workflowId: 'w1' }, now);
+	const start = (lease, more = {}, now = T0) =>
+		inbox.startChange(
+			lease,
+			{
+				stepId: 'erp',
+				host: 'erp.example',
+				record: callRecord(),
+				heedsOutages: true,
+				journal: {},
+				...more,
+			},
+			now,
+		);
+	const end = async (lease, outcome = SUCCEEDED, now = T0, more = {}) => {
 		const admission = await claim(lease, now);
-		await inbox.settle(lease, (event) => settlementOf(event, ending, settings, now), now);
+		await inbox.settle(lease, { outcome, ...more }, settings, now);
 		return admission;
 	};
 	const find = (filters = {}, limit = Infinity) =>
@@ -104,11 +130,11 @@ export function driver(db) {
 		const request = {
 			record: { madeBy: 'test', action: nameOf(wish) },
 			plan: (subject) => planRepair(wish, subject, now),
-			afterSilence: (event) => afterSilence(event, settings, now),
+			settings,
 		};
 		const [event] = await inbox.findEventsByKey({ credentialId: 'c1', idempotencyKey: key });
-		const { repair: planned } = await inbox.repair(event.id, request, now);
-		return planned.message ?? planned.action;
+		const { repair: planned, event: after } = await inbox.repair(event.id, request, now);
+		return planned.why ? describeRefusal(planned.why, after) : planned.action;
 	};
 	const statistics = async (now = T0) => inbox.statistics((await inbox.endpointsOf('c1'))[0], now);
 	/** The running counts agree with the events themselves. */
@@ -130,6 +156,7 @@ export function driver(db) {
 		put,
 		take,
 		claim,
+		start,
 		end,
 		find,
 		get,

@@ -589,8 +589,8 @@ export function inboxContract(open) {
 			await inbox.put('k', { body, orderValue: 'Müller' });
 			const [lease] = await inbox.take();
 			await inbox.claim(lease);
-			const checkpoint = { position: 0, finished: true, changes: body };
-			await inbox.real.finishStep(lease, { checkpoint, history: { steps: '[]', checkpointMs: 0 } });
+			const steps = [{ position: 0, place: 'map#0', output: '"Müller"' }];
+			await inbox.start(lease, { journal: { steps } });
 			await inbox.end(lease, NO_ANSWER);
 			await inbox.repair('k', 'resume', { stoppedStep: 'repeat' });
 			const keep = () => inbox.real.keepUnreadable(REF, UNREADABLE, body);
@@ -601,7 +601,7 @@ export function inboxContract(open) {
 			expect(await inbox.real.executionsOf(lease.id)).toEqual([
 				{ workflowId: 'w1', executionId: '1' },
 			]);
-			expect(await inbox.count(sql`checkpoints`)).toBe(0);
+			expect([await inbox.count(sql`steps`), await inbox.count(sql`calls`)]).toEqual([0, 0]);
 			for (const table of [
 				sql`events`,
 				sql`bodies`,

@@ -2,11 +2,14 @@ import fc from 'fast-check';
 
 import { Inbox } from '../../nodes/ShopWebhook/inbox';
 import { sql } from '../../nodes/ShopWebhook/inbox/drivers/sql';
+import { judgeStatus } from '../../nodes/ShopWebhook/policy/calls/outcomes';
+import { isBooked } from '../../nodes/ShopWebhook/policy/calls/records';
 import { holdOf } from '../../nodes/ShopWebhook/policy/ordering';
-import { retryRefusal } from '../../nodes/ShopWebhook/policy/repairs';
 import { toSettings } from '../../nodes/ShopWebhook/policy/settings';
+import { natureOf } from '../../nodes/ShopWebhook/policy/steps';
 import { Attempt } from '../../nodes/ShopWebhook/worker/attempt';
-import { replayJournal } from '../../nodes/ShopWebhook/worker/attempt/journal';
+import { StepCalls } from '../../nodes/ShopWebhook/worker/attempt/calls';
+import { Step } from '../../nodes/ShopWebhook/worker/attempt/step';
 import { Housekeeper } from '../../nodes/ShopWebhook/worker/chores/housekeeper';
 import { Dispatcher } from '../../nodes/ShopWebhook/worker/dispatch/dispatcher';
 import { driver, REF, T0 } from './inbox';
@@ -43,6 +46,7 @@ class World {
 	allowed = new Map();
 	announcements = [];
 	seen = new Set();
+	shutdown = {};
 
 	constructor(db) {
 		this.by = driver(db);
@@ -54,7 +58,12 @@ class World {
 		settings,
 		baseUrl: '',
 		now: () => this.now,
-		sleep: async (ms) => void (this.now += Math.ceil(ms)),
+		// Nothing else moves while an attempt waits here, so one that waits for another's try leaves.
+		sleep: async (ms) => {
+			this.now += Math.ceil(ms);
+			if (ms === 250) this.shutdown.since = 0;
+		},
+		shutdown: this.shutdown,
 		open: async () => (this.down ? Promise.reject(new Error('outage')) : this.inbox),
 		former: () => undefined,
 		look: async () => undefined,
@@ -91,81 +100,96 @@ class World {
 	}
 
 	begin(admission, report = () => {}) {
-		const { event, checkpoints } = admission;
-		const done = checkpoints.length > 0 ? replayJournal(checkpoints).done : [];
+		const { event, journal } = admission;
 		const attempt = new Attempt(this.attemptHost, admission);
 		this.executions.push({ emitId: event.emitId, eventId: event.id });
-		this.running.push({ key: event.key, attempt, done, skip: event.skipWith !== null, report });
-		if (done.length > 0) this.seen.add('resumed');
+		this.running.push({ key: event.key, attempt, done: 0, report });
+		if (journal.calls.some(isBooked)) this.seen.add('resumed');
 	}
 
 	async start(n) {
 		const [queued] = this.queued.splice(n % this.queued.length, 1);
 		if (!queued) return;
 		const executionId = `e${this.executions.length}`;
-		const claim = { ...queued.offer, executionId, workflowId: 'w1', followed: true };
+		const claim = { ...queued.offer, executionId, workflowId: 'w1' };
 		const admission = !this.down && (await this.inbox.admit(claim, this.now));
 		if (admission) this.begin(admission, queued.report);
-		else
-			queued.report(
-				this.down ? { kind: 'unknown', error: { message: 'outage' } } : { kind: 'succeeded' },
-			);
+		else queued.report(this.down ? { kind: 'unknown', error: 'outage' } : { kind: 'succeeded' });
 	}
 
 	async pressRetry(n) {
 		const old = this.executions.at(-1 - (n % this.executions.length));
 		if (!old) return;
 		const executionId = `e${this.executions.length}`;
-		const refusal = (situation) => retryRefusal(old.emitId, situation);
 		const request = {
 			eventId: old.eventId,
 			executionId,
 			workflowId: 'w1',
 			hold: holdOf(settings),
-			refusal,
+			emitId: old.emitId,
 		};
 		const admission = await this.inbox.admitRetry(request, this.now);
-		if (typeof admission === 'string') return;
+		if (admission.why) return;
 		this.seen.add('retried');
 		this.begin(admission);
 	}
 
 	async end(run, end) {
 		this.running.splice(this.running.indexOf(run), 1);
-		await run.attempt.ended(end);
+		await run.attempt.end(end);
 		run.report({ kind: end.kind === 'succeeded' ? 'succeeded' : 'unknown' });
 	}
 
-	/** Half a step: first the fence and the call, then the answer. A crash can come between. */
+	/** Half a call: first the fence and the request, then the answer. A crash can come between. */
 	async advance(n, given = 'ok') {
-		const answer = this.erpAway ? '503' : given;
 		const run = this.running[n % this.running.length];
 		if (!run) return;
-		const state = () => ({ done: run.done });
-		const node = STEPS[run.done.length];
-		try {
-			if (!node) return await this.end(run, { kind: 'succeeded' });
-			if (!run.answer) {
-				const role = run.skip ? 'skip' : 'normal';
-				if ((await run.attempt.starting({ node, items: 1, role }, state)) !== 'go') {
-					this.seen.add('held');
-					return await this.end(run, { kind: 'succeeded' });
-				}
-				run.answer = run.skip ? 'ok' : answer;
-				if (!run.skip && ['ok', '504'].includes(answer) && node.name !== 'look')
-					this.bookings(run.key).push(node.name);
-				run.skip = false;
-			} else if (run.answer === 'ok') {
-				run.answer = undefined;
-				run.done.push(node.name);
-				await run.attempt.finished(false, run.done.length < STEPS.length ? state : undefined);
-				if (run.done.length === STEPS.length) await this.end(run, { kind: 'succeeded' });
-			} else await this.end(run, { kind: 'failed', error: { code: run.answer, message: '' } });
-		} catch (error) {
-			expect(error.message).toMatch('went on without it');
-			this.seen.add('fenced');
-			await this.end(run, { kind: 'failed', error });
+		if (!run.call) {
+			if (run.done === STEPS.length) return await this.end(run, { kind: 'succeeded' });
+			if (await this.send(run, STEPS[run.done], this.erpAway ? '503' : given)) return;
 		}
+		const { reply, answer } = run.call;
+		run.call = undefined;
+		answer();
+		const { failure, message } = await reply;
+		// Its answer is on disk before a crash can come, or the seed would not decide the run.
+		await run.attempt.run.fence.writer.save();
+		if (run.attempt.run.halted?.kind === 'held') this.seen.add('held');
+		if (message?.includes('went on without it')) this.seen.add('fenced');
+		if (failure || message) await this.end(run, { kind: 'failed', message: '' });
+		else run.done++;
+	}
+
+	/** True if the request has left, and waits for its answer. */
+	async send(run, node, status) {
+		delete this.shutdown.since;
+		const start = {
+			place: node.id,
+			node,
+			nature: natureOf(node, settings),
+			print: '',
+			from: [],
+			named: [],
+		};
+		const calls = new StepCalls(new Step(run.attempt.run, start), () => false);
+		const [left, answered] = [Promise.withResolvers(), Promise.withResolvers()];
+		const call = {
+			kind: node.name === 'look' ? 'read' : 'changing',
+			request: () => ({ target: node.name, fields: {} }),
+		};
+		const reply = calls
+			.make(call, async () => {
+				if (['ok', '504'].includes(status) && call.kind === 'changing')
+					this.bookings(run.key).push(node.name);
+				left.resolve(true);
+				await answered.promise;
+				return {
+					failure: status === 'ok' ? undefined : judgeStatus({ status: Number(status) }, this.now),
+				};
+			})
+			.catch((error) => error);
+		run.call = { reply, answer: answered.resolve };
+		return await Promise.race([left.promise, reply.then(() => false)]);
 	}
 
 	/** The ERP is away while everything that is due gets its turn. */
@@ -287,7 +311,7 @@ const moves = fc.oneof(
 	move(6, 'poll'),
 	move(8, 'start', fc.nat(9)),
 	move(14, 'advance', fc.nat(9)),
-	move(9, 'advance', fc.nat(9), fc.constantFrom('503', '503', '503', '504', '422', '429')),
+	move(9, 'advance', fc.nat(9), fc.constantFrom('503', '503', '503', '504', '409', '429')),
 	move(
 		4,
 		'passTime',
@@ -310,7 +334,7 @@ const moves = fc.oneof(
 );
 
 export function modelTest(open, seeds, numRuns) {
-	test('whatever happens, every event gets done, and no changing step runs twice unless a repair said so', async () => {
+	test('whatever happens, every event gets done, and no changing call is made twice unless a repair said so', async () => {
 		const seen = new Set();
 		// The jitter would make a seed's run differ each time.
 		const random = jest.spyOn(Math, 'random').mockReturnValue(0.5);

@@ -14,5 +14,5 @@ export function quote(value: unknown): string {
 export const counted = (count: number, one: string, many = `${one}s`): string =>
 	`${count} ${count === 1 ? one : many}`;
 
-export const digest = (text: string): string =>
+export const digest = (text: string | Uint8Array): string =>
 	createHash('sha256').update(text).digest('base64url').slice(0, 16);

@@ -15,8 +15,6 @@ import {
 	markRestored,
 	readUse,
 } from '../inbox/upkeep/backup';
-import { RESTORED_NOTE } from '../messages/explain';
-import { restoredWarning } from '../messages/warnings';
 import { isDispatcherAlive } from '../policy/health';
 import { postgresFrom } from './postgresUrl';
 
@@ -86,8 +84,7 @@ async function restore(
 	const doubtful = await aside(postgres ? tmpdir() : dirname(inbox), async (copy) => {
 		copyFile(file, copy);
 		const restored = new SqliteDatabase(copy);
-		const words = { note: RESTORED_NOTE, warning: restoredWarning };
-		const count = await markRestored(restored, words, Date.now());
+		const count = await markRestored(restored, Date.now());
 		const current = postgres ?? (existsSync(inbox) && new SqliteDatabase(inbox));
 		if (current) await guard(current, replace);
 		if (postgres) await copyToPostgres(restored, postgres);

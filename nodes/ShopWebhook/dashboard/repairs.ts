@@ -1,9 +1,10 @@
 import type { EventFilters } from '../inbox/queries/filters';
 import type { Story } from '../inbox/queries/lookup';
 import type { Cursor } from '../inbox/queries/search';
+import type { Wish } from '../model/repair';
 import type { EventRow, RepairRow } from '../model/rows';
 import { isForeign } from '../policy/health';
-import { planRepair, toOutput, type Wish } from '../policy/repairs';
+import { planRepair, toOutput } from '../policy/repairs';
 import type { Json } from '../verify/body';
 import { repairEvent } from '../worker/repair';
 import { stateOf } from './state';
@@ -15,6 +16,7 @@ const WISHES: Record<Action, Wish> = {
 	resume: { operation: 'resume', stoppedStep: 'ifSafe', output: '' },
 	skip: { operation: 'resume', stoppedStep: 'skip', output: '' },
 	repeat: { operation: 'resume', stoppedStep: 'repeat', output: '' },
+	acceptChanges: { operation: 'resume', stoppedStep: 'ifSafe', output: '', acceptChanges: true },
 	markDone: { operation: 'markDone' },
 	replay: { operation: 'replay', allowRepeat: true },
 	erase: { operation: 'erase' },
@@ -27,17 +29,15 @@ export const stamp = ({ status, attempt, replays, queuedAt }: EventRow): string 
 	[status, attempt, replays, queuedAt].join('.');
 
 /** The repairs that would do something for this event. */
-export async function offeredRepairs(
-	visit: Visit,
-	{ event, stoppedInAStep }: Story,
-): Promise<Action[]> {
+export async function offeredRepairs(visit: Visit, { event, calls }: Story): Promise<Action[]> {
 	if (visit.readOnly || event.erasedAt !== null) return [];
-	const subject = { event, stoppedInAStep, endpoint: await visit.inbox.endpoint(event.endpointId) };
+	const subject = { event, calls, endpoint: await visit.inbox.endpoint(event.endpointId) };
 	const inDoubt = event.status === 'failed' && event.doubt !== null;
 	const fits: Partial<Record<Action, boolean>> = {
 		resume: ['failed', 'stuck'].includes(stateOf(event)) || event.waitsFor === 'step',
 		skip: inDoubt,
 		repeat: inDoubt,
+		acceptChanges: event.reason === 'differs',
 	};
 	return (Object.keys(WISHES) as Action[]).filter((action) => {
 		const planned = planRepair(WISHES[action], subject, Date.now()).action;

@@ -6,15 +6,17 @@ import type { DeliveryFilters, EventFilters } from './queries/filters';
 import * as lookup from './queries/lookup';
 import { readGroup, searchEvents, type Bounds, type Page } from './queries/search';
 import * as statistics from './queries/statistics';
-import { admit, admitRetry, noteCopies } from './queue/admission';
+import { admit, admitAfterWait, admitRetry, noteCopies } from './queue/admission';
 import { Backlog } from './queue/backlog';
 import { keepUnreadable, recordRefusals } from './queue/deliveries';
+import { noteProgress, startCall } from './queue/fence';
 import { lease, renewLease, shortenOffers } from './queue/leases';
+import { noteRecovery } from './queue/outages';
 import { executionsOf, repair } from './queue/repairs';
-import { settle, settleWait, takeWaiters } from './queue/settling';
-import { finishStep, noteRecovery, startStep } from './queue/steps';
+import { settle, settleReported } from './queue/settling';
 import { store, type Arrival, type StoreResult } from './queue/store';
 import { readTallies } from './queue/tallies';
+import { awaitedExecutions, settleWait, takeWaiters } from './queue/waits';
 import * as warnings from './queue/warnings';
 import { newestEventId, otherChores, urgentChores } from './queue/watch';
 import { carryOverStep } from './upkeep/carryOver';
@@ -66,12 +68,15 @@ export class Inbox {
 	readonly shortenOffers = this.atomic(shortenOffers);
 	readonly admit = this.atomic(admit);
 	readonly admitRetry = this.atomic(admitRetry);
+	readonly admitAfterWait = this.atomic(admitAfterWait);
 	readonly renewLease = this.atomic(renewLease);
-	readonly startStep = this.atomic(startStep);
-	// If a power cut undoes it, the step is in doubt, which is the safe side.
-	readonly finishStep = this.atomic(finishStep, { unsynced: true });
+	readonly startChange = this.atomic(startCall);
+	// If a power cut undoes one of these, a call is in doubt, which is the safe side.
+	readonly startRead = this.atomic(startCall, { unsynced: true });
+	readonly noteProgress = this.atomic(noteProgress, { unsynced: true });
 	readonly noteRecovery = this.atomic(noteRecovery);
 	readonly settle = this.atomic(settle);
+	readonly settleReported = this.atomic(settleReported);
 	readonly takeWaiters = this.atomic(takeWaiters);
 	readonly settleWait = this.atomic(settleWait);
 
@@ -104,6 +109,7 @@ export class Inbox {
 	readonly findEventsByKey = this.reading(lookup.findEventsByKey);
 	readonly tallies = this.reading(readTallies);
 	readonly group = this.reading(readGroup);
+	readonly awaitedExecutions = this.reading(awaitedExecutions);
 	readonly executionsOf = this.reading(executionsOf);
 
 	async findEvents(filters: EventFilters, limit: number): Promise<lookup.Story[]> {

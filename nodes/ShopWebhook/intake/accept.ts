@@ -6,7 +6,6 @@ import {
 	equalBodiesWarning,
 	ignoredWarning,
 	mismatchWarning,
-	SENDER_ERROR_ADVICE,
 	sharedKeyWarning,
 } from '../messages/senderWarnings';
 import type { Warning } from '../model/warning';
@@ -14,7 +13,6 @@ import { placeInOrder } from '../policy/ordering';
 import { route } from '../policy/outputs';
 import type { IntakeSettings } from '../policy/settings';
 import { SENDERS } from '../senders';
-import { SENDER_ERROR } from '../senders/woocommerce';
 import type { Genuine } from './examine';
 import { firstValue, sortable } from './orderFields';
 import type { Judgement } from './verdict';
@@ -60,7 +58,6 @@ export async function accept(
 		headers,
 		receivedAt: delivery.receivedAt,
 		hasOutput,
-		note: identity.name === SENDER_ERROR ? SENDER_ERROR_ADVICE : undefined,
 		fingerprint: verified.fingerprint,
 		usedPreviousSecret: verified.usedPreviousSecret,
 		orderValue: firstValue(body, settings.orderFields, headers),

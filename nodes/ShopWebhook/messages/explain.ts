@@ -1,79 +1,192 @@
 // Tells someone who is no programmer what happened, and the one thing that is safe to do.
-import { counted, quote } from '../basics/text';
-import type { Decision, Trouble } from '../policy/decide';
-import type { Ending } from '../policy/ending';
-import { toFault } from '../policy/faults';
+import { STATUS_CODES } from 'node:http';
+
+import { clip, quote } from '../basics/text';
+import type { Failure } from '../model/call';
+import {
+	causeOf,
+	failureOf,
+	stepOf,
+	type Cause,
+	type Misfit,
+	type Outcome,
+} from '../model/outcome';
+import type { AttemptRow, EventRow, Reason } from '../model/rows';
+import { mayPassLater } from '../policy/calls/outcomes';
+import { SENDER_ERROR } from '../senders/woocommerce';
+import { SENDER_ERROR_ADVICE } from './senderWarnings';
+import { describeShifts } from './wiring';
 
 export const ALLOW_REPEAT = '"Allow Repeating Steps"';
+export const ACCEPT_CHANGES = '"Accept Changes"';
 export const IT_DID = '"It Took Effect"';
 export const IT_DID_NOT = '"It Did Not Take Effect"';
 
-export function describeEnding(ending: Trouble): string {
-	if (ending.kind === 'misfit') return `It cannot go on from where it stopped: ${ending.why}.`;
-	if (ending.kind === 'unknown') {
-		const what = ending.stepName ? `the step ${quote(ending.stepName)}` : 'the execution';
-		const how = ending.error
-			? `failed with ${quote(toFault(ending.error).answer)}`
-			: 'did not end well';
-		return `${ending.afterWait ? 'After a long wait,' : 'Its steps could not be followed, and'} ${what} ${how}.`;
-	}
-	const name = ending.step && quote(ending.step.name);
-	if (ending.kind === 'failed') {
-		const { answer } = toFault(ending.error);
-		return `${name ? `The step ${name}` : 'The execution'} failed with ${quote(answer)}.`;
-	}
-	const what = {
-		crashed: 'n8n crashed or froze',
-		timedOut: 'The execution timed out',
-		stopped: 'Someone stopped the execution',
-	}[ending.kind];
-	return name ? `${what} in the step ${name}.` : `${what}.`;
+/** For texts that are kept apart from the event, and so cannot be erased with it. */
+export const describeCode = (code: string): string => `${code} ${STATUS_CODES[code] ?? ''}`.trim();
+
+/** Such as "422 unknown SKU". */
+export function describeAnswer({ code, words }: Pick<Failure, 'code' | 'words'>): string {
+	// Our own codes are in lower case, and say nothing that the other side's words do not.
+	const shown = /^[a-z]+$/.test(code) || words?.includes(code.replace('SMTP ', '')) ? '' : code;
+	return clip(words ? `${shown} ${words}`.trim() : describeCode(code));
 }
 
-function partOf(ending: Trouble): string {
-	const step = 'step' in ending ? ending.step : undefined;
-	if (!step) return '';
-	const calls = `${counted(step.calls, 'call')} succeeded${step.allAtOnce ? '' : ' as far as n8n can tell'}`;
-	return `It had ${counted(step.items, 'item')}, and ${calls}, so part of it may have been done. Loop Over Items in front of such a step lets it resume item by item.`;
+const MAX_FIELDS_NAMED = 8;
+
+function describeMisfit(misfit: Misfit): string {
+	switch (misfit.why) {
+		case 'differs': {
+			const fields = misfit.fields.slice(0, MAX_FIELDS_NAMED).map(quote).join(', ');
+			const more = misfit.fields.length > MAX_FIELDS_NAMED ? ' and more' : '';
+			return `a call that the step ${quote(misfit.step.name)} has made would now carry other data, in ${fields || 'its address'}${more}`;
+		}
+		case 'gone':
+			return `the workflow would no longer make a call that the step ${quote(misfit.step.name)} has made`;
+		case 'outputRemoved':
+			return "the trigger's output for it was removed";
+		case 'cannotFollow':
+			return 'this n8n does not let the trigger follow a run';
+	}
 }
 
-function waysOn(ending: Trouble, { reason, doubt }: Extract<Decision, { action: 'fail' }>): string {
+/** What happened, in one sentence. */
+export function describeCause(cause: Cause): string {
+	const step = stepOf(cause);
+	const name = step && quote(step.name);
+	const where = name ? ` in the step ${name}` : '';
+	switch (cause.kind) {
+		case 'succeeded':
+		case 'ignored':
+		case 'waiting':
+			return '';
+		case 'failed': {
+			const failed = `${name ? `The step ${name}` : 'The execution'} failed with ${quote(describeAnswer(cause.failure))}.`;
+			return cause.passedOver
+				? `${failed} The workflow went on, but the event is not done without that step.`
+				: failed;
+		}
+		case 'held':
+			return cause.why === 'down'
+				? `Stopped before the step ${name}, which is down. The event goes on from there when the step works again.`
+				: `Stopped before the step ${name}, because n8n was shutting down. The event goes on from there by itself.`;
+		case 'compared':
+			return 'Nothing was sent: this attempt only compared the workflow with what is booked already. The next one goes on from there.';
+		case 'crashed':
+			return `n8n crashed or froze${where}.`;
+		case 'timedOut':
+			return `The execution timed out${where}.`;
+		case 'stopped':
+			return `Someone stopped the execution${where}.`;
+		case 'waitLost':
+			return `Its execution was stopped or deleted while it waited${where}.`;
+		case 'misfit':
+			return `It cannot go on from where it stopped: ${describeMisfit(cause)}.`;
+		case 'unknown': {
+			const what = cause.stepName ? `the step ${quote(cause.stepName)}` : 'the execution';
+			const how = cause.error ? `failed with ${quote(cause.error)}` : 'did not end well';
+			return `${cause.afterWait ? 'After a long wait,' : 'Its steps could not be followed, and'} ${what} ${how}.`;
+		}
+		case 'rewired':
+			return describeShifts(cause.shifts);
+		case 'notStarted':
+			return `n8n could not start the workflow: ${quote(cause.error)}. It will be tried again.`;
+		case 'restored':
+			return 'It was open when the backup was made, and may have run since.';
+		case 'markedDone':
+			return 'Marked done by hand.';
+		case 'erased':
+			return `Erased while it was ${cause.was}.`;
+	}
+}
+
+function adviceWhilePending(cause: Cause): string {
+	if (
+		cause.kind === 'held' ||
+		cause.kind === 'compared' ||
+		cause.kind === 'rewired' ||
+		cause.kind === 'notStarted'
+	)
+		return '';
+	const failure = failureOf(cause);
+	if (failure?.verdict !== 'refused' && failure?.verdict !== 'error')
+		return 'It will go on from there by itself.';
+
+	const mend = ['401', '403', 'login'].includes(failure.code)
+		? 'Check the credential. If an earlier step logs in and does not run again, list it under "Steps Safe to Repeat" and publish'
+		: 'Mend the cause, and publish if that changed the workflow';
+	const isHeldBack = failure.changing && failure.verdict === 'refused' && !mayPassLater(failure);
+	const goesOn = isHeldBack
+		? 'The call goes out again once it carries other data, or when you use Resume in the Shop Webhook node. If it held several records, first look whether some were booked.'
+		: 'The event then goes on from this step; Resume in the Shop Webhook node makes it do so now.';
+	const mayFail =
+		cause.kind === 'failed' && cause.passedOver
+			? ' If this step does not matter, list it under "Steps That May Fail".'
+			: '';
+	return `Waiting seldom helps with that. What to do: ${mend}. ${goesOn}${mayFail}`;
+}
+
+const REASONS: Record<Reason, string> = {
+	unanswered: 'It may have taken effect, so the outcome is unknown.',
+	partlyDone: 'The step does several things in one go, so part of it may have been done.',
+	stopped: '',
+	unknown: 'Any step may have taken effect, so the outcome is unknown.',
+	misfit: '',
+	differs: 'Nothing was sent again.',
+	gaveUp: 'The time under "Keep Trying For" is up.',
+	never: 'Retries are switched off.',
+};
+
+function waysOn({ reason, doubt }: EventRow, cause: Cause): string {
+	if (cause.kind === 'restored')
+		return `Look in your other systems. If it is complete there, use Mark Done in the Shop Webhook node; if nothing more was done than its history shows, use Resume with ${IT_DID_NOT}.`;
 	if (reason === 'partlyDone')
 		return `Add by hand what this step left out, then use Resume in the Shop Webhook node with ${IT_DID}.`;
-	if (doubt === 'step')
-		return `Look in the other system whether this step took effect, then use Resume in the Shop Webhook node with ${IT_DID_NOT}, or with ${IT_DID} and whatever later steps need of its answer.`;
+	if (doubt === 'call')
+		return `Look in the other system whether this call took effect, then use Resume in the Shop Webhook node with ${IT_DID_NOT}, or with ${IT_DID} and whatever later steps need of its answer.`;
 	if (doubt === 'run')
 		return 'Check in your other systems what it got done, do the rest by hand, then use Mark Done in the Shop Webhook node.';
-	if (ending.kind === 'misfit')
+	if (reason === 'differs')
+		return `To go on and leave what is booked as it is, use Resume in the Shop Webhook node with ${ACCEPT_CHANGES}. Otherwise undo the change, publish, and use Resume.`;
+	if (reason === 'misfit')
 		return 'If you can undo that, publish and use Resume in the Shop Webhook node. Otherwise do the rest by hand, then use Mark Done.';
 	return `${reason === 'stopped' ? 'When it should go on,' : 'Mend the cause, then'} use Resume in the Shop Webhook node. Nothing will run twice.`;
 }
 
-export function explain(ending: Trouble, decision: Decision): string {
-	const happened = describeEnding(ending);
-	if (decision.action === 'resume') {
-		if (!decision.lasting) return `${happened} It will go on from there by itself.`;
-		const login = ending.kind === 'failed' && ['401', '403'].includes(ending.error.code ?? '');
-		const mend = login
-			? 'Check the credential. If an earlier step logs in, list it under "Steps Safe to Repeat" and publish'
-			: 'Mend the cause, and publish if that changed the workflow';
-		return `${happened} Waiting seldom helps with that. What to do: ${mend}. The event then goes on from this step; Resume in the Shop Webhook node makes it do so now.`;
+/** Why the event stands as it does, and what to do. Nothing if there is nothing to say. */
+export function explain(event: EventRow): string | undefined {
+	const cause = causeOf(event);
+	if (!cause) return event.note ?? (event.name === SENDER_ERROR ? SENDER_ERROR_ADVICE : undefined);
+	const sentences = [describeCause(cause)];
+	if (event.status === 'pending' || event.status === 'running')
+		sentences.push(adviceWhilePending(cause));
+	if (event.status === 'failed') {
+		const reason = event.reason === 'stopped' && event.doubt ? 'unanswered' : event.reason;
+		sentences.push(reason ? REASONS[reason] : '', `What to do: ${waysOn(event, cause)}`);
 	}
-	const why = {
-		unanswered: 'It may have taken effect, so the outcome is unknown.',
-		partlyDone: partOf(ending),
-		stopped: decision.doubt ? 'It may have taken effect, so the outcome is unknown.' : '',
-		unknown: 'Any step may have taken effect, so the outcome is unknown.',
-		misfit: '',
-		gaveUp: 'The time under "Keep Trying For" is up.',
-		never: 'Retries are switched off.',
-	}[decision.reason];
-	return [happened, why, `What to do: ${waysOn(ending, decision)}`].filter(Boolean).join(' ');
+	return sentences.filter(Boolean).join(' ') || undefined;
 }
 
-export const explainHeld = ({ step, why }: Extract<Ending, { kind: 'held' }>): string =>
-	why === 'down'
-		? `Stopped before the step ${quote(step.name)}, which is down. The event goes on from there when the step works again.`
-		: `Stopped before the step ${quote(step.name)}, because n8n was shutting down. The event goes on from there by itself.`;
+export const GOES_ON =
+	'This execution goes on where an earlier one stopped. What was finished is shown, but was not sent again.';
 
-export const RESTORED_NOTE = `It was open when the backup was made, and may have run since. What to do: Look in your other systems. If it is complete there, use Mark Done in the Shop Webhook node; if nothing more was done than its history shows, use Resume with ${IT_DID_NOT}.`;
+/** For the hint at the trigger, which is HTML, and so quotes nobody. */
+export function describeIdleRun({ kind }: Outcome): string {
+	if (kind === 'ignored') return 'Nothing ran: the trigger no longer has an output for this event.';
+	if (kind === 'rewired')
+		return "Nothing ran: the trigger's outputs have moved under their wires. Get Health says what to do.";
+	return 'Nothing ran: this event cannot go on by itself. Look it up with the Shop Webhook node.';
+}
+
+export function errorOf(attempt: AttemptRow): string | null {
+	const cause = causeOf(attempt);
+	return cause && cause.kind !== 'held' && cause.kind !== 'compared'
+		? describeCause(cause)
+		: attempt.error;
+}
+
+/** The failed step's status and message, as the other side gave them. */
+export function answerOf(attempt: AttemptRow): string | null {
+	const failure = failureOf(causeOf(attempt));
+	return failure ? describeAnswer(failure) : attempt.answer;
+}

@@ -1,7 +1,7 @@
 import { clip, counted, quote } from '../basics/text';
 import { MINUTE_MS } from '../basics/time';
-import { describeCode } from '../policy/faults';
 import type { ProblemWords } from '../policy/health';
+import { describeCode } from './explain';
 import {
 	describeLoss,
 	describeMismatch,

@@ -1,10 +1,9 @@
 import { clip, counted, quote } from '../basics/text';
 import { DAY_MS, HOUR_MS, inZone, MINUTE_MS } from '../basics/time';
 import type { EventRow, OutageRow } from '../model/rows';
-import type { Tell } from '../model/settlement';
 import type { Warning } from '../model/warning';
-import { describeCode } from '../policy/faults';
 import { isReference } from '../policy/personal';
+import { describeCode, explain } from './explain';
 
 // Alerts filter on these markers, so they never change.
 const FAILED = '[shop-webhook:failed]';
@@ -25,7 +24,7 @@ export function eventAnnouncement(event: EventRow, path: string, link?: string):
 		event.status === 'failed'
 			? `${FAILED} ${which} has failed. It is kept, but will not go on by itself.`
 			: `${WARNING} ${which} is stuck. It is kept, and still being tried.`;
-	return [opening, event.note, link && `The execution: ${link}`].filter(Boolean).join(' ');
+	return [opening, explain(event), link && `The execution: ${link}`].filter(Boolean).join(' ');
 }
 
 export const warningAnnouncement = (message: string, path: string): string =>
@@ -88,7 +87,7 @@ export const twinWarning = (path: string, me: string): Warning => ({
 });
 
 export const describeUnknownSteps = (names: string[]): string =>
-	`"Steps Safe to Repeat" names ${names.map(quote).join(', ')}, but the workflow has no node of that name. Write each name exactly as on the canvas, one per line.`;
+	`A list of steps under the trigger's Options names ${names.map(quote).join(', ')}, but the workflow has no node of that name. Write each name exactly as on the canvas, one per line.`;
 
 export const unknownStepsWarning = (names: string[]): Warning => ({
 	kind: `unknownSteps ${clip(names.join('\n'))}`,
@@ -99,32 +98,22 @@ export const unknownStepsWarning = (names: string[]): Warning => ({
 export const unfollowedWarning: Warning = {
 	kind: 'unfollowed',
 	message:
-		'This n8n does not let the trigger follow the steps of a run. Events still run, but each failure is left to a person, and calls are not paced. Look for an update of n8n-nodes-shop-webhook.',
+		'This n8n does not let the trigger follow the steps of a run. Events still run, but a whole run counts as one call: each failure is left to a person, and calls are not paced. Look for an update of n8n-nodes-shop-webhook.',
 	quietMs: DAY_MS,
 };
-
-export const tooManyItemsWarning = (stepName: string, items: number, rate: number): Warning => ({
-	kind: `tooManyItems ${clip(stepName)}`,
-	message: `The step ${quote(stepName)} sent ${items} items in one go, though "Calls per Second" is ${rate}. The trigger can only pace whole steps: put Loop Over Items in front of it.`,
-	quietMs: DAY_MS,
-});
 
 export const describeOutage = (outage: OutageRow, waiting: number, timeZone: string): string =>
 	`The step ${quote(outage.stepName)} has been down since ${inZone(outage.since, timeZone)}, with ${describeCode(outage.fault)}. ${counted(waiting, 'event')} ${waiting === 1 ? 'waits' : 'wait'} for it.`;
 
-export const downWarning =
-	(timeZone: string): Tell =>
-	(outage, waiting) => ({
-		kind: `down ${outage.stepId}`,
-		message: `${describeOutage(outage, waiting, timeZone)} One event at a time tries it, and all go on by themselves when it is back. What to do: Check the other system.`,
-		// A step that comes and goes is not announced each time.
-		quietMs: MINUTE_MS,
-	});
+export const downWarning = (outage: OutageRow, waiting: number, timeZone: string): Warning => ({
+	kind: `down ${outage.stepId}`,
+	message: `${describeOutage(outage, waiting, timeZone)} One event at a time tries it, and all go on by themselves when it is back. What to do: Check the other system.`,
+	// A step that comes and goes is not announced each time.
+	quietMs: MINUTE_MS,
+});
 
-export const upWarning =
-	(timeZone: string): Tell =>
-	(outage, waiting) => ({
-		kind: `up ${outage.stepId}`,
-		message: `The step ${quote(outage.stepName)} works again, after failing with ${describeCode(outage.fault)} since ${inZone(outage.since, timeZone)}. ${counted(waiting, 'event')} waited for it, and will now go on.`,
-		quietMs: 0,
-	});
+export const upWarning = (outage: OutageRow, waiting: number, timeZone: string): Warning => ({
+	kind: `up ${outage.stepId}`,
+	message: `The step ${quote(outage.stepName)} works again, after failing with ${describeCode(outage.fault)} since ${inZone(outage.since, timeZone)}. ${counted(waiting, 'event')} waited for it, and will now go on.`,
+	quietMs: 0,
+});

@@ -1,8 +1,7 @@
 import { quote } from '../basics/text';
-import { DAY_MS, MINUTE_MS } from '../basics/time';
-import type { Settlement } from '../model/settlement';
+import { DAY_MS } from '../basics/time';
+import type { Shift } from '../model/outline';
 import type { Warning } from '../model/warning';
-import type { Shift } from '../policy/wiring';
 
 const named = (pattern: string | null): string =>
 	pattern === null ? 'test dispatches' : pattern === '*' ? 'any other event' : quote(pattern);
@@ -20,9 +19,3 @@ export const shiftWarning = (shifts: Shift[], version: string): Warning => ({
 	message: describeShifts(shifts),
 	quietMs: DAY_MS,
 });
-
-/** Publishing, or Confirm Wiring, makes it due at once. */
-export function waitForWiring(shifts: Shift[], now: number): Settlement {
-	const stop = { stepId: null, stepName: null, fault: 'rewired', note: describeShifts(shifts) };
-	return { next: { to: 'held', stop, dueAt: now + 30 * MINUTE_MS } };
-}

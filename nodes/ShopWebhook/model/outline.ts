@@ -4,8 +4,6 @@ export interface OutlineNode {
 	type: string;
 	/** Changes when the node is edited, but not when it or another is renamed. */
 	print: string;
-	kind: StepKind;
-	callsOut: boolean;
 }
 
 export interface Wire {
@@ -20,5 +18,11 @@ export interface Outline {
 	wires: Wire[];
 }
 
-/** What it means to run a step again. When in doubt, it is changing. */
-export type StepKind = 'harmless' | 'listed' | 'changing';
+/** A wire that has stayed where it was while another event moved under it. */
+export interface Shift {
+	output: number;
+	node: string;
+	/** Not known before the first publishing. */
+	from?: string | null;
+	to: string | null;
+}

@@ -6,18 +6,16 @@ export type EventStatus = 'pending' | 'running' | 'waiting' | 'done' | 'failed' 
 export type LeasePhase =
 	/** Handed to n8n; no execution has claimed it yet. */
 	| 'offered'
-	/** An execution follows its steps and renews the lease. */
-	| 'followed'
+	/** An execution has claimed it, and renews the lease. */
+	| 'admitted'
 	/** Such a lease has run out once, and is in its grace. */
-	| 'late'
-	/** An execution runs it without n8n's hooks; the dispatcher waits for n8n's report. */
-	| 'unfollowed';
+	| 'late';
 
 /** What may have taken effect without the inbox knowing. */
 export type Doubt =
-	/** The one step that the event names. */
-	| 'step'
-	/** Anything: steps were not followed. */
+	/** One call of the step that the event names. */
+	| 'call'
+	/** Anything: the whole run counts as one call. */
 	| 'run'
 	/** Whatever ran after the backup was made. */
 	| 'restored';
@@ -25,7 +23,7 @@ export type Doubt =
 /** Why an event has failed. */
 export type Reason =
 	/** The step got no answer, or was cut off. */
-	'unanswered' | 'partlyDone' | 'stopped' | 'unknown' | 'misfit' | 'gaveUp' | 'never';
+	'unanswered' | 'partlyDone' | 'stopped' | 'unknown' | 'misfit' | 'differs' | 'gaveUp' | 'never';
 
 export type EndpointRow = {
 	id: number;
@@ -118,19 +116,24 @@ export type EventRow = {
 	emitId: string | null;
 	/** The execution that was admitted last. */
 	executionId: string | null;
-	/** The changing step under way, or the step at which the last attempt stopped. */
+	/** The step at which the last attempt stopped. */
 	stepId: string | null;
 	stepName: string | null;
 	/** Why it stopped, in a word such as 503 or ECONNREFUSED. */
 	fault: string | null;
 	reason: Reason | null;
-	/** While it runs: what would be in doubt if the execution died now. */
+	/** Set only while it is failed. */
 	doubt: Doubt | null;
-	/** A changing step has finished, or may have, since it last started over. */
+	/** A changing call was accepted, or may have been, since it last started over. */
 	changed: number;
-	/** A person said that the step took effect. The JSON of its output. */
-	skipWith: string | null;
+	/** The next attempt runs its reads again, since the world or the workflow may have been mended. */
+	rereads: number;
+	/** The JSON of a `Cause`. */
+	cause: string | null;
+	/** In place of that, for an event that has not moved since inbox format 3: its words. */
 	note: string | null;
+	/** The step and fault that were last announced as lasting. */
+	announcedFault: string | null;
 	announceAt: number | null;
 	/** Set while done or ignored; retention counts from here. */
 	endedAt: number | null;
@@ -149,11 +152,13 @@ export type AttemptRow = {
 	startedAt: number;
 	endedAt: number | null;
 	outcome: string | null;
+	/** The JSON of its `Outcome`, unless it went well. Before inbox format 4, `error` and `answer` had it in words. */
+	cause: string | null;
 	error: string | null;
-	/** The failed step's status and message, as the other side gave them. */
 	answer: string | null;
 	/** JSON: one entry per node and outcome. */
 	steps: string | null;
+	/** The time that it spent waiting for the inbox. */
 	checkpointMs: number | null;
 };
 
@@ -163,7 +168,7 @@ export type RepairRow = {
 	madeAt: number;
 	/** A login of the dashboard, or a workflow. */
 	madeBy: string;
-	action: 'resume' | 'repeat' | 'skip' | 'replay' | 'markDone' | 'erase';
+	action: 'resume' | 'repeat' | 'skip' | 'acceptChanges' | 'replay' | 'markDone' | 'erase';
 };
 
 export type DeliveryRow = {
@@ -189,14 +194,21 @@ export type OutageRow = {
 	endpointId: number;
 	stepId: string;
 	stepName: string;
-	way: string;
 	fault: string;
 	since: number;
 	/** JSON: the events that failed in a row, until there are enough. */
 	eventIds: string;
-	/** Set once the step is down: when the next event may try it. */
+	/** A changing call has failed, so only such a call can show that the step is up. */
+	changing: number;
+	/** The host that gave no answer. It is checked before any changing call goes there. */
+	silentHost: string | null;
+	down: number;
+	/** Set while events go one at a time: when the next may try the step. */
 	probeAt: number | null;
-	probeEveryMs: number;
+	/** When a call, and not only a check, last failed. */
+	triedAt: number;
+	/** How many tries have ended in doubt. */
+	costlyTries: number;
 	probeEventId: number | null;
 	announced: number;
 };

@@ -7,6 +7,7 @@ import type {
 	IWebhookFunctions,
 } from 'n8n-workflow';
 
+import { once } from '../basics/maps';
 import { Inbox } from '../inbox';
 import { builtInFile, guardBuiltIn, readReceiverKey } from '../inbox/drivers/builtIn';
 import { PostgresDatabase, type PostgresConfig } from '../inbox/drivers/postgres';
@@ -19,7 +20,7 @@ import { toSettings, type Settings } from '../policy/settings';
 import { MIN_KEY_LENGTH } from '../verify/seal';
 import { credentialId, readCredentialData } from './credentials';
 import { thisN8n } from './identity';
-import { once, shared } from './shared';
+import { shared } from './shared';
 
 export type Context = IExecuteFunctions | IHookFunctions | ITriggerFunctions | IWebhookFunctions;
 

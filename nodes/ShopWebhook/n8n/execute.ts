@@ -6,26 +6,24 @@ import type {
 } from 'n8n-workflow';
 
 import { clip } from '../basics/text';
-import type { Inbox } from '../inbox';
 import type { Admission } from '../inbox/queue/admission';
+import { describeIdleRun, GOES_ON } from '../messages/explain';
+import { describeRefusal } from '../messages/repairs';
 import { HANDLED, unfollowedWarning } from '../messages/warnings';
-import { waitForWiring } from '../messages/wiring';
-import type { Waiter } from '../model/settlement';
-import type { Ending, Report } from '../policy/ending';
+import { WHOLE_RUN } from '../model/call';
+import type { Outcome, Report, Waiter } from '../model/outcome';
+import { isFinished, isInDoubt, wholeRunCall } from '../policy/calls/records';
 import { storedBody, toItem } from '../policy/item';
 import { holdOf } from '../policy/ordering';
 import { onOutput, route } from '../policy/outputs';
-import { retryRefusal } from '../policy/repairs';
-import type { Settings } from '../policy/settings';
-import { settlementOf } from '../policy/settlement';
 import { readWiring, shiftsBetween } from '../policy/wiring';
-import { Attempt, BEAT_MS } from '../worker/attempt';
-import { replayJournal } from '../worker/attempt/journal';
-import { settleWait } from '../worker/attempt/waits';
+import { Attempt, BEAT_MS, type AttemptHost } from '../worker/attempt';
+import { LeaseLostError } from '../worker/attempt/fence';
+import { persistently } from '../worker/attempt/writer';
 import { noteSnapshot, type WorkflowSnapshot } from '../worker/chores/snapshot';
 import type { Offer } from '../worker/dispatch/dispatcher';
 import { executionOf, inboxOpener, readSettings } from './context';
-import { Engine } from './engine';
+import { Engine, type AfterWait } from './engine';
 import { readRecord } from './engine/reports';
 import { snapshotOf } from './engine/workflow';
 import { watchShutdown } from './shared';
@@ -35,48 +33,54 @@ import { toError } from './toError';
 type Input = Partial<Offer> & {
 	announcement?: string;
 	check?: Waiter[];
-	afterWait?: Waiter;
+	afterWait?: AfterWait;
 };
 
-interface Call {
+interface Start extends AttemptHost {
 	context: IExecuteFunctions;
-	settings: Settings;
 	engine?: Engine;
-	sight(): WorkflowSnapshot;
-	open(): Promise<Inbox>;
 }
 
 type Outputs = INodeExecutionData[][];
 
 /** The first step of a production execution: admit an attempt, or let nothing out. */
 export async function executeTrigger(context: IExecuteFunctions): Promise<Outputs> {
-	const settings = readSettings(context);
-	const engine = Engine.of(context, settings.safeSteps);
-	let seen: WorkflowSnapshot | undefined;
-	const sight = (): WorkflowSnapshot =>
-		(seen ??= engine?.sight() ?? snapshotOf(context, settings.safeSteps));
-	const call = { context, settings, engine, sight, open: inboxOpener(context) };
+	const start: Start = {
+		context,
+		settings: readSettings(context),
+		engine: Engine.of(context),
+		open: inboxOpener(context),
+		now: Date.now,
+		shutdown: watchShutdown(),
+	};
 	const input = (context.getInputData()[0]?.json ?? {}) as Input;
-	if (input.afterWait) return rejoin(call, input.afterWait);
-	if (context.getMode() === 'retry') return await run(call, await admitRetry(call, input));
+	if (input.afterWait) return await goOnAfterWait(start, input.afterWait);
+	if (context.getMode() === 'retry') return await run(start, await admitRetry(start, input));
 	if (input.announcement) throw toError(context.getNode(), input.announcement);
-	if (input.check) return await checkWaiters(call, input.check);
+	if (input.check) return await checkWaiters(start, input.check);
 
 	const { eventId, leaseId, emitId } = input;
-	if (eventId === undefined || !leaseId || !emitId) return onOutput(settings.outputs);
-	const claim = { eventId, leaseId, emitId, followed: !!call.engine, ...executionOf(context) };
-	const inbox = await call.open();
-	const admission = await inbox.admit(claim, Date.now());
+	if (eventId === undefined || !leaseId || !emitId) return onOutput(start.settings.outputs);
+	const inbox = await start.open();
+	const admission = await inbox.admit(
+		{ eventId, leaseId, emitId, ...executionOf(context) },
+		Date.now(),
+	);
 	if (!admission)
 		return nothing(
-			call,
+			start,
 			'Nothing ran: this attempt was taken by another execution, or processing is paused.',
 		);
-	await noteSnapshot(inbox, admission.endpoint, call.sight(), settings.safeSteps, Date.now());
-	return await run(call, admission);
+
+	const seen = snapshotOf(context);
+	const { endpoint, event } = admission;
+	await noteSnapshot(inbox, endpoint, seen, start.settings, Date.now());
+	// This execution is the first to tell of an edit.
+	if (endpoint.version !== null && endpoint.version !== seen.version) event.rereads = 1;
+	return await run(start, admission, seen);
 }
 
-function nothing({ context, settings }: Call, message: string): Outputs {
+function nothing({ context, settings }: Start, message: string): Outputs {
 	// n8n would report a Retry that did nothing as a success.
 	if (context.getMode() === 'retry') throw toError(context.getNode(), `${message} ${HANDLED}`);
 	context.addExecutionHints({ message, location: 'outputPane' });
@@ -85,7 +89,7 @@ function nothing({ context, settings }: Call, message: string): Outputs {
 
 /** Throws unless it goes on, because n8n would report doing nothing as a success. */
 async function admitRetry(
-	{ context, settings, engine, open }: Call,
+	{ context, settings, engine, open }: Start,
 	input: Input,
 ): Promise<Admission> {
 	const refuse = (why: string): Error =>
@@ -96,84 +100,108 @@ async function admitRetry(
 	const { eventId, emitId } = input;
 	if (eventId === undefined || !emitId)
 		throw refuse('This entry is only a message, and says what to do.');
-	const admitted = await (
-		await open()
-	).admitRetry(
-		{
-			...executionOf(context),
-			eventId,
-			hold: holdOf(settings),
-			refusal: (situation) => retryRefusal(emitId, situation),
-		},
-		Date.now(),
-	);
-	if (typeof admitted === 'string') throw refuse(admitted);
+	const claim = { ...executionOf(context), eventId, emitId, hold: holdOf(settings) };
+	const admitted = await (await open()).admitRetry(claim, Date.now());
+	if ('why' in admitted) throw refuse(describeRefusal(admitted.why, admitted.event));
 	return admitted;
 }
 
-async function run(call: Call, admission: Admission): Promise<Outputs> {
-	const { context, settings, engine, open } = call;
-	const { event, checkpoints } = admission;
-	const output = route(settings, event);
-	const end = async (ending?: Ending): Promise<unknown> => {
-		const now = Date.now();
-		const ignored = { next: { to: 'ignored' }, attempt: { outcome: 'ignored' } } as const;
-		return await (
-			await open()
-		).settle(event, (row) => (ending ? settlementOf(row, ending, settings, now) : ignored), now);
+/** The same execution goes on as a new attempt, in which the journal answers for all up to the Wait. */
+async function goOnAfterWait(start: Start, afterWait: AfterWait): Promise<Outputs> {
+	const { context, engine, settings } = start;
+	const claim = {
+		...executionOf(context),
+		...(engine?.endOfWait(afterWait) ?? afterWait),
+		hold: holdOf(settings),
 	};
-	if (output === undefined) {
-		await end(
-			event.changed
-				? { kind: 'misfit', why: "the trigger's output for it was removed" }
-				: undefined,
+	const admitted = await persistently(
+		start,
+		async (inbox) => await inbox.admitAfterWait(claim, Date.now()),
+	);
+	if ('why' in admitted)
+		return nothing(
+			start,
+			'The wait is over. The event goes on in another execution, unless it was closed meanwhile.',
 		);
-		return nothing(call, 'Nothing ran: the trigger no longer has an output for this event.');
-	}
+	if (afterWait.place) engine?.forgetOldRun();
+	return await run(start, admitted);
+}
 
-	const shifts = shiftsBetween(readWiring(admission.endpoint.wiring), call.sight().wiring).filter(
+/** What ends an attempt before any step runs. */
+function obstacle(
+	start: Start,
+	{ event, endpoint, journal }: Admission,
+	output: number | undefined,
+	seen?: WorkflowSnapshot,
+): Outcome | undefined {
+	const wholeRun = journal.calls.find(({ stepId }) => stepId === WHOLE_RUN.id);
+	if (wholeRun?.state === 'accepted') return { kind: 'succeeded' };
+	const afterWait = wholeRun?.failure !== undefined;
+	if (wholeRun && isInDoubt(wholeRun) && (afterWait || start.settings.retryPolicy !== 'always'))
+		return { kind: 'unknown', afterWait, error: wholeRun.failure?.words };
+	if (output === undefined)
+		return event.changed ? { kind: 'misfit', why: 'outputRemoved' } : { kind: 'ignored' };
+	if (!start.engine && journal.calls.some((call) => call !== wholeRun && isFinished(call)))
+		return { kind: 'misfit', why: 'cannotFollow' };
+
+	const { wiring } = seen ?? snapshotOf(start.context);
+	const shifts = shiftsBetween(readWiring(endpoint.wiring), wiring).filter(
 		(shift) => shift.output === output,
 	);
-	if (shifts.length > 0) {
-		await (await open()).settle(event, () => waitForWiring(shifts, Date.now()), Date.now());
-		return nothing(
-			call,
-			"Nothing ran: the trigger's outputs have moved under their wires. Get Health says what to do.",
-		);
+	return shifts.length > 0 ? { kind: 'rewired', shifts } : undefined;
+}
+
+async function run(start: Start, admission: Admission, seen?: WorkflowSnapshot): Promise<Outputs> {
+	const { context, settings, engine, open } = start;
+	const { event, journal, stale } = admission;
+	const output = route(settings, event);
+	const outcome = obstacle(start, admission, output, seen);
+	if (outcome) {
+		await (await open()).settle(event, { outcome }, settings, Date.now());
+		return outcome.kind === 'succeeded' ? [] : nothing(start, describeIdleRun(outcome));
 	}
 
 	if (engine) {
-		const attempt = new Attempt(
-			{ settings, open, now: Date.now, shutdown: watchShutdown() },
-			admission,
-		);
+		const attempt = new Attempt(start, admission);
 		const waiter = { eventId: event.id, executionId: context.getExecutionId() };
-		const saved = checkpoints.length > 0 ? replayJournal(checkpoints) : undefined;
-		engine.follow(
-			attempt,
-			{ saved, skipWith: event.skipWith },
-			{ onRetry: { eventId: event.id, emitId: event.emitId }, afterWait: { afterWait: waiter } },
-		);
+		engine.follow(attempt, settings, stale, {
+			onRetry: { eventId: event.id, emitId: event.emitId },
+			waiter,
+		});
 		keepAlive(attempt);
-	} else {
-		await (await open()).raiseWarning(event.endpointId, unfollowedWarning, Date.now());
-		if (checkpoints.length > 0) {
-			await end({ kind: 'misfit', why: 'this n8n does not let the trigger restore a run' });
-			return nothing(call, 'Nothing ran: this event cannot be resumed.');
-		}
-		// In queue mode, n8n may never report a stopped run.
-		context.onExecutionCancellation(
-			() => void end({ kind: 'unknown', afterWait: false }).catch(() => {}),
-		);
-	}
+		if (journal.calls.length > 0)
+			context.addExecutionHints({ message: GOES_ON, location: 'outputPane' });
+	} else await runAsOneCall(start, admission);
 
 	// Unlike `context.customData`, this way also exists in n8n 1.
 	const customData: IWorkflowExecutionCustomData =
 		context.getWorkflowDataProxy(0).$execution.customData;
 	customData.setAll({ event: event.name, idempotencyKey: clip(event.key) });
 	if (event.orderValue !== null) customData.set('orderValue', event.orderValue);
-	const json = toItem(event, storedBody(admission.body), admission.stale) as IDataObject;
+	const json = toItem(event, storedBody(admission.body), stale) as IDataObject;
 	return onOutput(settings.outputs, output, { json, pairedItem: 0 });
+}
+
+/** Where steps cannot be followed, the journal has one entry, and n8n's report is its answer. */
+async function runAsOneCall(
+	{ context, settings, open }: Start,
+	{ event, journal }: Admission,
+): Promise<void> {
+	const inbox = await open();
+	await inbox.raiseWarning(event.endpointId, unfollowedWarning, Date.now());
+	const start = {
+		stepId: WHOLE_RUN.id,
+		record: wholeRunCall(0),
+		journal: { droppedCalls: journal.calls.map(({ position }) => position).filter(Boolean) },
+		heedsOutages: false,
+		canCheck: false,
+	};
+	if ((await inbox.startChange(event, start, Date.now())).kind !== 'go') throw new LeaseLostError();
+	// In queue mode, n8n may never report a stopped run.
+	const outcome: Outcome = { kind: 'unknown', afterWait: false };
+	context.onExecutionCancellation(
+		() => void inbox.settle(event, { outcome }, settings, Date.now()).catch(() => {}),
+	);
 }
 
 /** Beats for as long as this process runs the execution, so a long healthy run is never doubled. */
@@ -184,25 +212,17 @@ function keepAlive(attempt: Attempt): void {
 	}, BEAT_MS).unref();
 }
 
-async function noteWait({ settings, open }: Call, waiter: Waiter, report: Report): Promise<void> {
-	await settleWait(await open(), waiter, report, settings, Date.now());
-}
-
-function rejoin(call: Call, waiter: Waiter): Outputs {
-	// If the inbox is away just now, a later check reads the record.
-	call.engine?.rejoin(
-		{ afterWait: { ...waiter } },
-		async (report) => await noteWait(call, waiter, report).catch(() => {}),
+/** Only an execution can read the record of another. */
+async function checkWaiters(start: Start, waiters: Waiter[]): Promise<Outputs> {
+	const inbox = await start.open();
+	for (const waiter of waiters) {
+		const reports = new Map<string, Report>();
+		for (const id of await inbox.awaitedExecutions(waiter))
+			reports.set(id, readRecord(await start.context.getExecutionDataById(id)));
+		await inbox.settleWait(waiter, reports, start.settings, Date.now());
+	}
+	return nothing(
+		start,
+		'This execution only checked on executions that had gone into a long wait.',
 	);
-	return [];
-}
-
-async function checkWaiters(call: Call, waiters: Waiter[]): Promise<Outputs> {
-	for (const waiter of waiters)
-		await noteWait(
-			call,
-			waiter,
-			readRecord(await call.context.getExecutionDataById(waiter.executionId)),
-		);
-	return nothing(call, 'This execution only checked on executions that had gone into a long wait.');
 }

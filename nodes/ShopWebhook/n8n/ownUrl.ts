@@ -6,7 +6,6 @@ import type { IWebhookFunctions, IWebhookResponseData } from 'n8n-workflow';
 
 import { n8nVariable } from '../basics/environment';
 import { header } from '../verify/request';
-import { readSettings } from './context';
 import { snapshotOf } from './engine/workflow';
 import { shared, type OwnRequest } from './shared';
 
@@ -51,7 +50,7 @@ export function answerOwnRequest(context: IWebhookFunctions): IWebhookResponseDa
 		return context.getMode() === 'manual'
 			? { workflowData: [[{ json: purpose.item }]] }
 			: undefined;
-	purpose.report(snapshotOf(context, readSettings(context).safeSteps));
+	purpose.report(snapshotOf(context));
 	context.getResponseObject().status(204).end();
 	return { noWebhookResponse: true };
 }

@@ -37,12 +37,6 @@ export const shared = {
 	}>().setMaxListeners(0),
 };
 
-export function once<Value>(map: Map<string, Value>, name: string, make: () => Value): Value {
-	const value = map.get(name) ?? make();
-	map.set(name, value);
-	return value;
-}
-
 /** n8n does not tell a node that it is stopping, and closes a trigger as if it were unpublished. */
 export function watchShutdown(): { since?: number } {
 	if (shared.shutdown) return shared.shutdown;

@@ -2,6 +2,7 @@ import type { ITriggerFunctions, ITriggerResponse } from 'n8n-workflow';
 
 import { isQueueMode } from '../basics/environment';
 import { withDeadline } from '../basics/failures';
+import { once } from '../basics/maps';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../basics/time';
 import { InboxRefusedError } from '../inbox/drivers/database';
 import { foreignProblem } from '../messages/warnings';
@@ -13,7 +14,7 @@ import { Watcher } from '../worker/dispatch/watcher';
 import { Loop } from '../worker/loop';
 import { usesPostgres } from './context';
 import { credentialId, MAX_AGE_MS } from './credentials';
-import { once, shared, watchShutdown } from './shared';
+import { shared, watchShutdown } from './shared';
 import { toError } from './toError';
 import { createHost } from './triggerHost';
 import { guardPaths } from './webhook';
@@ -139,11 +140,14 @@ export async function startTrigger(context: ITriggerFunctions): Promise<ITrigger
 			leaveWatcher();
 			shared.sealing.delete(host);
 			for (const chore of chores) chore.stop();
-			const complain = (error: unknown): void => trouble.failed('close', error);
-			housekeeper.unbind().catch(complain);
+			housekeeper.unbind().catch((error: unknown) => trouble.failed('close', error));
+			const afterClosing = loop('close', async () => {
+				const isOver =
+					shutdown.since || performance.now() - (closedAt ?? 0) > RECORD_AFTER_CLOSE_MS;
+				return !isOver && (await housekeeper.attendUnpublished()) ? IDLE_MS : Infinity;
+			});
 			// By then a new publication, or in queue mode another main, has taken the endpoint.
-			const leave = (): unknown => shutdown.since || housekeeper.tellIfStranded().catch(complain);
-			setTimeout(leave, isQueueMode() ? 20_000 : 5000).unref();
+			setTimeout(() => afterClosing.wake(), isQueueMode() ? 20_000 : 5000).unref();
 		},
 	};
 }

@@ -1,6 +1,6 @@
 import type { IDataObject, IRun, ITriggerFunctions } from 'n8n-workflow';
 
-import type { Report } from '../policy/ending';
+import type { Report } from '../model/outcome';
 import type { HousekeeperHost } from '../worker/chores/housekeeper';
 import type { WorkflowSnapshot } from '../worker/chores/snapshot';
 import type { TroubleHost } from '../worker/chores/trouble';
@@ -69,7 +69,7 @@ export function createHost(context: ITriggerFunctions, inboxId: string | undefin
 		emit,
 		look,
 		problem: problem && `Deliveries are stored, but nothing runs. ${problem} Then publish again.`,
-		atStart: snapshotOf(context, settings.safeSteps),
+		atStart: snapshotOf(context),
 		phase: 'starting',
 		baseUrl: context.getInstanceBaseUrl() ?? '',
 		awaited: shared.awaitedReports,

@@ -1,81 +1,158 @@
+// Where an event goes when its attempt has ended. By default nothing that may have taken effect
+// runs again.
 import { HOUR_MS, MINUTE_MS } from '../basics/time';
-import type { Doubt, Reason } from '../model/rows';
-import type { Ending, OpenStep } from './ending';
-import { toFault, type Fault, type StepError } from './faults';
+import { WHOLE_RUN, type CallRecord } from '../model/call';
+import { failureOf, type Outcome } from '../model/outcome';
+import type { Doubt, EventRow, Reason } from '../model/rows';
+import { isInDoubt, stepOfCall } from './calls/records';
 import type { Settings } from './settings';
 
 export type RetrySettings = Pick<Settings, 'retryPolicy' | 'retryHours' | 'timeZone'>;
 
-export type Trouble = Exclude<Ending, { kind: 'succeeded' | 'waiting' | 'held' }>;
+export type Next =
+	| { to: 'done' | 'ignored' }
+	| { to: 'waiting'; checkAt: number }
+	| { to: 'failed'; doubt: Doubt | null; reason: Reason }
+	/** `lasting`: waiting seldom helps, so somebody should hear of it. */
+	| { to: 'later'; dueAt: number; lasting: boolean }
+	/** It stopped before a step: one that is down, or until `dueAt`. */
+	| { to: 'held'; dueAt: number }
+	| { to: 'unstarted'; dueAt: number };
 
 export interface Situation {
-	ending: Trouble;
+	event: Pick<EventRow, 'tries' | 'firstTryAt' | 'queuedAt' | 'failedStarts'>;
+	outcome: Outcome;
 	settings: RetrySettings;
-	/** Attempts since the event last got a step further, this one included. */
-	tries: number;
-	sinceFirstTryMs: number;
+	now: number;
 	/** From 0 to 1. */
 	random: number;
 }
 
-export type Decision =
-	/** `lasting`: waiting seldom helps, so somebody should hear of it. */
-	| { action: 'resume'; delayMs: number; lasting: boolean; despiteDoubt: boolean }
-	| { action: 'fail'; reason: Reason; doubt: Doubt | null };
-
-/** Whether a changing step that failed may have done part of its work. */
-function mayBePartlyDone(step: OpenStep, error: StepError, { way }: Fault): boolean {
-	if (step.compound || step.calls > 0) return true;
-	if (step.items <= 1) return false;
-	// Only the first error is known, so an answer says nothing of the other items.
-	return !(step.allAtOnce && !error.itemIndex && (way === 'unreached' || way === 'unsent'));
-}
+type Objection = { reason: Reason; doubt: Doubt | null };
 
 /** Why going on could do something twice, or against a person's will. */
-function objection(ending: Trouble): { reason: Reason; doubt: Doubt | null } | undefined {
-	if (ending.kind === 'misfit') return { reason: 'misfit', doubt: null };
-	if (ending.kind === 'unknown') return { reason: 'unknown', doubt: 'run' };
-	const step = ending.step?.kind === 'changing' ? ending.step : undefined;
-	if (ending.kind === 'stopped') return { reason: 'stopped', doubt: step ? 'step' : null };
-	if (!step) return undefined;
-	if (ending.kind !== 'failed') return { reason: 'unanswered', doubt: 'step' };
-
-	const fault = toFault(ending.error);
-	if (mayBePartlyDone(step, ending.error, fault)) return { reason: 'partlyDone', doubt: 'step' };
-	const unanswered = fault.way === 'unanswered' || step.mayHaveTimedOut;
-	return unanswered ? { reason: 'unanswered', doubt: 'step' } : undefined;
+function objectionTo(outcome: Outcome): Objection | undefined {
+	switch (outcome.kind) {
+		case 'misfit':
+			return {
+				reason: 'differs' === outcome.why || 'gone' === outcome.why ? 'differs' : 'misfit',
+				doubt: null,
+			};
+		case 'unknown':
+			return { reason: 'unknown', doubt: 'run' };
+		case 'waitLost':
+			return { reason: 'stopped', doubt: null };
+		case 'stopped':
+			return { reason: 'stopped', doubt: outcome.inDoubt ? 'call' : null };
+		case 'crashed':
+		case 'timedOut':
+			return outcome.inDoubt ? { reason: 'unanswered', doubt: 'call' } : undefined;
+		case 'failed':
+			if (outcome.failure.verdict !== 'inDoubt') return undefined;
+			return { reason: outcome.failure.several ? 'partlyDone' : 'unanswered', doubt: 'call' };
+		default:
+			return undefined;
+	}
 }
 
 const DELAYS_MS = [5000, 30_000, 5 * MINUTE_MS, 30 * MINUTE_MS, 2 * HOUR_MS, 4 * HOUR_MS];
+// A workflow that cannot start at all must not be started in a tight loop.
+const START_DELAYS_MS = [1000, 5000, 30_000, 5 * MINUTE_MS];
+// n8n needs a moment to go on after a Wait.
+const AFTER_WAIT_MS = 15_000;
+// A read may find nothing for a moment; three times is a fault.
+const TRIES_UNTIL_LASTING = 3;
 
-function delayMs({ ending, tries, sinceFirstTryMs, random }: Situation, fault?: Fault): number {
-	const backOff = DELAYS_MS[Math.min(Math.max(tries, 1), DELAYS_MS.length) - 1];
+const nthOrLast = (list: number[], index: number): number =>
+	list[Math.min(Math.max(index, 0), list.length - 1)];
+
+function delayMs({ event, outcome, now, random }: Situation): number {
+	const failure = failureOf(outcome);
+	let ms = nthOrLast(DELAYS_MS, event.tries - 1);
 	// Too few events to call a step down must still catch up soon. A 500 is often one order's own.
-	const away = fault?.way === 'unreached' || (fault?.way === 'busy' && fault.code !== '500');
-	let ms = away ? Math.min(backOff, sinceFirstTryMs < HOUR_MS ? 45_000 : 5 * MINUTE_MS) : backOff;
+	if (failure?.verdict === 'notTaken' && failure.code !== '500')
+		ms = Math.min(ms, now - (event.firstTryAt ?? now) < HOUR_MS ? 45_000 : 5 * MINUTE_MS);
 	// The endpoint's pace does the waiting, unless the answer stays the same.
-	if (fault?.way === 'throttled') ms = Math.min(250 * 2 ** tries, 5 * MINUTE_MS);
-	const asked = ending.kind === 'failed' ? (ending.error.retryAfterMs ?? 0) : 0;
-	return Math.round(Math.max(ms * (0.8 + 0.4 * random), Math.min(asked, HOUR_MS)));
+	if (failure?.code === '429') ms = Math.min(250 * 2 ** event.tries, 5 * MINUTE_MS);
+	return Math.round(
+		Math.max(ms * (0.8 + 0.4 * random), Math.min(failure?.retryAfterMs ?? 0, HOUR_MS)),
+	);
 }
 
-/** The table of what went wrong. By default nothing that may have taken effect runs again. */
-export function decide(situation: Situation): Decision {
-	const { ending, settings, tries } = situation;
-	const objected = objection(ending);
-	const final = ending.kind === 'misfit' || (ending.kind === 'unknown' && ending.afterWait);
-	if (objected && (final || settings.retryPolicy !== 'always'))
-		return { action: 'fail', ...objected };
+function isLasting({ event, outcome }: Situation): boolean {
+	const failure = failureOf(outcome);
+	if (failure?.verdict !== 'refused' && failure?.verdict !== 'error') return false;
+	const mayBeEarly = !failure.changing && (failure.verdict === 'error' || failure.code === '404');
+	return !mayBeEarly || event.tries >= TRIES_UNTIL_LASTING;
+}
 
-	const doubt = objected?.doubt ?? null;
-	if (settings.retryPolicy === 'never') return { action: 'fail', reason: 'never', doubt };
-	if (situation.sinceFirstTryMs >= settings.retryHours * HOUR_MS)
-		return { action: 'fail', reason: 'gaveUp', doubt };
+/** When to look at a waiting execution: when its time is up, else ever less often. */
+export function checkTime(queuedAt: number, until: number | undefined, now: number): number {
+	if (until !== undefined && until > now) return until + AFTER_WAIT_MS;
+	const waitedMs = now - (until ?? queuedAt);
+	return now + Math.round(Math.min(Math.max(waitedMs / 2, MINUTE_MS / 2), HOUR_MS));
+}
 
-	const fault = ending.kind === 'failed' ? toFault(ending.error) : undefined;
-	const refused = fault?.way === 'rejected' || fault?.way === 'own';
-	const changing = ending.kind === 'failed' && ending.step?.kind === 'changing';
-	// A read may find nothing for a moment; three times is a fault.
-	const lasting = (refused && changing) || ((refused || fault?.way === 'unsent') && tries === 3);
-	return { action: 'resume', delayMs: delayMs(situation, fault), lasting, despiteDoubt: !!doubt };
+function afterTrouble(situation: Situation): Next {
+	const { event, outcome, settings, now } = situation;
+	const objection = objectionTo(outcome);
+	const isFinal =
+		outcome.kind === 'misfit' ||
+		outcome.kind === 'waitLost' ||
+		(outcome.kind === 'unknown' && outcome.afterWait);
+	if (objection && (isFinal || settings.retryPolicy !== 'always'))
+		return { to: 'failed', ...objection };
+
+	const doubt = objection?.doubt ?? null;
+	if (settings.retryPolicy === 'never') return { to: 'failed', reason: 'never', doubt };
+	if (now - (event.firstTryAt ?? now) >= settings.retryHours * HOUR_MS)
+		return { to: 'failed', reason: 'gaveUp', doubt };
+	return { to: 'later', dueAt: now + delayMs(situation), lasting: isLasting(situation) };
+}
+
+export function decide(situation: Situation): Next {
+	const { event, outcome, now } = situation;
+	switch (outcome.kind) {
+		case 'succeeded':
+			return { to: 'done' };
+		case 'ignored':
+			return { to: 'ignored' };
+		case 'waiting':
+			return { to: 'waiting', checkAt: checkTime(event.queuedAt, outcome.until, now) };
+		case 'held':
+			return { to: 'held', dueAt: 0 };
+		case 'compared':
+			return {
+				to: 'later',
+				dueAt: event.tries > DELAYS_MS.length ? now + MINUTE_MS : 0,
+				lasting: false,
+			};
+		// Publishing, or Confirm Wiring, makes it due at once.
+		case 'rewired':
+			return { to: 'held', dueAt: now + 30 * MINUTE_MS };
+		case 'notStarted':
+			return { to: 'unstarted', dueAt: now + nthOrLast(START_DELAYS_MS, event.failedStarts) };
+		default:
+			return afterTrouble(situation);
+	}
+}
+
+/** One word for why an attempt stopped, free of customer data. */
+export function faultOf(outcome: Outcome): string {
+	if (outcome.kind === 'held') return outcome.why;
+	return failureOf(outcome)?.code ?? outcome.kind;
+}
+
+/** After a refusal the world may get mended, so the next attempt reads it anew. */
+export function needsRereading(outcome: Outcome): boolean {
+	const verdict = outcome.kind === 'failed' && outcome.failure.verdict;
+	return verdict === 'refused' || verdict === 'error';
+}
+
+/** An execution has died. The journal tells whether a call of it was under way. */
+export function afterSilence(event: Pick<EventRow, 'leasePhase'>, calls: CallRecord[]): Outcome {
+	if (event.leasePhase === 'offered') return { kind: 'notStarted' };
+	const open = calls.find(isInDoubt);
+	if (open?.stepId === WHOLE_RUN.id) return { kind: 'unknown', afterWait: false };
+	return { kind: 'crashed', step: open && stepOfCall(open), inDoubt: open !== undefined };
 }

@@ -1,4 +1,5 @@
 import { MINUTE_MS } from '../basics/time';
+import type { Shift } from '../model/outline';
 import type { EndpointRow } from '../model/rows';
 import type { Statistics } from '../model/statistics';
 import { senderOf } from '../senders';
@@ -7,7 +8,7 @@ import { SENDER_ERROR } from '../senders/woocommerce';
 import { ignoresOrders, isMismatch } from './mismatch';
 import type { Routing } from './outputs';
 import { mayBeTheSenders, REFUSALS_TO_WARN } from './refusals';
-import { shiftsOf, type Shift } from './wiring';
+import { shiftsOf } from './wiring';
 
 export const OVERDUE_MS = 30 * MINUTE_MS;
 /** Three missed signs of life. */

@@ -19,11 +19,7 @@ export const gapMs = (budget: BudgetRow): number => Math.max(setGapMs(budget), b
  * Turns are taken when they come, not booked ahead. So a late call delays the next one, and a 429
  * slows down those who wait already. Of several, the attempt that began first goes first.
  */
-export function takeTurn(
-	budget: BudgetRow,
-	{ calls, attemptStartedAt }: { calls: number; attemptStartedAt: number },
-	now: number,
-): Turn {
+export function takeTurn(budget: BudgetRow, attemptStartedAt: number, now: number): Turn {
 	const kept = now < budget.nextAt + KEPT_MS ? budget.firstInLine : null;
 	if (kept !== null && kept < attemptStartedAt)
 		return { budget, waitMs: Math.min(budget.nextAt + KEPT_MS - now, MAX_SLEEP_MS) };
@@ -35,7 +31,7 @@ export function takeTurn(
 	const needless = eased < Math.max(LEARNING.minGapMs, setGapMs(budget));
 	const learnedGapMs = needless || now - budget.nextAt > FORGET_AFTER_MS ? 0 : eased;
 	const taken = { ...budget, learnedGapMs, firstInLine: null };
-	return { budget: { ...taken, nextAt: now + calls * gapMs(taken) }, waitMs: 0 };
+	return { budget: { ...taken, nextAt: now + gapMs(taken) }, waitMs: 0 };
 }
 
 /** After a 429. Calls that were under way at the last one say nothing about the new pace. */
@@ -68,6 +64,6 @@ export function roomUnder(
 
 export interface Turn {
 	budget: BudgetRow;
-	/** 0 if the turn is this step's. */
+	/** 0 if the turn is this call's. */
 	waitMs: number;
 }

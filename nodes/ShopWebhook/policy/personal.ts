@@ -19,7 +19,7 @@ export function quotesBody({
 	attempts: AttemptRow[];
 }): boolean {
 	if (!isReference(event.orderValue ?? '')) return true;
-	const said = attempts.map(({ error }) => error ?? '').join('');
+	const said = attempts.map(({ cause, error }) => cause ?? error ?? '').join('');
 	if (!body || !said) return false;
 	return textsIn(storedBody(body)).some((text) => text.length > 4 && said.includes(text));
 }

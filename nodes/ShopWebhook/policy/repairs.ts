@@ -1,23 +1,14 @@
 // What a person may do with an event. Asking twice never does anything twice.
-import { quote } from '../basics/text';
 import { MINUTE_MS } from '../basics/time';
-import { ALLOW_REPEAT, IT_DID, IT_DID_NOT } from '../messages/explain';
-import type { Wait } from '../model/order';
-import type { Repair, RepairSubject } from '../model/repair';
+import type { CallRecord } from '../model/call';
+import { causeOf, failureOf } from '../model/outcome';
+import type { Repair, RepairRefusal, RepairSubject, RetryRefusal, Wish } from '../model/repair';
 import type { EventRow, RepairRow } from '../model/rows';
 import { parseBody } from '../verify/body';
+import { isFromCheckpoint } from './calls/compare';
+import { dealtWith, isBooked, isInDoubt } from './calls/records';
+import { Secrets } from './calls/secrets';
 import { route, type Routing } from './outputs';
-
-export type Wish =
-	| { operation: 'resume'; stoppedStep: 'ifSafe' | 'repeat' | 'skip'; output: string }
-	| { operation: 'replay'; allowRepeat: boolean }
-	| { operation: 'markDone' | 'erase' };
-
-export function nameOf(wish: Wish): RepairRow['action'] {
-	return wish.operation === 'resume' && wish.stoppedStep !== 'ifSafe'
-		? wish.stoppedStep
-		: wish.operation;
-}
 
 /** What a person gave as a skipped step's output. Nothing if that cannot be one. */
 export function toOutput(given: unknown): string | undefined {
@@ -37,91 +28,101 @@ export function toOutput(given: unknown): string | undefined {
 const REPLAY_AGAIN_AFTER_MS = 2 * MINUTE_MS;
 const NOTHING: Repair = { action: 'nothing' };
 
-const refuse = (event: EventRow, why: string): Repair => ({
-	action: 'refuse',
-	message: `The event ${quote(event.key)} ${why}`,
-});
+const refuse = (why: RepairRefusal): Repair => ({ action: 'refuse', why });
 
-function describeDoubt({ doubt, stepName }: EventRow): string {
-	if (doubt === 'step')
-		return `stopped in the step ${quote(stepName)}, which may have taken effect. Look in the other system, then use Resume in the Shop Webhook node with ${IT_DID} or ${IT_DID_NOT}.`;
-	if (doubt === 'restored')
-		return `comes from a backup, and may have run since. Look in your other systems, then use Mark Done, or Resume with ${IT_DID_NOT}.`;
-	return `has no checkpoint, and any of its steps may have taken effect. Check your other systems, then use Mark Done, or Replay with ${ALLOW_REPEAT}.`;
+export function nameOf(wish: Wish): RepairRow['action'] {
+	if (wish.operation !== 'resume') return wish.operation;
+	if (wish.stoppedStep !== 'ifSafe') return wish.stoppedStep;
+	return wish.acceptChanges ? 'acceptChanges' : 'resume';
+}
+
+/** The call that a person's answer is about: the one in doubt, or else the one that did not get through. */
+export function stoppedCall(event: EventRow, calls: CallRecord[]): CallRecord | undefined {
+	const position = failureOf(causeOf(event))?.call;
+	return (
+		calls.find(isInDoubt) ??
+		calls.find(({ state }) => state === 'vouched') ??
+		calls.find((call) => call.position === position && !isBooked(call))
+	);
+}
+
+const release = (call: CallRecord): CallRecord => ({ ...call, state: 'unsent', answer: undefined });
+
+/** A person's wish to go on lets refused calls go out again as they are. */
+export function releaseRefused(calls: CallRecord[]): CallRecord[] {
+	const dealt = dealtWith(calls);
+	return calls
+		.filter(
+			({ state, position, optional }) => state === 'refused' && !optional && !dealt.has(position),
+		)
+		.map(release);
+}
+
+function acceptChange({ change, aliases = [], ...call }: CallRecord): CallRecord {
+	if (change === 'gone') return { ...call, aliases, retired: true };
+	return { ...call, aliases: change ? [...aliases, change] : aliases };
 }
 
 function planResume(
-	{ event, stoppedInAStep }: RepairSubject,
+	{ event, calls }: RepairSubject,
 	wish: Extract<Wish, { operation: 'resume' }>,
 ): Repair {
-	if (event.status === 'ignored')
-		return refuse(event, 'was ignored, and never started. Use Replay.');
-	if (event.status === 'pending' && wish.stoppedStep !== 'skip')
-		return { action: 'resume', skipWith: null };
-	// It was told to skip a moment ago.
-	if (event.status === 'pending' && (event.skipWith !== null || event.fault === null))
-		return NOTHING;
+	const { stoppedStep } = wish;
+	if (event.status === 'ignored') return refuse('neverStarted');
 	if (event.status !== 'failed' && event.status !== 'pending') return NOTHING;
+	const answered = event.doubt === 'call' || (event.doubt === 'restored' && stoppedStep !== 'skip');
+	if (event.doubt && (stoppedStep === 'ifSafe' || !answered)) return refuse('inDoubt');
 
-	const answered =
-		event.doubt === 'step' || (event.doubt === 'restored' && wish.stoppedStep !== 'skip');
-	if (event.doubt && (wish.stoppedStep === 'ifSafe' || !answered))
-		return refuse(event, describeDoubt(event));
-	if (wish.stoppedStep !== 'skip') return { action: 'resume', skipWith: null };
-	return stoppedInAStep
-		? { action: 'resume', skipWith: wish.output }
-		: refuse(event, 'did not stop in a step that changes anything, so there is none to skip.');
+	const changed = wish.acceptChanges ? calls.filter(({ change }) => change) : [];
+	// Nothing could keep the new calls from repeating what such a step has booked.
+	if (changed.some((call) => call.change === 'gone' && isFromCheckpoint(call)))
+		return refuse('cannotAccept');
+
+	const stopped = stoppedCall(event, calls);
+	const answers = [...releaseRefused(calls), ...changed.map(acceptChange)];
+	if (stoppedStep === 'repeat' && stopped) answers.push(release(stopped));
+	if (stoppedStep === 'skip') {
+		if (!stopped)
+			return event.status === 'pending' && event.fault === null ? NOTHING : refuse('noCall');
+		const given = wish.output ? [JSON.parse(wish.output) as object].flat() : [];
+		const answer = new Secrets(() => true).hide({ given });
+		// The button was pressed twice.
+		if (stopped.state === 'vouched' && stopped.answer === answer) return NOTHING;
+		answers.push({ ...stopped, state: 'vouched', answer });
+	}
+	// Of two words on one call, the later counts.
+	return {
+		action: 'resume',
+		calls: [...new Map(answers.map((call) => [call.position, call])).values()],
+	};
 }
 
-function planReplay({ event, endpoint }: RepairSubject, allowRepeat: boolean, now: number): Repair {
+function planReplay(subject: RepairSubject, allowRepeat: boolean, now: number): Repair {
+	const { event, endpoint, calls } = subject;
 	const repeats = event.status === 'done' || event.changed > 0 || event.doubt !== null;
-	if (event.status === 'pending' && !repeats) return { action: 'resume', skipWith: null };
-	if (event.bodySize === null)
-		return refuse(event, 'has no body any more: it was erased, or older than "Keep Bodies For".');
-	if (repeats && !allowRepeat) {
-		const why =
-			event.status === 'done'
-				? 'is done'
-				: 'was partly done, or may have been (Resume goes on from where it stopped)';
-		return refuse(
-			event,
-			`${why}, so a replay could do something twice. Check your other systems, then switch on ${ALLOW_REPEAT}.`,
-		);
-	}
+	if (event.status === 'pending' && !repeats)
+		return { action: 'resume', calls: releaseRefused(calls) };
+	if (event.bodySize === null) return refuse('noBody');
+	if (repeats && !allowRepeat) return refuse('repeats');
 	if (repeats && event.replays > 0 && now - event.queuedAt < REPLAY_AGAIN_AFTER_MS)
-		return refuse(event, 'was replayed a moment ago. To repeat it yet again, wait two minutes.');
-	if (endpoint.routing && route(JSON.parse(endpoint.routing) as Routing, event) === undefined) {
-		return refuse(
-			event,
-			`is ${quote(event.name)}${event.test ? ', a test dispatch' : ''}, for which the trigger has no output. Add one, publish, and replay it then.`,
-		);
-	}
+		return refuse('justReplayed');
+	if (endpoint.routing && route(JSON.parse(endpoint.routing) as Routing, event) === undefined)
+		return refuse('noOutput');
 	return { action: 'startOver' };
 }
 
 export function planRepair(wish: Wish, subject: RepairSubject, now: number): Repair {
 	const { event } = subject;
 	if (wish.operation === 'resume') return planResume(subject, wish);
-	if (event.status === 'running')
-		return refuse(event, 'is running. Wait until its execution ends, or stop it.');
+	if (event.status === 'running') return refuse('running');
 	if (wish.operation === 'replay') return planReplay(subject, wish.allowRepeat, now);
 	if (wish.operation === 'erase') return event.erasedAt ? NOTHING : { action: 'erase' };
-	return event.status === 'done' ? NOTHING : { action: 'markDone', note: 'Marked done by hand.' };
+	return event.status === 'done' ? NOTHING : { action: 'markDone' };
 }
 
 /** Why n8n's Retry on this execution must do nothing, if that is so. */
-export function retryRefusal(
-	emitId: string,
-	situation?: { event: EventRow; paused: boolean; wait?: Wait },
-): string | undefined {
-	if (!situation) return 'The inbox no longer has this event.';
-	const { event, paused, wait } = situation;
-	const which = `The event ${quote(event.key)}`;
-	if (event.status !== 'pending' && event.status !== 'failed')
-		return `${which} is ${event.status}.`;
-	if (event.emitId !== emitId)
-		return `${which} has moved on since that execution. Look it up with the Shop Webhook node.`;
-	if (event.doubt) return `${which} ${describeDoubt(event)}`;
-	if (paused) return 'Processing is paused.';
-	return wait && `${which} must wait for another event of the same order.`;
+export function retryRefusal(emitId: string, event: EventRow): RetryRefusal | undefined {
+	if (event.status !== 'pending' && event.status !== 'failed') return 'status';
+	if (event.emitId !== emitId) return 'movedOn';
+	return event.doubt ? 'inDoubt' : undefined;
 }

@@ -32,6 +32,8 @@ export interface Settings extends Routing, Record<keyof typeof NUMBERS, number> 
 	paused: boolean;
 	retryPolicy: RetryPolicy;
 	safeSteps: string[];
+	changingSteps: string[];
+	optionalSteps: string[];
 	orderFields: string[];
 	sequenceFields: string[];
 	holdLineItems: boolean;
@@ -101,6 +103,8 @@ export function toSettings(
 		paused: options.paused === true,
 		retryPolicy: choice('retryPolicy', 'Retry', ['safe', 'always', 'never']),
 		safeSteps: list(options.safeSteps, /\n/),
+		changingSteps: list(options.changingSteps, /\n/),
+		optionalSteps: list(options.optionalSteps, /\n/),
 		orderFields,
 		sequenceFields,
 		holdLineItems,

@@ -1,78 +1,187 @@
-import type { StepKind } from '../model/outline';
+// How a step is followed, as far as its node tells that before it runs.
+import type { StepRef } from '../model/step';
+import { isSqlRead } from './calls/kinds';
+import type { Settings } from './settings';
 
 /** A node of the workflow, as far as its steps are concerned. */
-export interface StepNode {
-	id: string;
-	name: string;
+export interface StepNode extends StepRef {
 	type: string;
-	disabled?: boolean;
 	parameters: Record<string, unknown>;
 	/** It has an AI model, a tool or the like attached. */
 	hasSubNodes?: boolean;
 }
 
+export type Following =
+	/** It only reshapes or branches. */
+	| 'reshaping'
+	/** It keeps its place in memory, and so has to run in every attempt. */
+	| 'loop'
+	| 'wait'
+	| 'subWorkflow'
+	/** Its calls go through n8n's request helpers, and are followed one by one. */
+	| 'requests'
+	/** It reaches out in another way, and counts as one call for each item. */
+	| 'eachItem'
+	| 'whole'
+	/** An app node. It counts as one call until it is seen to use the request helpers. */
+	| 'app';
+
 export interface Nature {
-	kind: StepKind;
-	callsOut: boolean;
-	/** It may do any number of things, so a failure says nothing of those before it. */
-	compound: boolean;
+	following: Following;
+	/** Its operation is a get, a search or the like. */
+	reads: boolean;
+	/** It stays inside n8n, so it needs no turn under the pace and is never down. */
+	local: boolean;
+	/** It is listed under Steps Safe to Repeat, Steps That Change Something, or Steps That May Fail. */
+	safe: boolean;
+	changing: boolean;
+	optional: boolean;
 }
 
-const base = (...names: string[]): Set<string> =>
-	new Set(names.map((name) => `n8n-nodes-base.${name}`));
+export type StepLists = Pick<Settings, 'safeSteps' | 'changingSteps' | 'optionalSteps'>;
 
-const ONLY_RESHAPE_OR_BRANCH = base(
-	...['aggregate', 'compareDatasets', 'compression', 'convertToFile', 'crypto', 'dateTime'],
-	...['executionData', 'extractFromFile', 'filter', 'html', 'if', 'itemLists', 'limit', 'markdown'],
-	...['merge', 'noOp', 'renameKeys', 'set', 'sort', 'splitInBatches', 'splitOut', 'stopAndError'],
-	...['summarize', 'switch', 'wait', 'xml'],
+const BASE = 'n8n-nodes-base.';
+const base = (names: string): Set<string> => new Set(names.split(/\s+/).map((name) => BASE + name));
+
+export const CODE = `${BASE}code`;
+export const HTTP_REQUEST = `${BASE}httpRequest`;
+
+const BRANCHES = base('if switch filter');
+const RESHAPES = base(`aggregate compareDatasets compression convertToFile crypto dateTime editImage
+	executionData extractFromFile html htmlExtract itemLists jwt limit markdown merge moveBinaryData noOp
+	renameKeys respondToWebhook set sort splitOut spreadsheetFile stopAndError summarize totp xml`);
+const SQL = base(
+	'postgres mySql microsoftSql crateDb questDb timescaleDb snowflake oracleDatabase',
 );
-const STAY_IN_N8N = base('dataTable', 'readWriteFile', 'removeDuplicates', 'respondToWebhook');
-const COMPOUND = base(
-	'code',
-	'executeCommand',
-	'executeWorkflow',
-	'function',
-	'functionItem',
-	'ssh',
-);
-const READS = new Set([
-	...['download', 'find', 'get', 'getAll', 'getHealth', 'getMany', 'list', 'lookup', 'read'],
-	...['removeDuplicateInputItems', 'rowExists', 'rowNotExists', 'search', 'select'],
-]);
+const ONE_REQUEST_PER_ITEM = base('emailSend ftp redis kafka mqtt rabbitmq amqp ssh ldap');
+const OWN_WAY = base('executeCommand function functionItem git mongoDb');
+const RUNS_ANYTHING = base('code executeCommand function functionItem ssh');
+const LOCAL = base('dataTable readWriteFile readBinaryFile writeBinaryFile removeDuplicates');
 
-const CALLS_OUT =
-	/\b(helpers|require|import|fetch|eval|globalThis|XMLHttpRequest|WebSocket)\b|\bFunction\s*\(|\.constructor\b|\bprocess\.\w|\b(this|global)\s*\[|[^'"`]\\u\w{4}\w*\s*[.(]/;
-const KEEPS_STATE = /getWorkflowStaticData/;
+const READ_OPERATION =
+	/^(download|find|get|list|lookup|read|search|select|removeDuplicateInputItems|row(Not)?Exists)(?!.*(And|Or)[A-Z])([A-Z].*)?$/;
 
-export const HTTP_REQUEST = 'n8n-nodes-base.httpRequest';
+export const isBranch = ({ type }: StepNode): boolean => BRANCHES.has(type);
+export const isBuiltIn = ({ type }: StepNode): boolean => type.startsWith(BASE);
 
-function byItself({ type, disabled, parameters, hasSubNodes }: StepNode): Omit<Nature, 'compound'> {
-	const nature = (harmless: boolean, callsOut: boolean): Omit<Nature, 'compound'> => ({
-		kind: harmless ? 'harmless' : 'changing',
-		callsOut,
-	});
-	if (disabled || ONLY_RESHAPE_OR_BRANCH.has(type)) return nature(true, false);
-	if (type === 'n8n-nodes-base.code') {
-		if ((parameters.language ?? 'javaScript') !== 'javaScript') return nature(false, true);
-		const text = String(parameters.jsCode ?? '');
-		return nature(!CALLS_OUT.test(text) && !KEEPS_STATE.test(text), CALLS_OUT.test(text));
+const codeOf = ({ parameters }: StepNode): string => String(parameters.jsCode ?? '');
+
+const PURE_MODULE =
+	/\brequire\(\s*['"](node:)?(crypto|buffer|url|util|querystring|zlib|path|lodash|luxon|moment|dayjs|uuid)['"]\s*\)/g;
+const TEXTS_AND_COMMENTS =
+	/'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*"|(?<![:\\])\/\/.*|\/\*[^]*?\*\//g;
+const OTHER_WAY_OUT =
+	/(?<![.\w$])(require|fetch|eval|XMLHttpRequest|WebSocket)\b(?!\s*:)|(?<![.\w$])(import|Function)\s*\(|\b(globalThis|global)\s*[.[]/;
+
+function followingOfCode(node: StepNode): Following {
+	const { language = 'javaScript', pythonCode = '' } = node.parameters;
+	// Python has no request helpers, and reaches nothing without a module.
+	if (language !== 'javaScript') {
+		const imports = String(pythonCode).match(/\bimport\b.*|__import__|\bopen\(/g) ?? [];
+		const isPure = (line: string): boolean =>
+			/^import (json|re|math|datetime|decimal)\s*$/.test(line);
+		return imports.every(isPure) ? 'reshaping' : 'whole';
 	}
-	// A method or an operation given as an expression equals none of these.
-	if (type === HTTP_REQUEST) {
-		const method = String(parameters.method ?? parameters.requestMethod ?? 'GET');
-		return nature(['GET', 'HEAD'].includes(method), true);
-	}
-	const local = STAY_IN_N8N.has(type) || type.startsWith('n8n-nodes-shop-webhook.');
-	return nature(READS.has(String(parameters.operation)) && !hasSubNodes, !local);
+	const bare = codeOf(node).replace(PURE_MODULE, '').replace(TEXTS_AND_COMMENTS, '');
+	return OTHER_WAY_OUT.test(bare) ? 'whole' : 'requests';
 }
 
-export function natureOf(node: StepNode, safeSteps: string[]): Nature {
-	const { kind, callsOut } = byItself(node);
-	const compound = COMPOUND.has(node.type);
-	return { kind: safeSteps.includes(node.name) ? 'listed' : kind, callsOut, compound };
+/** The node runs all its items in one transaction. */
+export const isTransaction = ({ parameters }: StepNode): boolean =>
+	/"(queryBatching|mode)":"transaction"/.test(JSON.stringify(parameters));
+
+/** Postgres runs the statements of one query in one transaction; the others do not. */
+export const hasSeveralStatements = ({ type, parameters }: StepNode): boolean =>
+	SQL.has(type) && type !== `${BASE}postgres` && /;\s*\S/.test(String(parameters.query ?? ''));
+
+/** By default these nodes send all their items as one query. */
+export const sendsItemsTogether = ({ type, parameters }: StepNode): boolean =>
+	[`${BASE}postgres`, `${BASE}mySql`].includes(type) &&
+	!JSON.stringify(parameters).includes('"independently"');
+
+/** It may do any number of things, so a failure says nothing of those before it. */
+export const runsAnything = ({ type }: StepNode): boolean => RUNS_ANYTHING.has(type);
+
+function followingOf(node: StepNode): Following {
+	const { type, parameters } = node;
+	if (node.hasSubNodes) return 'whole';
+	if (RESHAPES.has(type) || BRANCHES.has(type)) return 'reshaping';
+	if (type === `${BASE}splitInBatches`) return 'loop';
+	if (type === `${BASE}wait`) return 'wait';
+	if (type === `${BASE}executeWorkflow`) return 'subWorkflow';
+	if (type === CODE) return followingOfCode(node);
+	if (type === HTTP_REQUEST || type === `${BASE}graphql`) return 'requests';
+	if (SQL.has(type)) return isTransaction(node) ? 'whole' : 'eachItem';
+	if (type === `${BASE}mongoDb` && parameters.operation === 'insert') return 'eachItem';
+	if (ONE_REQUEST_PER_ITEM.has(type))
+		return parameters.operation === 'sendAndWait' ? 'whole' : 'eachItem';
+	return OWN_WAY.has(type) || isLocal(node) ? 'whole' : 'app';
 }
 
-/** The names under Steps Safe to Repeat that no node has. */
-export const unknownSafeSteps = (names: string[], safeSteps: string[]): string[] =>
-	safeSteps.filter((name) => !names.includes(name));
+const isLocal = ({ type }: StepNode): boolean =>
+	LOCAL.has(type) || type.startsWith('n8n-nodes-shop-webhook.');
+
+function readsByOperation(node: StepNode): boolean {
+	// An operation that is given as an expression equals none of these.
+	const { operation, query } = node.parameters;
+	if (SQL.has(node.type) && operation === 'executeQuery') return isSqlRead(String(query));
+	return READ_OPERATION.test(String(operation)) && !node.hasSubNodes;
+}
+
+export function natureOf(node: StepNode, lists: StepLists): Nature {
+	const changing = lists.changingSteps.includes(node.name);
+	const following = followingOf(node);
+	return {
+		following: changing && following === 'reshaping' ? 'whole' : following,
+		reads: !changing && readsByOperation(node),
+		local: isLocal(node) || following === 'reshaping',
+		safe: !changing && lists.safeSteps.includes(node.name),
+		changing,
+		optional: lists.optionalSteps.includes(node.name),
+	};
+}
+
+/** Whether an error of this step may mean that a change was not made. */
+export function meansToChange(node: StepNode, { following, reads, changing }: Nature): boolean {
+	if (changing) return true;
+	if (node.type === CODE && following === 'requests')
+		return /\bhelpers\.\w*request/i.test(codeOf(node));
+	if (node.type === HTTP_REQUEST)
+		return !['GET', 'HEAD'].includes(
+			String(node.parameters.method ?? node.parameters.requestMethod ?? 'GET'),
+		);
+	return !reads && !['reshaping', 'loop', 'wait'].includes(following);
+}
+
+/** Its calls come in the same order whenever its inputs are the same. */
+export const callsInOrder = (node: StepNode): boolean =>
+	!/Promise\.\w+\(|\(\s*async\b|\.then\(/.test(codeOf(node));
+
+/** Whether the step itself may put a time or a random id into a request. */
+export const mayMakeUpValues = (node: StepNode): boolean =>
+	(node.type !== CODE && node.type !== HTTP_REQUEST) ||
+	/\$now|\$today|\bDate(Time)?\b|random|uuid/i.test(JSON.stringify(node.parameters));
+
+/** It reads variables, which can change without an edit of the workflow. */
+export const readsVariables = (node: StepNode): boolean =>
+	/\$(vars|env)\b/.test(JSON.stringify(node.parameters));
+
+export const isTimedWait = ({ type, parameters }: StepNode): boolean =>
+	type === `${BASE}wait` && !['webhook', 'form'].includes(String(parameters.resume));
+
+/** Whether the node looks at an answer closely enough to tell a refusal from a result. */
+export function looksAtAnswer(node: StepNode, answeringStep: string): boolean {
+	if (node.type === CODE)
+		return /\b(errors?|userErrors|success|ok|fault\w*|status(Code)?)\b/.test(codeOf(node));
+	const text = JSON.stringify(node.parameters);
+	const readsIt = /\$json|\$input/.test(text) || text.includes(answeringStep);
+	const field =
+		/(\.|\[\\?['"])(errors?|userErrors|success|ok|fault\w*|status(Code)?|code|message|result|data|id)\b|'(errors?|result)' in/;
+	return isBranch(node) && readsIt && field.test(text);
+}
+
+/** The names in the three lists that no node has. */
+export function unknownSteps(names: string[], lists: StepLists): string[] {
+	const listed = [...lists.safeSteps, ...lists.changingSteps, ...lists.optionalSteps];
+	return listed.filter((name) => !names.includes(name));
+}

@@ -1,6 +1,6 @@
 // n8n wires outputs by position. So deleting one, or choosing other Outputs, leaves a wire at an
 // output for another event, and nothing in the editor says so.
-import type { Outline, OutlineNode } from '../model/outline';
+import type { Outline, OutlineNode, Shift } from '../model/outline';
 import type { EndpointRow } from '../model/rows';
 import { SENDERS } from '../senders';
 import { listOutputs, type OutputParameters } from './outputs';
@@ -11,14 +11,6 @@ export interface Wiring {
 	outputs: Array<{ pattern: string | null; targets: Array<{ id: string; name: string }> }>;
 	/** A node seems to have lost its wire when an output was deleted. */
 	hasStray?: boolean;
-}
-
-export interface Shift {
-	output: number;
-	node: string;
-	/** Not known before the first publishing. */
-	from?: string | null;
-	to: string | null;
 }
 
 const NEEDS_NO_WIRE = /trigger$|webhook|stickyNote$|langchain|tool$/i;

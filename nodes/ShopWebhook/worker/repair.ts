@@ -1,7 +1,6 @@
 import type { Inbox } from '../inbox';
-import type { RepairSubject } from '../model/repair';
-import { nameOf, planRepair, type Wish } from '../policy/repairs';
-import { afterSilence } from '../policy/settlement';
+import type { RepairSubject, Wish } from '../model/repair';
+import { nameOf, planRepair } from '../policy/repairs';
 
 // Without the trigger at hand, its defaults decide.
 const CAUTIOUS = { retryPolicy: 'safe', retryHours: Infinity, timeZone: 'UTC' } as const;
@@ -27,7 +26,7 @@ export async function repairEvent(
 			record: { madeBy: by, action: nameOf(wish) },
 			plan: (subject) =>
 				knows?.(subject.event) === false ? { action: 'nothing' } : planRepair(wish, subject, now),
-			afterSilence: (event) => afterSilence(event, CAUTIOUS, now),
+			settings: CAUTIOUS,
 		},
 		now,
 	);

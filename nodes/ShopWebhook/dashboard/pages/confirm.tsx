@@ -2,31 +2,22 @@ import type { VNode } from 'preact';
 
 import type { EventFilters } from '../../inbox/queries/filters';
 import type { Story } from '../../inbox/queries/lookup';
-import { stepsOf } from '../../worker/attempt/history';
+import { isFinished } from '../../policy/calls/records';
 import { fieldsNeeded, findResumable, stamp, type Action } from '../repairs';
 import type { Search } from '../search';
 import { link, type Visit } from '../visit';
 import { Layout } from './layout';
 import { ChangeForm, Notice, titleOf } from './parts';
 
-/** By name: how often each step has finished since the event last started over. */
-export function finishedSteps({ attempts, repairs }: Story): Map<string, number> {
-	const since = repairs.findLast(({ action }) => action === 'replay')?.madeAt ?? 0;
-	const finished = new Map<string, number>();
-	for (const { name, outcome, runs } of attempts
-		.filter(({ startedAt }) => startedAt >= since)
-		.flatMap(stepsOf))
-		if (outcome === 'finished' || outcome === 'skipped')
-			finished.set(name, runs + (finished.get(name) ?? 0));
-	return finished;
-}
-
 function RunAgain({ visit, story }: { visit: Visit; story: Story }): VNode | null {
 	const { event } = story;
 	const words = visit.words.repair;
 	if (!event.changed && !event.doubt) return null;
 	const steps = new Set([
-		...finishedSteps(story).keys(),
+		...story.calls
+			.filter(isFinished)
+			.map(({ stepName }) => stepName)
+			.filter(Boolean),
 		...(event.doubt && event.stepName ? [event.stepName] : []),
 	]);
 	if (steps.size === 0 || event.doubt === 'run') return <p class="bad">{words.anyAgain}</p>;

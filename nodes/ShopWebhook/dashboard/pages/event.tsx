@@ -1,13 +1,14 @@
 import type { VNode } from 'preact';
 
 import type { Story } from '../../inbox/queries/lookup';
+import { answerOf, explain } from '../../messages/explain';
 import type { EventRow } from '../../model/rows';
+import { isBooked } from '../../policy/calls/records';
 import { storedBody } from '../../policy/item';
 import { SENDER_ERROR } from '../../senders/woocommerce';
 import { stamp, type Action, type Result } from '../repairs';
 import { stateOf } from '../state';
 import { link, type Visit } from '../visit';
-import { finishedSteps } from './confirm';
 import { Layout } from './layout';
 import {
 	Badges,
@@ -26,7 +27,7 @@ const OTHERS_SHOWN = 20;
 
 type OfStory = { visit: Visit; story: Story };
 
-function explain({ words, endpoints }: Visit, event: EventRow): string {
+function standingOf({ words, endpoints }: Visit, event: EventRow): string {
 	const { says } = words.event;
 	const step = words.step(event.stepName);
 	const state = stateOf(event);
@@ -47,7 +48,7 @@ function explain({ words, endpoints }: Visit, event: EventRow): string {
 		case 'pending':
 			return event.waitsFor === 'step' ? says.step(step) : says[event.waitsFor ?? 'pending'];
 		default:
-			return state === 'done' && event.note ? says.byHand : says[state];
+			return state === 'done' && (event.cause ?? event.note) ? says.byHand : says[state];
 	}
 }
 
@@ -60,7 +61,9 @@ function Standing({ visit, story }: OfStory): VNode {
 	const { event, attempts, down } = story;
 	const words = visit.words.event;
 	const troubled = ['failed', 'stuck'].includes(stateOf(event));
-	const answer = troubled && attempts.at(-1)?.answer;
+	const last = attempts.at(-1);
+	const answer = troubled && last && answerOf(last);
+	const detail = troubled && explain(event);
 	const nextTry =
 		down?.probeAt ?? (stateOf(event) === 'stuck' && Math.max(event.dueAt, Date.now()));
 	const facts: Array<[string, VNode | string | false | null | undefined]> = [
@@ -74,7 +77,7 @@ function Standing({ visit, story }: OfStory): VNode {
 	];
 	return (
 		<section>
-			<p class="lead">{explain(visit, event)}</p>
+			<p class="lead">{standingOf(visit, event)}</p>
 			<dl>
 				{facts.map(
 					([name, value]) =>
@@ -86,10 +89,10 @@ function Standing({ visit, story }: OfStory): VNode {
 						),
 				)}
 			</dl>
-			{troubled && event.note && (
+			{detail && (
 				<details>
 					<summary>{words.detail}</summary>
-					<p lang="en">{event.note}</p>
+					<p lang="en">{detail}</p>
 				</details>
 			)}
 		</section>
@@ -100,7 +103,7 @@ function Repairs({ visit, story, offered }: OfStory & { offered: Action[] }): VN
 	const { event } = story;
 	const words = visit.words.repair;
 	const inDoubt = event.status === 'failed' && event.doubt !== null;
-	// Without a checkpoint at the step, the answer can only be about the whole event.
+	// Without a call on record, the answer can only be about the whole event.
 	const answers = {
 		yes: offered.includes('skip') ? 'skip' : 'markDone',
 		no: offered.includes('repeat') ? 'repeat' : 'replay',
@@ -119,16 +122,17 @@ function Repairs({ visit, story, offered }: OfStory & { offered: Action[] }): VN
 			</a>
 		);
 	// After the first change, the order is there in any case, and the question is about the step.
-	const step = event.doubt === 'step' && event.changed ? (event.stepName ?? undefined) : undefined;
-	const before = finishedSteps(story).get(step ?? '');
+	const step = event.doubt === 'call' && event.changed ? (event.stepName ?? undefined) : undefined;
+	const before =
+		step && story.calls.filter((call) => call.stepId === event.stepId && isBooked(call)).length;
 	return (
 		<>
 			{asked.length > 0 && (
 				<section class="question">
 					<h2>{words.question(orderNumberOf(event), step)}</h2>
 					<p>
-						{words.lookFirst} {before && words.finishedBefore(before)}{' '}
-						{(event.reason === 'partlyDone' || event.doubt !== 'step') && words.addRest}
+						{words.lookFirst} {!!before && words.finishedBefore(before)}{' '}
+						{(event.reason === 'partlyDone' || event.doubt !== 'call') && words.addRest}
 					</p>
 					<div class="row">
 						{asked.map((action) => button(action, action === answers.yes ? words.yes : words.no))}

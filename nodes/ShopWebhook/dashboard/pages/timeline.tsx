@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 
 import type { Story } from '../../inbox/queries/lookup';
 import type { Verdict } from '../../intake/verdict';
+import { answerOf } from '../../messages/explain';
 import { executionUrl } from '../../messages/warnings';
 import type { AttemptRow } from '../../model/rows';
 import { stepsOf } from '../../worker/attempt/history';
@@ -21,6 +22,7 @@ export const ExecutionLink = ({
 function Attempt({ visit, attempt }: { visit: Visit; attempt: AttemptRow }): VNode {
 	const words = visit.words.event;
 	const outcome = attempt.outcome ?? 'running';
+	const answer = answerOf(attempt);
 	return (
 		<>
 			<strong>
@@ -31,10 +33,10 @@ function Attempt({ visit, attempt }: { visit: Visit; attempt: AttemptRow }): VNo
 					<li class={how === 'failed' || how === 'cutOff' ? 'bad' : ''}>
 						{name}
 						{runs > 1 && ` (${runs} ×)`}: {words.steps[how]}
-						{how === 'failed' && attempt.answer && (
+						{how === 'failed' && answer && (
 							<>
 								{' '}
-								<samp>{attempt.answer}</samp>
+								<samp>{answer}</samp>
 							</>
 						)}
 					</li>

@@ -1,5 +1,5 @@
 import { counted } from '../../basics/text';
-import { describeCode } from '../../policy/faults';
+import { describeCode } from '../../messages/explain';
 import type { en } from './en';
 
 const ASK = 'Sagen Sie der Person Bescheid, die n8n betreut.';
@@ -101,6 +101,8 @@ export const de: typeof en = {
 		unknown: () => 'Es ist nicht bekannt, wie weit es kam. Jeder Schritt kann gewirkt haben.',
 		misfit: () =>
 			`Der Workflow wurde geändert. Darum kann es nicht dort weitergehen, wo es stehen blieb. ${ASK}`,
+		differs: (step) =>
+			`${step} hat etwas gebucht, das der Workflow jetzt anders oder gar nicht senden würde. Nichts wurde erneut gesendet.`,
 		gaveUp: (step) =>
 			`${step} schlug fehl, bis die Zeit für neue Versuche um war. Beim Fortsetzen läuft nichts doppelt.`,
 		never: (step) =>
@@ -249,6 +251,8 @@ export const de: typeof en = {
 			timedOut: 'Zeit abgelaufen',
 			stopped: 'von jemandem gestoppt',
 			misfit: 'konnte nicht weitergehen',
+			compared: 'nur mit dem Gebuchten verglichen',
+			waitLost: 'endete beim Warten',
 			unknown: 'Ausgang unbekannt',
 			ignored: 'kein Ausgang dafür',
 		},
@@ -267,6 +271,7 @@ export const de: typeof en = {
 			resume: (by) => `Fortgesetzt von ${by}`,
 			skip: (by) => `Laut ${by} hat der Schritt gewirkt`,
 			repeat: (by) => `Laut ${by} hat der Schritt nicht gewirkt`,
+			acceptChanges: (by) => `${by} hat es fortgesetzt; das Gebuchte bleibt, wie es ist`,
 			markDone: (by) => `Als erledigt markiert von ${by}`,
 			replay: (by) => `Neu begonnen von ${by}`,
 			erase: (by) => `Gelöscht von ${by}`,
@@ -282,7 +287,7 @@ export const de: typeof en = {
 			`Ist ${order ? `Bestellung ${order}` : 'diese Bestellung'} im ERP${step ? `, samt dem, was der Schritt „${step}“ hinzufügt` : ''}?`,
 		lookFirst: 'Sehen Sie dort nach, bevor Sie antworten.',
 		finishedBefore: (count) =>
-			`Dieser Schritt war zuvor schon ${count}-mal fertig. Die Frage gilt dem nächsten Mal.`,
+			`Dieser Schritt hatte zuvor schon ${count}-mal gebucht. Die Frage gilt dem nächsten Mal.`,
 		addRest: 'Ist nur ein Teil da, ergänzen Sie den Rest von Hand, und antworten Sie dann mit Ja.',
 		yes: 'Ja, ist vorhanden',
 		no: 'Nein, nichts davon ist da',
@@ -290,6 +295,7 @@ export const de: typeof en = {
 			resume: 'Jetzt fortsetzen',
 			skip: 'Schritt überspringen und fortsetzen',
 			repeat: 'Schritt wiederholen',
+			acceptChanges: 'Gebuchtes belassen und fortsetzen',
 			markDone: 'Als erledigt markieren',
 			replay: 'Neu beginnen',
 			erase: 'Daten löschen',
@@ -299,6 +305,8 @@ export const de: typeof en = {
 			skip: (step) => `${step} läuft nicht noch einmal. Die Schritte danach laufen.`,
 			repeat: (step) =>
 				`${step} läuft noch einmal, dann die Schritte danach. Hat es doch gewirkt, bekommt das ERP es doppelt.`,
+			acceptChanges: () =>
+				'Das Gebuchte bleibt, wie es ist, und wird nicht erneut gesendet. Nur was fehlt, wird gesendet.',
 			markDone: () =>
 				'Für dieses Ereignis läuft kein Schritt mehr. Was im ERP fehlt, fehlt weiterhin.',
 			replay: () => 'Der ganze Workflow läuft von Anfang an.',

@@ -1,7 +1,7 @@
 import { counted } from '../../basics/text';
 import type { Verdict } from '../../intake/verdict';
+import { describeCode } from '../../messages/explain';
 import type { Reason } from '../../model/rows';
-import { describeCode } from '../../policy/faults';
 import type { ProblemWords } from '../../policy/health';
 
 const ASK = 'Tell whoever looks after n8n.';
@@ -87,6 +87,8 @@ const reasons: Record<Reason, (step: string) => string> = {
 	stopped: () => 'Someone stopped its execution in n8n.',
 	unknown: () => 'It is not known how far it got. Any step may have taken effect.',
 	misfit: () => `The workflow has changed, so it cannot go on from where it stopped. ${ASK}`,
+	differs: (step) =>
+		`${step} has booked something that the workflow would now send differently, or not at all. Nothing was sent again.`,
 	gaveUp: (step) =>
 		`${step} kept failing until the time for retries was up. Resuming runs nothing twice.`,
 	never: (step) => `${step} failed, and retries are switched off. Resuming runs nothing twice.`,
@@ -239,6 +241,8 @@ export const en = {
 			timedOut: 'timed out',
 			stopped: 'stopped by someone',
 			misfit: 'could not go on',
+			compared: 'only compared with what is booked',
+			waitLost: 'ended while it waited',
 			unknown: 'outcome unknown',
 			ignored: 'no output for it',
 		} as Record<string, string | undefined>,
@@ -257,6 +261,7 @@ export const en = {
 			resume: (by: string) => `Resumed by ${by}`,
 			skip: (by: string) => `${by} said that the step took effect`,
 			repeat: (by: string) => `${by} said that the step did not take effect`,
+			acceptChanges: (by: string) => `${by} let it go on, leaving what is booked as it is`,
 			markDone: (by: string) => `Marked as done by ${by}`,
 			replay: (by: string) => `Started over by ${by}`,
 			erase: (by: string) => `Erased by ${by}`,
@@ -271,7 +276,7 @@ export const en = {
 			`Is ${order ? `order ${order}` : 'this order'} in the ERP${step ? `, with what the step “${step}” adds` : ''}?`,
 		lookFirst: 'Look there before you answer.',
 		finishedBefore: (count: number) =>
-			`This step had finished ${counted(count, 'time')} before. The question is about the next.`,
+			`This step had already booked ${counted(count, 'record')}. The question is about the next.`,
 		addRest: 'If only a part is there, add the rest by hand, and then answer yes.',
 		yes: 'Yes, it is there',
 		no: 'No, nothing of that is there',
@@ -279,6 +284,7 @@ export const en = {
 			resume: 'Resume now',
 			skip: 'Skip the step, and go on',
 			repeat: 'Run the step again',
+			acceptChanges: 'Leave what is booked, and go on',
 			markDone: 'Mark as done',
 			replay: 'Start over',
 			erase: 'Erase the data',
@@ -288,6 +294,8 @@ export const en = {
 			skip: (step: string) => `${step} does not run again. The steps after it run.`,
 			repeat: (step: string) =>
 				`${step} runs again, and then the steps after it. If it did take effect, the ERP gets it twice.`,
+			acceptChanges: () =>
+				'What is booked stays as it is, and is not sent again. Only what is missing is sent.',
 			markDone: () =>
 				'No further step runs for this event. Whatever is missing in the ERP stays missing.',
 			replay: () => 'The whole workflow runs from its beginning.',

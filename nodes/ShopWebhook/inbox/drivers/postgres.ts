@@ -9,7 +9,7 @@ import {
 
 import { withDeadline } from '../../basics/failures';
 import { HOUR_MS, MINUTE_MS } from '../../basics/time';
-import { FORMAT_VERSION, migrationScript, refuseOtherFormat } from '../migrations';
+import { FORMAT_VERSION, migrationFrom, refuseOtherFormat } from '../migrations';
 import {
 	InboxMissingError,
 	type Database,
@@ -180,10 +180,15 @@ export class PostgresDatabase implements Database {
 		const schema = await client.query(`SELECT 1 FROM pg_namespace WHERE nspname = ${name}`);
 		if (schema.rowCount === 0) await client.query(`CREATE SCHEMA ${escapeIdentifier(this.schema)}`);
 		await client.query('CREATE TABLE IF NOT EXISTS inbox_format (version INTEGER NOT NULL)');
-		const script = migrationScript(formatIn(await client.query(READ_FORMAT)), TYPES);
-		if (!script) return;
-		await client.query(
-			`LOCK TABLE inbox_format; ${script} INSERT INTO inbox_format VALUES (${FORMAT_VERSION})`,
-		);
+		const version = formatIn(await client.query(READ_FORMAT));
+		if (version === FORMAT_VERSION) return;
+		await client.query('LOCK TABLE inbox_format');
+		const [migration, tx] = [migrationFrom(version, TYPES), toTransaction(client)];
+		for (let next = migration.next([]); !next.done; ) {
+			const { value } = next;
+			if (typeof value === 'string') await client.query(value);
+			next = migration.next(typeof value === 'string' ? [] : await tx.query(value));
+		}
+		await client.query(`INSERT INTO inbox_format VALUES (${FORMAT_VERSION})`);
 	}
 }

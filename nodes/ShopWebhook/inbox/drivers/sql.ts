@@ -53,7 +53,7 @@ const fieldOf = remembering((name) =>
 );
 
 // These hold a body, or may quote one.
-const ERASABLE = ['body', 'orderValue', 'note', 'error', 'answer', 'changes', 'skipWith'];
+const ERASABLE = ['body', 'orderValue', 'note', 'cause', 'error', 'answer', 'output', 'detail'];
 
 const cell = ([field, value]: [string, Value]): Sql | Value =>
 	ERASABLE.includes(field) ? new Sql(['', ''], [value], true) : value;

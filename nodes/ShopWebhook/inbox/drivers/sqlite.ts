@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import type { DatabaseSync, StatementSync } from 'node:sqlite';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 
-import { FORMAT_VERSION, migrationScript, refuseOtherFormat } from '../migrations';
+import { FORMAT_VERSION, migrationFrom, refuseOtherFormat } from '../migrations';
 import {
 	InboxMissingError,
 	InboxRefusedError,
@@ -189,9 +189,15 @@ export class SqliteDatabase implements Database {
 		}
 		if (this.format(db) !== FORMAT_VERSION) {
 			db.exec('BEGIN IMMEDIATE');
-			db.exec(
-				`${migrationScript(this.format(db), TYPES)} PRAGMA user_version = ${FORMAT_VERSION}; COMMIT`,
-			);
+			const migration = migrationFrom(this.format(db), TYPES);
+			for (let next = migration.next([]); !next.done; ) {
+				const { value } = next;
+				if (typeof value === 'string') db.exec(value);
+				next = migration.next(typeof value === 'string' ? [] : this.run(db, value));
+			}
+			// The log still has the pages of what the migration has deleted, such as tokens.
+			db.exec(`PRAGMA user_version = ${FORMAT_VERSION}; COMMIT; PRAGMA wal_checkpoint(TRUNCATE)`);
+			this.statements.clear();
 		}
 		// A restored backup may have come with wider rights.
 		for (const file of ['', '-wal', '-shm'].map((suffix) => this.location + suffix)) {

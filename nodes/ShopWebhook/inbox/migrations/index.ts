@@ -1,10 +1,23 @@
 import { InboxRefusedError, type ColumnTypes } from '../drivers/database';
+import type { Sql } from '../drivers/sql';
 import { format1 } from './format1';
 import { format2 } from './format2';
 import { format3 } from './format3';
+import { format4 } from './format4';
 
-/** A released migration never changes: append another. `rows.ts` explains the columns. */
-const MIGRATIONS: Array<(types: ColumnTypes) => string> = [format1, format2, format3];
+/**
+ * Yields scripts and statements, and is given each statement's rows. SQLite runs it at once and
+ * Postgres with pauses, which is why it is a generator.
+ */
+export type Migration = Generator<string | Sql, void, unknown[]>;
+
+/** A released migration never changes: append another. `model/rows.ts` explains the columns. */
+const MIGRATIONS: Array<(types: ColumnTypes) => string | Migration> = [
+	format1,
+	format2,
+	format3,
+	format4,
+];
 
 export const FORMAT_VERSION = MIGRATIONS.length;
 
@@ -22,10 +35,12 @@ function refuseNewerFormat(version: number): void {
 	);
 }
 
-/** The SQL that brings an inbox from `version` up to date; '' when it is. */
-export function migrationScript(version: number, types: ColumnTypes): string {
+/** What brings an inbox from `version` up to date. */
+export function* migrationFrom(version: number, types: ColumnTypes): Migration {
 	refuseNewerFormat(version);
-	return MIGRATIONS.slice(version)
-		.map((migration) => migration(types))
-		.join('\n');
+	for (const migration of MIGRATIONS.slice(version)) {
+		const steps = migration(types);
+		if (typeof steps === 'string') yield steps;
+		else yield* steps;
+	}
 }

@@ -1,8 +1,9 @@
+import type { CallRecord } from '../../model/call';
 import type { AttemptRow, DeliveryRow, EventRow, OutageRow, RepairRow } from '../../model/rows';
 import { first, type Database, type Transaction } from '../drivers/database';
 import { join, sql } from '../drivers/sql';
-import { endsInAStep } from '../queue/checkpoints';
 import { readBody } from '../queue/events';
+import { readCalls } from '../queue/journal';
 import { countWaitingFor, readOutage } from '../queue/outages';
 import {
 	matching,
@@ -24,7 +25,8 @@ export interface Story extends Hit {
 	repairs: RepairRow[];
 	/** The step that is down, if the event waits for one. */
 	down?: OutageRow & { waiting: number };
-	stoppedInAStep: boolean;
+	/** Its changing calls. */
+	calls: CallRecord[];
 }
 
 // The event that tries a step through a long outage has thousands.
@@ -61,7 +63,7 @@ async function readStory(tx: Transaction, id: number): Promise<Omit<Story, 'plac
 			AND attempt > ${event.attempt - MAX_ATTEMPTS_SHOWN} ORDER BY id`),
 		repairs: await tx.query(sql`SELECT * FROM repairs WHERE event_id = ${id} ORDER BY id`),
 		down: outage && { ...outage, waiting: await countWaitingFor(tx, step) },
-		stoppedInAStep: await endsInAStep(tx, id),
+		calls: await readCalls(tx, id),
 	};
 }
 

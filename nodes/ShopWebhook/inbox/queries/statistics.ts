@@ -6,7 +6,7 @@ import { sql } from '../drivers/sql';
 import { receiverSeenAt } from '../endpoints/receivers';
 import { readBudget } from '../queue/budgets';
 import { troubledAt } from '../queue/events';
-import { countWaitingFor, downSteps } from '../queue/outages';
+import { countWaitingFor, guardedSteps } from '../queue/outages';
 import { readTotals } from '../queue/tallies';
 
 export async function oldestPendingAt(
@@ -70,8 +70,8 @@ export async function readStatistics(
 	};
 
 	const down: Statistics['down'] = [];
-	for (const outage of await downSteps(tx, endpoint.id))
-		down.push({ ...outage, waiting: await countWaitingFor(tx, outage) });
+	for (const outage of await guardedSteps(tx, endpoint.id))
+		if (outage.down) down.push({ ...outage, waiting: await countWaitingFor(tx, outage) });
 
 	const newest = sql`ORDER BY received_at DESC`;
 	const deliveries = await tx.query<Sample>(sql`SELECT received_at, verdict, status, duration_ms

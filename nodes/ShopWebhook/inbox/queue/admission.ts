@@ -1,16 +1,21 @@
 import { randomUUID } from 'node:crypto';
 
-import type { Hold, Wait } from '../../model/order';
+import type { CallRecord } from '../../model/call';
+import type { Hold } from '../../model/order';
+import type { RetryRefusal } from '../../model/repair';
 import type { EndpointRow, EventRow } from '../../model/rows';
+import type { JournalEntries } from '../../model/step';
+import { releaseRefused, retryRefusal } from '../../policy/repairs';
 import type { Transaction } from '../drivers/database';
 import { manyValues, sql, values } from '../drivers/sql';
 import { readEndpoint } from '../endpoints';
-import { takeCheckpoints } from './checkpoints';
 import { lockEvent, readBody, type Lease } from './events';
+import { readCalls, readJournal, writeJournal } from './journal';
 import { LEASE_MS } from './leases';
 import { findWait, isStale } from './ordering';
 import { takeProbe } from './outages';
 import { admitOffered, offer, resume } from './transitions';
+import { recordWaitEnd, type WaitEnd } from './waits';
 
 export interface Execution {
 	workflowId: string;
@@ -19,7 +24,6 @@ export interface Execution {
 
 export interface Claim extends Lease, Execution {
 	emitId: string;
-	followed: boolean;
 }
 
 export interface Admission {
@@ -27,7 +31,7 @@ export interface Admission {
 	endpoint: EndpointRow;
 	body: Uint8Array;
 	stale: boolean;
-	checkpoints: Uint8Array[];
+	journal: JournalEntries;
 }
 
 /** Nothing if the lease is another execution's by now, or processing is paused. */
@@ -37,8 +41,7 @@ export async function admit(
 	now: number,
 ): Promise<Admission | undefined> {
 	const { eventId, leaseId, workflowId, executionId } = claim;
-	const leasePhase = claim.followed ? 'followed' : 'unfollowed';
-	const event = await admitOffered(tx, { ...claim, leasePhase, leaseUntil: now + LEASE_MS }, now);
+	const event = await admitOffered(tx, { ...claim, leaseUntil: now + LEASE_MS }, now);
 	if (!event) return undefined;
 	const body = await readBody(tx, eventId);
 	if (!body) throw new Error(`The inbox has no body for the event ${JSON.stringify(event.key)}`);
@@ -49,51 +52,78 @@ export async function admit(
 		endpoint: await readEndpoint(tx, event.endpointId),
 		body,
 		stale: await isStale(tx, event),
-		checkpoints: await takeCheckpoints(tx, eventId, event.skipWith !== null),
+		journal: await readJournal(tx, eventId),
 	};
 }
 
-export interface RetryRequest extends Execution {
-	eventId: number;
+/** For an execution that is running already, and so is leased and admitted at once. */
+export interface LateClaim extends Execution {
 	hold?: Hold;
-	/** Why the event may not run now, if that is so. */
-	refusal(situation?: { event: EventRow; paused: boolean; wait?: Wait }): string | undefined;
 }
 
-/** n8n's Retry has its execution already, so it is leased and admitted at once. */
-export async function admitRetry(
+export type Refused = { why: RetryRefusal; event?: EventRow };
+
+async function obstacle(
 	tx: Transaction,
-	request: RetryRequest,
+	event: EventRow,
+	hold: Hold | undefined,
 	now: number,
-): Promise<Admission | string> {
-	const event = await lockEvent(tx, request.eventId);
-	const refusal = request.refusal(
-		event && {
-			event,
-			paused: Boolean((await readEndpoint(tx, event.endpointId)).paused),
-			wait: await findWait(tx, event, request.hold, now),
-		},
-	);
-	if (!event || refusal) return refusal ?? '';
-	await resumeByHand(tx, event, null, now);
+): Promise<RetryRefusal | undefined> {
+	if ((await readEndpoint(tx, event.endpointId)).paused) return 'paused';
+	return (await findWait(tx, event, hold, now)) && 'waitsForOrder';
+}
+
+async function admitAtOnce(
+	tx: Transaction,
+	event: EventRow,
+	claim: Execution,
+	now: number,
+): Promise<Admission | Refused> {
 	const lease = { eventId: event.id, leaseId: randomUUID() };
 	await offer(tx, lease, now);
 	return (
-		(await admit(tx, { ...request, ...lease, emitId: randomUUID(), followed: true }, now)) ?? ''
+		(await admit(tx, { ...claim, ...lease, emitId: randomUUID() }, now)) ?? { why: 'paused', event }
 	);
+}
+
+/** n8n's Retry is a person's wish to go on. */
+export async function admitRetry(
+	tx: Transaction,
+	claim: LateClaim & { eventId: number; emitId: string },
+	now: number,
+): Promise<Admission | Refused> {
+	const event = await lockEvent(tx, claim.eventId);
+	if (!event) return { why: 'gone' };
+	const why = retryRefusal(claim.emitId, event) ?? (await obstacle(tx, event, claim.hold, now));
+	if (why) return { why, event };
+	await resumeByHand(tx, event, releaseRefused(await readCalls(tx, event.id)), now);
+	return await admitAtOnce(tx, event, claim, now);
+}
+
+/** After a long Wait the execution goes on as a new attempt. If it may not, the dispatcher starts one later. */
+export async function admitAfterWait(
+	tx: Transaction,
+	claim: LateClaim & WaitEnd,
+	now: number,
+): Promise<Admission | Refused> {
+	const event = await recordWaitEnd(tx, claim);
+	if (!event) return { why: 'movedOn', event: await lockEvent(tx, claim.eventId) };
+	const why = await obstacle(tx, event, claim.hold, now);
+	return why ? { why, event } : await admitAtOnce(tx, event, claim, now);
 }
 
 /** A person's wish to go on also counts as a try of a step that is down. */
 export async function resumeByHand(
 	tx: Transaction,
 	event: EventRow,
-	skipWith: string | null,
+	calls: CallRecord[],
 	now: number,
 ): Promise<EventRow> {
 	const { endpointId, stepId } = event;
-	if (stepId !== null && skipWith === null)
-		await takeProbe(tx, { endpointId, stepId }, event.id, now, true);
-	return await resume(tx, event, skipWith, now);
+	const vouched = calls.some(({ state }) => state === 'vouched');
+	if (stepId !== null && !vouched) await takeProbe(tx, { endpointId, stepId }, event.id, now, true);
+	await writeJournal(tx, event.id, { calls });
+	return await resume(tx, event, vouched, now);
 }
 
 /** Remembers an execution that holds these events' data without being an attempt, for Erase. */

@@ -1,6 +1,7 @@
 import type { EventRow } from '../../model/rows';
 import { first, type Transaction } from '../drivers/database';
 import { assign, join, sql, type Sql } from '../drivers/sql';
+import { dropJournals } from './journal';
 import { addTallies, talliesOf } from './tallies';
 
 /** The right to one attempt. Several executions may carry it; the first to ask is admitted. */
@@ -40,13 +41,15 @@ export async function readBody(tx: Transaction, eventId: number): Promise<Uint8A
 	return row?.body;
 }
 
-/** Removes the bodies, and the checkpoints and error texts, which may quote them. */
+/** Removes the bodies, and the journals and error texts, which may quote them. */
 export async function dropBodies(tx: Transaction, eventIds: number[]): Promise<void> {
 	if (eventIds.length === 0) return;
 	const ids = join(eventIds);
 	await tx.query(sql`DELETE FROM bodies WHERE event_id IN (${ids})`);
-	await tx.query(sql`DELETE FROM checkpoints WHERE event_id IN (${ids})`);
-	await tx.query(sql`UPDATE attempts SET error = NULL, answer = NULL WHERE event_id IN (${ids})`);
+	await dropJournals(tx, eventIds);
+	await tx.query(
+		sql`UPDATE attempts SET cause = NULL, error = NULL, answer = NULL WHERE event_id IN (${ids})`,
+	);
 	await tx.query(sql`UPDATE events SET body_size = NULL WHERE id IN (${ids})`);
 }
 
@@ -54,7 +57,7 @@ export async function dropBodies(tx: Transaction, eventIds: number[]): Promise<v
 export async function deleteEvents(tx: Transaction, eventIds: number[]): Promise<void> {
 	if (eventIds.length === 0) return;
 	const ids = join(eventIds);
-	for (const table of [sql`bodies`, sql`checkpoints`, sql`attempts`, sql`repairs`])
+	for (const table of [sql`bodies`, sql`steps`, sql`calls`, sql`attempts`, sql`repairs`])
 		await tx.query(sql`DELETE FROM ${table} WHERE event_id IN (${ids})`);
 	const gone = await tx.query<EventRow>(sql`DELETE FROM events WHERE id IN (${ids})
 		RETURNING endpoint_id, status, received_at, role, test`);

@@ -1,16 +1,18 @@
 import { randomUUID } from 'node:crypto';
 
+import { WHOLE_RUN } from '../../model/call';
 import type { Hold } from '../../model/order';
 import type { BudgetRow, EventRow } from '../../model/rows';
-import type { Settlement } from '../../model/settlement';
+import type { RetrySettings } from '../../policy/decide';
 import { first, type Transaction } from '../drivers/database';
 import { sql } from '../drivers/sql';
 import { lockEndpoint } from '../endpoints';
 import { readBudget } from './budgets';
 import { leasedTo, updateEvent, type Lease } from './events';
+import { hasCall } from './journal';
 import { findWait, wakeGroup } from './ordering';
 import { sendProbes } from './outages';
-import { applySettlement } from './settling';
+import { settleSilent } from './settling';
 import { offer } from './transitions';
 import { hasWork } from './watch';
 
@@ -32,8 +34,7 @@ export interface LeaseRequest {
 	isAwaited(leaseId: string): boolean;
 	/** How long to wait before offering the lease yet again. */
 	offerMs(leaseId: string): number;
-	/** What becomes of an event whose execution has died. */
-	afterSilence(event: EventRow): Settlement;
+	settings: RetrySettings;
 }
 
 export interface Leased {
@@ -138,11 +139,12 @@ async function expire(
 	// The lease stays the same, or a long queue in n8n would outdate every execution.
 	if (leasePhase === 'offered')
 		await updateEvent(tx, id, { leaseUntil: now + request.offerMs(leaseId) });
-	else if (leasePhase === 'followed')
-		await updateEvent(tx, id, { leasePhase: 'late', leaseUntil: now + GRACE_MS });
-	else if (leasePhase === 'unfollowed' && request.isAwaited(leaseId))
+	// Where the whole run is one call, nothing in the execution knows when to stop renewing the lease.
+	else if (request.isAwaited(leaseId) && (await hasCall(tx, id, ['sent'], WHOLE_RUN.id)))
 		await updateEvent(tx, id, { leaseUntil: now + LEASE_MS });
-	else await applySettlement(tx, event, request.afterSilence(event), now);
+	else if (leasePhase === 'admitted')
+		await updateEvent(tx, id, { leasePhase: 'late', leaseUntil: now + GRACE_MS });
+	else await settleSilent(tx, event, request.settings, now);
 	return leasePhase === 'offered';
 }
 
@@ -156,10 +158,10 @@ export async function shortenOffers(
 		WHERE endpoint_id = ${endpointId} AND status = 'running' AND lease_phase = 'offered'`);
 }
 
-/** The sign of life of a followed attempt. False once it has lost its lease. */
+/** The sign of life of an attempt. False once it has lost its lease. */
 export async function renewLease(tx: Transaction, held: Lease, now: number): Promise<boolean> {
 	const renewed = await tx.query(sql`UPDATE events
-		SET lease_phase = 'followed', lease_until = ${now + LEASE_MS}
+		SET lease_phase = 'admitted', lease_until = ${now + LEASE_MS}
 		WHERE ${leasedTo(held)} RETURNING id`);
 	return renewed.length > 0;
 }

@@ -64,9 +64,19 @@ export async function wakeGroup(
 	}
 }
 
+/** Whether a newer state of the same order has run. */
 export async function isStale(tx: Transaction, event: EventRow): Promise<boolean> {
-	if (event.orderHash === null || event.sequence === null) return false;
-	const newer = sql`SELECT id FROM events WHERE ${group(event)}
-		AND status = 'done' AND sequence > ${event.sequence} LIMIT 1`;
-	return (await first(tx, newer)) !== undefined;
+	// WooCommerce sends each state as it is at that moment, so the one that came later is the newer.
+	const isState = event.subjectHash !== null && event.role !== 'opens';
+	const isNewer =
+		event.orderHash !== null && event.sequence !== null
+			? sql`${group(event)} AND sequence > ${event.sequence}`
+			: isState &&
+				sql`subject_hash = ${event.subjectHash} AND endpoint_id = ${event.endpointId}
+					AND id > ${event.id} AND state_hash <> ${event.stateHash}`;
+	if (!isNewer) return false;
+	return (
+		(await first(tx, sql`SELECT id FROM events WHERE ${isNewer} AND status = 'done' LIMIT 1`)) !==
+		undefined
+	);
 }

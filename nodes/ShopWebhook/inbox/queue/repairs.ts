@@ -1,21 +1,21 @@
 import type { Repair, RepairSubject } from '../../model/repair';
 import type { EventRow, RepairRow } from '../../model/rows';
-import type { Settlement } from '../../model/settlement';
+import type { RetrySettings } from '../../policy/decide';
 import type { Transaction } from '../drivers/database';
 import { sql, values } from '../drivers/sql';
 import { readEndpoint } from '../endpoints';
 import { resumeByHand, type Execution } from './admission';
-import { endsInAStep } from './checkpoints';
 import { lockEvent } from './events';
+import { readCalls } from './journal';
 import { GRACE_MS, LEASE_MS } from './leases';
-import { applySettlement } from './settling';
+import { settleSilent } from './settling';
 import { close, erase, startOver } from './transitions';
 
 export interface RepairRequest {
 	record: Pick<RepairRow, 'madeBy' | 'action'>;
 	plan(subject: RepairSubject): Repair;
-	/** What becomes of an event whose execution died while no dispatcher was there to notice. */
-	afterSilence(event: EventRow): Settlement;
+	/** For an event whose execution died while no dispatcher was there to notice. */
+	settings: RetrySettings;
 }
 
 /** Nothing if the event is gone. */
@@ -28,11 +28,11 @@ export async function repair(
 	let event = await lockEvent(tx, eventId);
 	if (!event) return undefined;
 	if (event.leaseUntil !== null && event.leaseUntil + LEASE_MS + GRACE_MS < now)
-		event = await applySettlement(tx, event, request.afterSilence(event), now);
+		event = await settleSilent(tx, event, request.settings, now);
 	const endpoint = await readEndpoint(tx, event.endpointId);
-	const planned = request.plan({ event, endpoint, stoppedInAStep: await endsInAStep(tx, eventId) });
+	const planned = request.plan({ event, endpoint, calls: await readCalls(tx, eventId) });
 	const isDue = event.status === 'pending' && event.dueAt === 0;
-	const needless = planned.action === 'resume' && planned.skipWith === null && isDue;
+	const needless = planned.action === 'resume' && planned.calls.length === 0 && isDue;
 	const changed = planned.action !== 'nothing' && planned.action !== 'refuse' && !needless;
 	if (changed)
 		await tx.query(sql`INSERT INTO repairs ${values({ ...request.record, eventId, madeAt: now })}`);
@@ -47,11 +47,11 @@ async function carryOut(
 ): Promise<EventRow> {
 	switch (planned.action) {
 		case 'resume':
-			return await resumeByHand(tx, event, planned.skipWith, now);
+			return await resumeByHand(tx, event, planned.calls, now);
 		case 'startOver':
 			return await startOver(tx, event, now);
 		case 'markDone':
-			return await close(tx, event, { status: 'done', note: planned.note }, now);
+			return await close(tx, event, { status: 'done', cause: { kind: 'markedDone' } }, now);
 		case 'erase':
 			return await erase(tx, event, now);
 		default:

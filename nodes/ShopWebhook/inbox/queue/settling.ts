@@ -1,126 +1,234 @@
+// Writes how an attempt has ended, and moves its event on.
+import { WHOLE_RUN, type CallState } from '../../model/call';
+import { causeOf, failureOf, stepOf, type Outcome, type Report } from '../../model/outcome';
 import type { EventRow } from '../../model/rows';
-import type { Next, Settlement, Stop, Waiter } from '../../model/settlement';
-import type { Transaction } from '../drivers/database';
+import {
+	afterSilence,
+	decide,
+	faultOf,
+	needsRereading,
+	type Next,
+	type RetrySettings,
+} from '../../policy/decide';
+import { afterSetback, setbackIn } from '../../policy/outage';
+import { slowDown } from '../../policy/pace';
+import { first, type Transaction } from '../drivers/database';
 import { sql } from '../drivers/sql';
 import { readEndpoint } from '../endpoints';
 import { changeBudget } from './budgets';
-import { lockEvent, updateEvent, type Lease } from './events';
+import { leasedTo, lockEvent, updateEvent, type Lease } from './events';
+import { writeHistory, type Progress } from './fence';
+import { hasCall, readCalls, writeJournal } from './journal';
 import { RECHECK_MS } from './ordering';
-import { endOutage, readOutage, writeOutage } from './outages';
-import { writeHistory } from './steps';
-import { close, fail, handToWait, putOff, takeBack } from './transitions';
+import { noteAnswer, readOutage, writeOutage } from './outages';
+import { close, fail, handToWait, putOff, takeBack, type Stop } from './transitions';
 
-export async function applySettlement(
+export interface AttemptEnd extends Partial<Progress> {
+	outcome: Outcome;
+	/** A changing call was accepted in it. */
+	progressed?: boolean;
+}
+
+const SAYS_NOTHING: Array<Outcome['kind']> = ['succeeded', 'ignored', 'waiting'];
+// These ran nothing of the workflow, and so are no entry of the history.
+const NO_ATTEMPT: Array<Outcome['kind']> = ['notStarted', 'rewired'];
+
+export async function applyOutcome(
 	tx: Transaction,
 	before: EventRow,
-	{ next, attempt, changed, finding }: Settlement,
+	end: AttemptEnd,
+	settings: RetrySettings,
 	now: number,
 ): Promise<EventRow> {
-	const event = changed ? { ...before, changed: 1 } : before;
-	if (changed && !before.changed) await updateEvent(tx, event.id, { changed: 1 });
-	if (attempt) await writeHistory(tx, event, { ...attempt, endedAt: now });
-	const moved = await moveOn(tx, event, next, now);
-	if (!finding) return moved;
-
-	const step = { endpointId: event.endpointId, stepId: finding.stepId };
-	if ('outage' in finding) {
-		await writeOutage(tx, finding.outage(await readOutage(tx, step)), finding.tellDown, now);
-		return moved;
+	const { outcome, journal, history, progressed } = end;
+	// A closed event keeps no steps, so they need not be written first.
+	if (journal)
+		await writeJournal(
+			tx,
+			before.id,
+			outcome.kind === 'succeeded' ? { ...journal, steps: [] } : journal,
+		);
+	if (!NO_ATTEMPT.includes(outcome.kind)) {
+		const cause = SAYS_NOTHING.includes(outcome.kind) ? null : JSON.stringify(outcome);
+		await writeHistory(tx, before, { ...history, outcome: outcome.kind, cause, endedAt: now });
 	}
-	await endOutage(tx, step, finding.tellUp, now);
-	if (finding.slowDown)
-		await changeBudget(tx, (await readEndpoint(tx, event.endpointId)).budget, finding.slowDown);
+	// Getting a call further starts the row of delays afresh.
+	const event = progressed ? { ...before, tries: 1, announcedFault: null } : before;
+	const next = decide({ event, outcome, settings, now, random: Math.random() });
+	if (next.to === 'done' || next.to === 'ignored')
+		return await close(tx, event, { status: next.to }, now);
+	if (next.to === 'unstarted') return await takeBack(tx, event, outcome, next.dueAt);
+
+	const moved = await moveOn(tx, event, end, next, now);
+	await learnFrom(tx, event, outcome, settings.timeZone, now);
 	return moved;
 }
 
 async function moveOn(
 	tx: Transaction,
 	event: EventRow,
+	{ outcome, progressed }: AttemptEnd,
 	next: Next,
 	now: number,
 ): Promise<EventRow> {
+	const step = stepOf(outcome);
+	// With the policy "always", a call in doubt goes on without a person.
+	const mayHave: CallState[] = next.to === 'later' ? ['sent', 'inDoubt'] : [];
+	const changed =
+		event.changed ||
+		Number(await hasCall(tx, event.id, ['accepted', 'vouched', 'waiting', ...mayHave]));
+	const keepsRereading = event.rereads && !progressed && outcome.kind !== 'compared';
+	const stop: Stop = {
+		stepId: step?.id ?? null,
+		stepName: step?.name ?? null,
+		fault: faultOf(outcome),
+		cause: JSON.stringify(outcome),
+		rereads: Number(needsRereading(outcome) || keepsRereading),
+		tries: event.tries,
+		announcedFault: event.announcedFault,
+		changed,
+	};
 	switch (next.to) {
-		case 'done':
-		case 'ignored':
-			return await close(tx, event, { status: next.to }, now);
 		case 'waiting':
-			return await handToWait(tx, event, next.checkAt);
+			return await handToWait(tx, event, stop, next.checkAt);
 		case 'failed':
-			return await fail(tx, event, { ...next.stop, doubt: next.doubt, reason: next.reason }, now);
+			return await fail(tx, event, { ...stop, doubt: next.doubt, reason: next.reason }, now);
 		case 'later': {
-			const announceAt = next.announce ? now : event.announceAt;
+			const fault = `${stop.stepId} ${stop.fault}`;
+			const isNews = next.lasting && fault !== event.announcedFault;
+			const announcement = isNews
+				? { announceAt: now, announcedFault: fault }
+				: { announceAt: event.announceAt };
 			return await putOff(tx, event, {
-				...next.stop,
+				...stop,
+				...announcement,
 				dueAt: next.dueAt,
 				waitsFor: null,
-				announceAt,
 			});
 		}
-		case 'held':
-			return await hold(tx, event, next, now);
-		case 'unstarted':
-			return await takeBack(tx, event, next);
+		default:
+			return await hold(
+				tx,
+				event,
+				stop,
+				{ progressed, dueAt: 'dueAt' in next ? next.dueAt : 0 },
+				now,
+			);
 	}
 }
 
-/** Stopping before a step that is down is no attempt, unless it got other steps done. */
+/** Stopping before a step that is down is no attempt, unless it got other calls done. */
 async function hold(
 	tx: Transaction,
 	event: EventRow,
-	{ stop, dueAt = 0 }: { stop: Stop; dueAt?: number },
+	stop: Stop,
+	{ progressed, dueAt }: { progressed?: boolean; dueAt: number },
 	now: number,
 ): Promise<EventRow> {
-	const progress = sql`SELECT id FROM checkpoints
-		WHERE event_id = ${event.id} AND lease_id = ${event.leaseId} AND finished = 1 LIMIT 1`;
-	const idle = (await tx.query(progress)).length === 0;
-	if (idle) await writeHistory(tx, event, { attempt: null });
-	const attempt = event.attempt - Number(idle);
-	const firstTryAt = attempt > 0 ? event.firstTryAt : null;
-	await updateEvent(tx, event.id, { attempt, tries: event.tries - 1, firstTryAt });
+	if (!progressed) await writeHistory(tx, event, { attempt: null });
+	const attempt = event.attempt - Number(!progressed);
+	await updateEvent(tx, event.id, { attempt, firstTryAt: attempt > 0 ? event.firstTryAt : null });
 
 	// It may have come back since the attempt asked.
 	const outage = await readOutage(tx, { endpointId: event.endpointId, stepId: stop.stepId ?? '' });
-	const wait = outage && outage.probeAt !== null;
-	const queue = wait
+	const failedCheck = failureOf(causeOf(stop)) !== undefined;
+	const waits = failedCheck || (outage !== undefined && outage.probeAt !== null);
+	const queue = waits
 		? { waitsFor: 'step' as const, dueAt: now + RECHECK_MS }
 		: { waitsFor: null, dueAt };
-	return await putOff(tx, event, { ...stop, ...queue, announceAt: null });
+	return await putOff(tx, event, {
+		...stop,
+		...queue,
+		tries: event.tries - 1,
+		announceAt: event.announceAt,
+	});
 }
 
-/** Applies what `decide` makes of a leased event. Nothing if the lease has ended already. */
+/** What the attempt has shown of the other side: that it is away, or wants fewer calls. */
+async function learnFrom(
+	tx: Transaction,
+	event: EventRow,
+	outcome: Outcome,
+	timeZone: string,
+	now: number,
+): Promise<void> {
+	const { endpointId, id: eventId } = event;
+	const step = { endpointId, stepId: stepOf(outcome)?.id ?? '' };
+	const setback = setbackIn(outcome);
+	const failure = failureOf(outcome);
+	if (setback) {
+		const again = event.stepId === step.stepId && event.fault === setback.failure.code;
+		const outage = afterSetback(
+			await readOutage(tx, step),
+			{ ...setback, endpointId, eventId, again },
+			now,
+		);
+		return await writeOutage(tx, outage, timeZone, now);
+	}
+	if (failure?.sentAt === undefined) return;
+	await noteAnswer(tx, step);
+	if (failure.code !== '429') return;
+	const call = { startedAt: failure.sentAt, retryAfterMs: failure.retryAfterMs };
+	const { budget } = await readEndpoint(tx, endpointId);
+	await changeBudget(tx, budget, (row) => slowDown(row, call, now));
+}
+
+/** Nothing if the lease has ended already. */
 export async function settle(
 	tx: Transaction,
 	held: Lease,
-	decide: (event: EventRow) => Settlement | undefined,
+	end: AttemptEnd,
+	settings: RetrySettings,
 	now: number,
 ): Promise<EventRow | undefined> {
 	const event = await lockEvent(tx, held.eventId);
-	const settlement = event?.leaseId === held.leaseId && decide(event);
-	return event && settlement ? await applySettlement(tx, event, settlement, now) : undefined;
+	return event?.leaseId === held.leaseId
+		? await applyOutcome(tx, event, end, settings, now)
+		: undefined;
 }
 
-/** The same for an event whose execution went on after a long Wait, without a lease. */
-export async function settleWait(
+/** Its execution has died. The caller holds the locks. */
+export async function settleSilent(
 	tx: Transaction,
-	{ eventId, executionId }: Waiter,
-	decide: (event: EventRow) => Settlement | undefined,
+	event: EventRow,
+	settings: RetrySettings,
+	now: number,
+): Promise<EventRow> {
+	const outcome = afterSilence(event, await readCalls(tx, event.id));
+	return await applyOutcome(tx, event, { outcome }, settings, now);
+}
+
+/** n8n's report counts for an execution that was never admitted, or whose whole run is one call. */
+export async function settleReported(
+	tx: Transaction,
+	{ eventId, leaseId, emitId, report }: Lease & { emitId: string; report: Report },
+	settings: RetrySettings,
 	now: number,
 ): Promise<void> {
+	// Nearly always the attempt has spoken for itself, and then no lock is needed.
+	if (!(await first(tx, sql`SELECT id FROM events WHERE ${leasedTo({ eventId, leaseId })}`)))
+		return;
 	const event = await lockEvent(tx, eventId);
-	if (event?.executionId !== executionId || event.doubt !== 'run' || event.leaseId) return;
-	const settlement = decide(event);
-	if (settlement) await applySettlement(tx, event, settlement, now);
-}
-
-/** The waiting events whose executions should be looked at now. Each is due again at `againAt`. */
-export async function takeWaiters(
-	tx: Transaction,
-	endpointId: number,
-	now: number,
-	againAt: number,
-): Promise<Waiter[]> {
-	return await tx.query(sql`UPDATE events SET due_at = ${againAt} WHERE status = 'waiting' AND id IN
-		(SELECT id FROM events WHERE endpoint_id = ${endpointId} AND status = 'waiting'
-			AND due_at <= ${now} LIMIT 100)
-		RETURNING id AS event_id, execution_id`);
+	if (event?.leaseId !== leaseId) return;
+	if (event.leasePhase === 'offered') {
+		const error = report.kind === 'unknown' ? report.error : undefined;
+		return void (await applyOutcome(
+			tx,
+			event,
+			{ outcome: { kind: 'notStarted', error } },
+			settings,
+			now,
+		));
+	}
+	// An execution that was turned away also ends as a success.
+	const call =
+		event.emitId === emitId &&
+		(await readCalls(tx, eventId)).find(({ stepId }) => stepId === WHOLE_RUN.id);
+	if (!call || call.state !== 'sent') return;
+	const state = ({ succeeded: 'accepted', waiting: 'waiting', unknown: 'inDoubt' } as const)[
+		report.kind
+	];
+	const journal = { calls: [{ ...call, state, executionId: event.executionId ?? undefined }] };
+	const outcome: Outcome = report.kind === 'succeeded' ? { kind: 'succeeded' } : report;
+	await applyOutcome(tx, event, { outcome, journal }, settings, now);
 }

@@ -15,7 +15,6 @@ import { raiseWarning } from './warnings';
 export interface Arrival extends Identity {
 	body: Uint8Array;
 	headers?: Record<string, string>;
-	note?: string;
 	role: Role | null;
 	receivedAt: number;
 	hasOutput: boolean;
@@ -120,7 +119,7 @@ async function insertEvent(
 	arrival: Arrival,
 	keyHash: string,
 ): Promise<number | undefined> {
-	const { key, test, receivedAt, orderValue, sequence, hasOutput, subject, role, note } = arrival;
+	const { key, test, receivedAt, orderValue, sequence, hasOutput, subject, role } = arrival;
 	const subjectHash = subject && hash(subject.id);
 	const row = values({
 		endpointId,
@@ -139,7 +138,6 @@ async function insertEvent(
 		subjectHash,
 		stateHash: subject?.state,
 		role,
-		note,
 		headers: JSON.stringify(arrival.headers ?? {}),
 		leads: arrival.leads ?? false,
 		sequence,

@@ -1,27 +1,38 @@
 // Every change of an event's status. The caller holds the locks that `lockEvent` takes.
-import type { EventRow, LeasePhase } from '../../model/rows';
-import type { Stop } from '../../model/settlement';
+import type { Cause, Outcome } from '../../model/outcome';
+import type { EventRow, EventStatus } from '../../model/rows';
 import { first, type Transaction } from '../drivers/database';
-import { assign, sql } from '../drivers/sql';
-import { dropCheckpoints } from './checkpoints';
+import { assign, join, sql } from '../drivers/sql';
 import { dropBodies, leasedTo, type Lease } from './events';
+import { dropJournals, dropSteps } from './journal';
 import { wakeGroup } from './ordering';
 import { addTallies, talliesOf, tallyOpenAsFailed } from './tallies';
 
+/** Where and why an attempt has stopped, and how far the event has got. */
+export type Stop = Pick<
+	EventRow,
+	'stepId' | 'stepName' | 'fault' | 'cause' | 'rereads' | 'tries' | 'changed' | 'announcedFault'
+>;
+
 const UNLEASED = { leaseId: null, leasePhase: null, leaseUntil: null };
 const NOT_QUEUED = { dueAt: 0, waitsFor: null, announceAt: null };
-const NO_STOP = { stepId: null, stepName: null, fault: null, reason: null, note: null };
-const NO_DOUBT = { doubt: null, skipWith: null };
+const NOT_FAILED = { doubt: null, reason: null, note: null };
+const NO_STOP = { stepId: null, stepName: null, fault: null, cause: null, announcedFault: null };
 const AFRESH = { tries: 0, firstTryAt: null, failedStarts: 0, endedAt: null };
+
+const AT_REST: EventStatus[] = ['pending', 'waiting', 'failed', 'done', 'ignored'];
 
 /** Whatever takes an event out of `running`, or out of the line, may let another one go. */
 async function move(
 	tx: Transaction,
 	event: EventRow,
+	from: EventStatus[],
 	change: Partial<EventRow>,
 ): Promise<EventRow> {
-	const all = { ...UNLEASED, ...NOT_QUEUED, ...change };
-	await tx.query(sql`UPDATE events SET ${assign(all)} WHERE id = ${event.id}`);
+	const all = { ...UNLEASED, ...NOT_QUEUED, ...NOT_FAILED, ...change };
+	const update = sql`UPDATE events SET ${assign(all)} WHERE id = ${event.id} AND status IN (${join(from)}) RETURNING id`;
+	if (!(await first(tx, update)))
+		throw new Error(`An event cannot go from ${event.status} to ${change.status}`);
 	const moved = { ...event, ...all };
 	await wakeGroup(tx, event, moved.status);
 	await addTallies(tx, event.endpointId, [...talliesOf(event, -1), ...talliesOf(moved)]);
@@ -32,11 +43,11 @@ async function move(
 export async function offer(tx: Transaction, lease: Lease, now: number, forMs = 0): Promise<void> {
 	const { eventId, leaseId } = lease;
 	await tx.query(sql`UPDATE events SET status = 'running', lease_phase = 'offered',
-		${assign({ leaseId, leaseUntil: now + forMs, dueAt: now, waitsFor: null })} WHERE id = ${eventId}`);
+		${assign({ leaseId, leaseUntil: now + forMs, dueAt: now, waitsFor: null })}
+		WHERE id = ${eventId} AND status = 'pending'`);
 }
 
 export interface Admitting extends Lease {
-	leasePhase: LeasePhase;
 	leaseUntil: number;
 	emitId: string;
 	executionId: string;
@@ -48,11 +59,10 @@ export async function admitOffered(
 	admitting: Admitting,
 	now: number,
 ): Promise<EventRow | undefined> {
-	const { leasePhase, leaseUntil, emitId, executionId } = admitting;
-	const doubt = leasePhase === 'unfollowed' ? 'run' : null;
+	const { leaseUntil, emitId, executionId } = admitting;
 	return await first<EventRow>(
 		tx,
-		sql`UPDATE events SET ${assign({ leasePhase, leaseUntil, emitId, executionId, doubt })},
+		sql`UPDATE events SET lease_phase = 'admitted', ${assign({ leaseUntil, emitId, executionId })},
 				attempt = attempt + 1, tries = tries + 1, failed_starts = 0,
 				first_try_at = coalesce(first_try_at, ${now})
 			WHERE ${leasedTo(admitting)} AND lease_phase = 'offered'
@@ -61,94 +71,122 @@ export async function admitOffered(
 	);
 }
 
-/** offered ▶ pending: its execution ended before it was admitted. */
+/** Its execution ended before it was admitted. */
 export async function takeBack(
 	tx: Transaction,
 	event: EventRow,
-	{ dueAt, note }: { dueAt: number; note?: string },
+	outcome: Outcome,
+	dueAt: number,
 ): Promise<EventRow> {
-	const refused = note && { fault: 'notStarted', note, failedStarts: event.failedStarts + 1 };
-	return await move(tx, event, { status: 'pending', dueAt, ...refused });
+	const refused = 'error' in outcome &&
+		outcome.error !== undefined && {
+			fault: 'notStarted',
+			cause: JSON.stringify(outcome),
+			failedStarts: event.failedStarts + 1,
+		};
+	return await move(tx, event, ['running'], { status: 'pending', dueAt, ...refused });
 }
 
-/** running ▶ pending: it goes on from its checkpoint at `dueAt`. */
+/** It goes on from its journal at `dueAt`. */
 export async function putOff(
 	tx: Transaction,
 	event: EventRow,
 	later: Stop & Pick<EventRow, 'dueAt' | 'waitsFor' | 'announceAt'>,
 ): Promise<EventRow> {
-	return await move(tx, event, { ...later, status: 'pending', doubt: null });
+	return await move(tx, event, ['running'], { ...later, status: 'pending' });
 }
 
-/** running or waiting ▶ failed */
 export async function fail(
 	tx: Transaction,
 	event: EventRow,
 	failure: Stop & Pick<EventRow, 'doubt' | 'reason'>,
 	now: number,
 ): Promise<EventRow> {
-	return await move(tx, event, { ...failure, status: 'failed', announceAt: now });
+	return await move(tx, event, ['running', 'waiting'], {
+		...failure,
+		status: 'failed',
+		announceAt: now,
+	});
 }
 
-/** running or waiting ▶ waiting: n8n goes on by itself, unfollowed, so no checkpoint holds. */
+/** n8n keeps its execution, and goes on with it by itself. */
 export async function handToWait(
 	tx: Transaction,
 	event: EventRow,
+	stop: Stop,
 	checkAt: number,
 ): Promise<EventRow> {
-	await dropCheckpoints(tx, event.id);
-	const unfollowed = { doubt: 'run', changed: 1, skipWith: null } as const;
-	return await move(tx, event, { ...NO_STOP, ...unfollowed, status: 'waiting', dueAt: checkAt });
+	return await move(tx, event, ['running'], {
+		...stop,
+		fault: null,
+		status: 'waiting',
+		dueAt: checkAt,
+	});
 }
 
-/** any ▶ done or ignored */
+/** The wait is over, and its time does not count towards Keep Trying For. */
+export async function endWaiting(tx: Transaction, event: EventRow): Promise<EventRow> {
+	return await move(tx, event, ['waiting', 'failed'], { ...NO_STOP, ...AFRESH, status: 'pending' });
+}
+
 export async function close(
 	tx: Transaction,
 	event: EventRow,
-	{ status, note = null }: { status: 'done' | 'ignored'; note?: string | null },
+	{ status, cause }: { status: 'done' | 'ignored'; cause?: Cause },
 	now: number,
 ): Promise<EventRow> {
-	await dropCheckpoints(tx, event.id);
+	await dropSteps(tx, event.id);
 	const changed = event.doubt || status === 'done' ? 1 : event.changed;
-	return await move(tx, event, { ...NO_STOP, ...NO_DOUBT, status, note, changed, endedAt: now });
+	const closed = { status, cause: cause ? JSON.stringify(cause) : null, changed, endedAt: now };
+	return await move(tx, event, ['running', ...AT_REST], { ...NO_STOP, ...closed });
 }
 
-/** pending or failed ▶ pending and due, keeping its checkpoint. */
+/** It is due at once, and keeps its journal. `vouched`: a person has said that a call took effect. */
 export async function resume(
 	tx: Transaction,
 	event: EventRow,
-	skipWith: string | null,
+	vouched: boolean,
 	now: number,
 ): Promise<EventRow> {
 	const queued = event.status === 'failed' && { ...AFRESH, queuedAt: now };
-	const skip = skipWith !== null && { skipWith, changed: 1 };
-	return await move(tx, event, { ...NO_STOP, ...queued, ...skip, status: 'pending', doubt: null });
+	const change = { ...NO_STOP, ...queued, rereads: 1, changed: vouched ? 1 : event.changed };
+	return await move(tx, event, ['pending', 'failed'], { ...change, status: 'pending' });
 }
 
-/** any but running ▶ pending and due, from the trigger. */
+/** It is due at once, from the trigger and with an empty journal. */
 export async function startOver(tx: Transaction, event: EventRow, now: number): Promise<EventRow> {
-	await dropCheckpoints(tx, event.id);
+	await dropJournals(tx, [event.id]);
 	const replayed = { queuedAt: now, replays: event.replays + 1, changed: 0, emitId: null };
-	const blank = { ...NO_STOP, ...NO_DOUBT, ...AFRESH };
-	return await move(tx, event, { ...blank, ...replayed, status: 'pending' });
+	return await move(tx, event, AT_REST, { ...NO_STOP, ...AFRESH, ...replayed, status: 'pending' });
 }
 
-/** any but running ▶ closed, without its data. The key stays, so a duplicate brings nothing back. */
+/** It is closed, without its data. The key stays, so a duplicate brings nothing back. */
 export async function erase(tx: Transaction, event: EventRow, now: number): Promise<EventRow> {
 	await dropBodies(tx, [event.id]);
 	// An order's number still finds the event, or it would look as if it had never come.
 	const orderHash = /^[\w#./-]*\d[\w./-]*$/.test(event.orderValue ?? '0') ? event.orderHash : null;
 	const gone = { orderValue: null, orderHash, sequence: null, bodySize: null, erasedAt: now };
-	const note = `Erased while it was ${event.status}.`;
-	const closed = event.endedAt === null && ({ status: 'ignored', note, endedAt: now } as const);
-	return await move(tx, event, { ...NO_STOP, ...NO_DOUBT, note: event.note, ...gone, ...closed });
+	const cause: Cause = { kind: 'erased', was: event.status };
+	const closed =
+		event.endedAt === null
+			? ({ status: 'ignored', cause: JSON.stringify(cause), endedAt: now } as const)
+			: { cause: event.cause, note: event.note };
+	return await move(tx, event, AT_REST, { ...NO_STOP, ...gone, ...closed });
 }
 
 /** In a restored inbox, every open event ▶ failed: it may have run since. Returns how many. */
-export async function doubtAllOpen(tx: Transaction, note: string): Promise<number> {
+export async function doubtAllOpen(tx: Transaction): Promise<number> {
 	await tx.query(sql`UPDATE attempts SET outcome = 'unknown' WHERE outcome IS NULL`);
 	await tx.query(sql`UPDATE events SET changed = 1 WHERE status = 'ignored'`);
-	const change = { ...UNLEASED, ...NOT_QUEUED, note, changed: 1, skipWith: null };
+	const cause: Cause = { kind: 'restored' };
+	const change = {
+		...UNLEASED,
+		...NOT_QUEUED,
+		cause: JSON.stringify(cause),
+		note: null,
+		reason: null,
+		changed: 1,
+	};
 	const rows = await tx.query(sql`UPDATE events SET status = 'failed', ${assign(change)},
 			doubt = CASE WHEN doubt = 'run' THEN 'run' ELSE 'restored' END
 		WHERE ended_at IS NULL RETURNING id`);

@@ -13,11 +13,16 @@ const least = (column: Sql, table: Sql, condition = sql``): Sql =>
 const wanting = (chore: Sql, condition: Sql): Sql =>
 	sql`SELECT workflow_id, node_id, ${chore} AS chore FROM shop_endpoints WHERE ${condition}`;
 
+// After a single failure a step is guarded although nobody waits for it. No try is due then.
+const AWAITED = sql`AND (SELECT min(received_at) FROM events
+	WHERE endpoint_id = outages.endpoint_id AND step_id = outages.step_id
+	AND status = 'pending' AND fault IS NOT NULL AND waits_for = 'step') IS NOT NULL`;
+
 /** Whether a round of leasing could do anything for this row of `shop_endpoints`. */
 export const hasWork = (now: number): Sql => sql`(
 	${least(sql`queued_at`, sql`events`, sql`AND status = 'running'`)} IS NOT NULL
 	OR paused = 0 AND (${least(sql`due_at`, sql`events`, sql`AND status = 'pending'`)} <= ${now}
-		OR ${least(sql`probe_at`, sql`outages`)} <= ${now}))`;
+		OR ${least(sql`probe_at`, sql`outages`, AWAITED)} <= ${now}))`;
 
 /** What an event or a delivery is waiting for. */
 export async function urgentChores(tx: Transaction, now: number): Promise<Wanted[]> {

@@ -1,7 +1,7 @@
 // A backup is a file in the built-in inbox's format, whichever database it came from.
 import { closeSync, existsSync, openSync } from 'node:fs';
 
-import type { Warning } from '../../model/warning';
+import { restoredWarning } from '../../messages/warnings';
 import { first, type Database, type Transaction } from '../drivers/database';
 import type { PostgresDatabase } from '../drivers/postgres';
 import { manyValues, Sql, sql, type Value } from '../drivers/sql';
@@ -13,11 +13,13 @@ import { raiseWarning } from '../queue/warnings';
 
 type Row = Record<string, Value>;
 
-const NUMBERED = ['shop_endpoints', 'events', 'attempts', 'checkpoints', 'deliveries', 'repairs'];
+const NUMBERED = ['shop_endpoints', 'events', 'attempts', 'deliveries', 'repairs'];
 const TABLES = [
 	...NUMBERED,
 	'inbox',
 	'bodies',
+	'steps',
+	'calls',
 	'fingerprints',
 	'warnings',
 	'outages',
@@ -27,7 +29,7 @@ const TABLES = [
 
 // A row of these may be as large as a request.
 const rowsAtOnce = (table: string): number =>
-	['bodies', 'checkpoints', 'deliveries'].includes(table) ? 20 : 500;
+	['bodies', 'steps', 'calls', 'deliveries'].includes(table) ? 20 : 500;
 
 /** Copies a SQLite inbox as of one moment, without migrating it or keeping its writer out. */
 export function copyFile(from: string, to: string): void {
@@ -94,19 +96,15 @@ export async function copyToPostgres(from: SqliteDatabase, to: PostgresDatabase)
 }
 
 /** Makes a copy fit to be used. Returns how many events may have run since it was taken. */
-export async function markRestored(
-	db: Database,
-	words: { note: string; warning: Warning },
-	now: number,
-): Promise<number> {
+export async function markRestored(db: Database, now: number): Promise<number> {
 	return await db.transaction(async (tx) => {
 		for (const table of [sql`outages`, sql`warnings`]) await tx.query(sql`DELETE FROM ${table}`);
 		await tx.query(sql`UPDATE inbox SET receiver_seen_at = NULL`);
 		// It may be restored for another n8n than the one that wrote it, and secrets may have changed.
 		const endpoints = await tx.query<{ id: number }>(sql`UPDATE shop_endpoints
 			SET owner = NULL, sealed = NULL, dispatcher_seen_at = NULL, left_at = ${now} RETURNING id`);
-		for (const { id } of endpoints) await raiseWarning(tx, id, words.warning, now);
-		return await doubtAllOpen(tx, words.note);
+		for (const { id } of endpoints) await raiseWarning(tx, id, restoredWarning, now);
+		return await doubtAllOpen(tx);
 	});
 }
 

@@ -11,7 +11,7 @@ import {
 import { deleteEvents, oneStep, readBody } from '../queue/events';
 import { addTallies, talliesOf } from '../queue/tallies';
 
-const HISTORY = ['attempts', 'checkpoints', 'repairs'] as const;
+const HISTORY = ['attempts', 'steps', 'calls', 'repairs'] as const;
 
 interface Parcel {
 	event: EventRow;
@@ -117,7 +117,7 @@ export async function carryOverStep(
 async function pack(tx: Transaction, event: EventRow): Promise<Parcel> {
 	const history: Parcel['history'] = [];
 	for (const table of HISTORY) {
-		const select = sql`SELECT * FROM ${TABLES[table]} WHERE event_id = ${event.id} ORDER BY id`;
+		const select = sql`SELECT * FROM ${TABLES[table]} WHERE event_id = ${event.id} ORDER BY 1`;
 		for (const row of await tx.query<Record<string, Value>>(select)) history.push({ table, row });
 	}
 	return { event, history, body: await readBody(tx, event.id) };
@@ -152,7 +152,8 @@ async function findByKey(
 const TABLES = {
 	events: sql`events`,
 	attempts: sql`attempts`,
-	checkpoints: sql`checkpoints`,
+	steps: sql`steps`,
+	calls: sql`calls`,
 	deliveries: sql`deliveries`,
 	repairs: sql`repairs`,
 };
@@ -164,6 +165,6 @@ async function insertCopy(
 ): Promise<number> {
 	const copy = { ...row };
 	delete copy.id;
-	const insert = sql`INSERT INTO ${TABLES[table]} ${values(copy)} RETURNING id`;
+	const insert = sql`INSERT INTO ${TABLES[table]} ${values(copy)} RETURNING ${'id' in row ? sql`id` : sql`position AS id`}`;
 	return (await tx.query<{ id: number }>(insert))[0].id;
 }

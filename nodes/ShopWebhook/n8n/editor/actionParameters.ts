@@ -29,7 +29,7 @@ export const actionParameters: INodeProperties[] = [
 		displayOptions: { show: { operation: ['replay'] } },
 	},
 	{
-		displayName: 'The Step Where It Stopped',
+		displayName: 'The Call Where It Stopped',
 		name: 'stoppedStep',
 		type: 'options',
 		default: 'ifSafe',
@@ -38,10 +38,14 @@ export const actionParameters: INodeProperties[] = [
 			{
 				name: 'I Have Not Checked',
 				value: 'ifSafe',
-				description: 'Go on only if the step cannot have taken effect',
+				description: 'Go on only if the call cannot have taken effect',
 			},
-			{ name: 'It Did Not Take Effect', value: 'repeat', description: 'Run the step again' },
-			{ name: 'It Took Effect', value: 'skip', description: 'Go on with the steps after it' },
+			{ name: 'It Did Not Take Effect', value: 'repeat', description: 'Send the call again' },
+			{
+				name: 'It Took Effect',
+				value: 'skip',
+				description: 'Go on with the calls and steps after it',
+			},
 		],
 	},
 	{
@@ -49,9 +53,19 @@ export const actionParameters: INodeProperties[] = [
 		name: 'output',
 		type: 'json',
 		default: '{}',
-		description: 'What the steps after it need from it, as an object or a list of objects',
+		description:
+			'What the steps after it need from the answer to this call, as an object or a list of objects',
 		hint: 'If later steps use its answer, enter that here, such as {"id": 1001}',
 		displayOptions: { show: { operation: ['resume'], stoppedStep: ['skip'] } },
+	},
+	{
+		displayName: 'Accept Changes',
+		name: 'acceptChanges',
+		type: 'boolean',
+		default: false,
+		description:
+			'Whether to go on although the workflow would now send other data in a call that it has made. What is booked stays as it is.',
+		displayOptions: { show: { operation: ['resume'] } },
 	},
 	{
 		displayName: 'Code of the New Owner',

@@ -6,9 +6,9 @@ import { describeShifts } from '../../messages/wiring';
 import { isMismatch } from '../../policy/mismatch';
 import { onOutput, route, testOutput } from '../../policy/outputs';
 import type { Settings } from '../../policy/settings';
-import { unknownSafeSteps } from '../../policy/steps';
 import { readWiring, shiftsBetween, type Wiring } from '../../policy/wiring';
 import { SENDER_ERROR } from '../../senders/woocommerce';
+import { unknownStepsIn } from '../../worker/chores/snapshot';
 import { endpointRef, executionOf, inboxOpener, readSettings } from '../context';
 import { readCredential } from '../credentials';
 import { snapshotOf } from '../engine/workflow';
@@ -28,10 +28,9 @@ async function acceptedWiring(context: IExecuteFunctions): Promise<Wiring | unde
 /** What production would warn of. */
 async function warnOfSettings(context: IExecuteFunctions, settings: Settings): Promise<void> {
 	const sender = (await readCredential(context, true).catch(() => undefined))?.scheme;
-	const { safeSteps } = settings;
-	const { stepNames, wiring } = snapshotOf(context, safeSteps);
-	const unknown = unknownSafeSteps(stepNames, safeSteps);
-	const shifts = shiftsBetween(await acceptedWiring(context), wiring);
+	const seen = snapshotOf(context);
+	const unknown = unknownStepsIn(seen, settings);
+	const shifts = shiftsBetween(await acceptedWiring(context), seen.wiring);
 	const messages = [
 		sender && isMismatch(sender, settings) && describeMismatch(sender, settings),
 		unknown.length > 0 && describeUnknownSteps(unknown.map(plain)),

@@ -1,12 +1,30 @@
 import type { INodeProperties } from 'n8n-workflow';
 
 import { NUMBERS } from '../../policy/settings';
+import type { StepLists } from '../../policy/steps';
 
 function number(name: keyof typeof NUMBERS, description: string): INodeProperties {
 	const { label, min, max } = NUMBERS[name];
 	const typeOptions = { minValue: min, maxValue: max };
 	const shown = { displayName: label, description };
 	return { ...shown, name, type: 'number', typeOptions, default: NUMBERS[name].default };
+}
+
+function stepList(
+	displayName: string,
+	name: keyof StepLists,
+	example: string,
+	description: string,
+): INodeProperties {
+	const shown = { displayName, description, placeholder: `e.g. ${example}` };
+	return {
+		...shown,
+		name,
+		type: 'string',
+		typeOptions: { rows: 3 },
+		noDataExpression: true,
+		default: '',
+	};
 }
 
 export const triggerOptions: INodeProperties = {
@@ -19,7 +37,7 @@ export const triggerOptions: INodeProperties = {
 	options: [
 		number(
 			'callsPerSecond',
-			'How often steps that call other systems may start, over all executions. A step counts once for each of its items. 0 means no limit.',
+			'How many calls to other systems may start in a second, over all executions. 0 means no limit.',
 		),
 		number('concurrency', 'How many events of this endpoint may run at the same time'),
 		{
@@ -81,12 +99,12 @@ export const triggerOptions: INodeProperties = {
 				{
 					name: 'When It Is Safe',
 					value: 'safe',
-					description: 'Unless the step that went wrong may have taken effect',
+					description: 'Unless the call that went wrong may have taken effect',
 				},
 				{
 					name: 'Always',
 					value: 'always',
-					description: 'Even if that step may then take effect twice',
+					description: 'Even if that call may then take effect twice',
 				},
 				{ name: 'Never', value: 'never', description: 'The event fails at once' },
 			],
@@ -101,17 +119,24 @@ export const triggerOptions: INodeProperties = {
 			description:
 				'A number or ISO time in the body, or header:Name. An event older than one already done for its order comes with "stale" set to true. Needs "Order By Field".',
 		},
-		{
-			displayName: 'Steps Safe to Repeat',
-			name: 'safeSteps',
-			type: 'string',
-			typeOptions: { rows: 3 },
-			noDataExpression: true,
-			default: '',
-			placeholder: 'e.g. Log In to ERP',
-			description:
-				'Names of nodes that do no harm when run twice, one per line. They run again before an event goes on, which renews a login. Reads and nodes that only reshape or branch need not be listed.',
-		},
+		stepList(
+			'Steps Safe to Repeat',
+			'safeSteps',
+			'Update Customer',
+			'Names of nodes that do no harm when run twice, one per line. They run again in every attempt. Reads, logins and nodes that only reshape or branch need not be listed.',
+		),
+		stepList(
+			'Steps That Change Something',
+			'changingSteps',
+			'Get Next Invoice Number',
+			'Names of nodes that look like a read but change something, one per line. They are never repeated.',
+		),
+		stepList(
+			'Steps That May Fail',
+			'optionalSteps',
+			'Notify Chat',
+			'Names of nodes whose failure does not matter, one per line. It is noted, and the event goes on and is done without them.',
+		),
 		{
 			displayName: 'Test Dispatches',
 			name: 'testDispatches',

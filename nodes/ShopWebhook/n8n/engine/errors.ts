@@ -2,7 +2,7 @@
 import type { ExecutionError, IDataObject } from 'n8n-workflow';
 
 import { HANDLED } from '../../messages/warnings';
-import type { StepError } from '../../policy/faults';
+import type { CallError } from '../../policy/calls/errors';
 
 interface ErrorFields {
 	name?: string;
@@ -10,7 +10,9 @@ interface ErrorFields {
 	stack?: string;
 	description?: unknown;
 	httpCode?: string | null;
+	statusCode?: number;
 	code?: unknown;
+	cause?: unknown;
 	messages?: unknown[];
 	context?: { itemIndex?: number };
 	failure?: { retryAfterMs?: number; resetsAtEpochMs?: number };
@@ -25,15 +27,28 @@ function retryAfterMs({ failure, errorResponse }: ErrorFields): number | undefin
 	return failure?.retryAfterMs ?? (until ? until - Date.now() : undefined);
 }
 
-export function toStepError(error: ExecutionError): StepError {
+export function toCallError(error: unknown): CallError {
 	const fields = error as ErrorFields;
+	const {
+		name,
+		message = '',
+		httpCode,
+		statusCode,
+		code,
+		description,
+		messages = [],
+		cause,
+	} = fields;
+	const inner = (cause ?? fields.errorResponse ?? {}) as ErrorFields;
+	const codes = [httpCode, statusCode, code, inner.code].filter((one) =>
+		/^(\d{3}|[A-Z][A-Z_]+)$/.test(String(one)),
+	);
 	return {
-		name: fields.name,
-		message: fields.message ?? '',
-		code: String(fields.httpCode ?? (typeof fields.code === 'string' ? fields.code : '')),
-		description: typeof fields.description === 'string' ? fields.description : undefined,
-		originals: fields.messages?.map(String),
-		itemIndex: fields.context?.itemIndex,
+		name,
+		message,
+		code: String(codes[0] ?? ''),
+		description: typeof description === 'string' ? description : undefined,
+		originals: [...messages, inner.message ?? []].flat().map(String),
 		retryAfterMs: retryAfterMs(fields),
 	};
 }

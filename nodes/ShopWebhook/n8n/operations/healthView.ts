@@ -2,9 +2,9 @@ import type { IDataObject } from 'n8n-workflow';
 
 import { iso, isoOrNull } from '../../basics/time';
 import type { Inbox } from '../../inbox';
+import { describeCode } from '../../messages/explain';
 import { HEALTH_WORDS } from '../../messages/health';
 import type { Statistics } from '../../model/statistics';
-import { describeCode } from '../../policy/faults';
 import { inWords, isDispatcherAlive, problemsOf, type Asked } from '../../policy/health';
 import { gapMs } from '../../policy/pace';
 import { senderOf } from '../../senders';

@@ -1,9 +1,11 @@
 import type { IDataObject } from 'n8n-workflow';
 
 import type { WithPath } from '../../inbox/queries/filters';
+import { describeRefusal } from '../../messages/repairs';
+import type { Wish } from '../../model/repair';
 import type { EventRow } from '../../model/rows';
 import { isReference } from '../../policy/personal';
-import { toOutput, type Wish } from '../../policy/repairs';
+import { toOutput } from '../../policy/repairs';
 import { repairEvent } from '../../worker/repair';
 import { executionOf } from '../context';
 import {
@@ -24,7 +26,8 @@ async function repair(
 ): Promise<IDataObject> {
 	const repaired = await repairEvent(invocation.inbox, found.id, wish, { by: caller(invocation) });
 	if (!repaired) return fail(invocation, 'The event has just been cleared out.');
-	if (repaired.repair.action === 'refuse') return fail(invocation, repaired.repair.message);
+	if (repaired.repair.action === 'refuse')
+		return fail(invocation, describeRefusal(repaired.repair.why, repaired.event));
 	if (!isReference(repaired.event.orderValue ?? ''))
 		await invocation.inbox.noteCopies([found.id], executionOf(invocation.context), Date.now());
 	return {
@@ -61,7 +64,8 @@ export const REPAIRS: Record<string, Operation> = {
 		if (!stoppedStep)
 			return fail(invocation, 'The stopped step must be one of: ifSafe, repeat, skip.');
 		const output = stoppedStep === 'skip' ? readOutput(invocation) : '';
-		return await repairOne(invocation, { operation: 'resume', stoppedStep, output });
+		const acceptChanges = read(invocation, 'acceptChanges', false) === true;
+		return await repairOne(invocation, { operation: 'resume', stoppedStep, output, acceptChanges });
 	},
 
 	async 'event:replay'(invocation) {

@@ -3,10 +3,14 @@ import type { FunctionsBase, IDataObject } from 'n8n-workflow';
 import { iso, isoOrNull } from '../../basics/time';
 import type { WithPath } from '../../inbox/queries/filters';
 import type { Story } from '../../inbox/queries/lookup';
+import { answerOf, describeAnswer, errorOf, explain } from '../../messages/explain';
 import { describeOutage, executionUrl } from '../../messages/warnings';
+import type { CallRecord, CallState } from '../../model/call';
 import type { AttemptRow, DeliveryRow, EventRow } from '../../model/rows';
 import { storedBody } from '../../policy/item';
 import { stepsOf } from '../../worker/attempt/history';
+
+const CALL_OUTCOMES: Partial<Record<CallState, string>> = { sent: 'inDoubt', vouched: 'accepted' };
 
 function summary(event: EventRow, down: Story['down'], timeZone: string): string {
 	const erased = event.erasedAt ? ' Its body was erased.' : '';
@@ -17,7 +21,7 @@ function summary(event: EventRow, down: Story['down'], timeZone: string): string
 			if (event.waitsFor === 'order')
 				return 'Held until its order is done; if that never comes, until the time limit is up.';
 			if (event.waitsFor === 'turn') return 'Waiting for another event of the same order.';
-			return event.note ?? 'Waiting to run.';
+			return explain(event) ?? 'Waiting to run.';
 		case 'running':
 			return event.leasePhase === 'offered'
 				? 'Handed to n8n, and waiting for it to start.'
@@ -25,11 +29,11 @@ function summary(event: EventRow, down: Story['down'], timeZone: string): string
 		case 'waiting':
 			return 'Its execution is in a long wait, and n8n will go on with it.';
 		case 'done':
-			return `${event.note ?? (event.test ? 'Processed as a test dispatch, which is no real order.' : 'Processed.')}${erased}`;
+			return `${explain(event) ?? (event.test ? 'Processed as a test dispatch, which is no real order.' : 'Processed.')}${erased}`;
 		case 'failed':
-			return `${event.note ?? 'Failed.'}${erased}`;
+			return `${explain(event) ?? 'Failed.'}${erased}`;
 		case 'ignored':
-			return `${event.note ?? 'Not run, because the trigger has no output for it.'}${erased}`;
+			return `${explain(event) ?? 'Not run, because the trigger has no output for it.'}${erased}`;
 	}
 }
 
@@ -62,7 +66,7 @@ function answerView({ receivedAt, verdict, status, durationMs, fix }: DeliveryRo
 function stepViews(attempt: AttemptRow): IDataObject[] {
 	return stepsOf(attempt).map((step) => ({
 		...step,
-		...(step.outcome === 'failed' && { answer: attempt.answer }),
+		...(step.outcome === 'failed' && { answer: answerOf(attempt) }),
 	}));
 }
 
@@ -71,13 +75,21 @@ function attemptView(attempt: AttemptRow, baseUrl: string): IDataObject {
 	return {
 		attempt: attempt.attempt,
 		outcome: attempt.outcome ?? 'running',
-		error: attempt.error,
+		error: errorOf(attempt),
 		steps: stepViews(attempt),
 		startedAt: iso(startedAt),
 		durationMs: endedAt && Math.max(0, endedAt - startedAt),
 		checkpointMs: attempt.checkpointMs && Math.round(attempt.checkpointMs),
 		executionId,
 		executionUrl: executionUrl(baseUrl, workflowId, executionId),
+	};
+}
+
+function callView({ stepName, state, failure }: CallRecord): IDataObject {
+	return {
+		step: stepName,
+		outcome: CALL_OUTCOMES[state] ?? state,
+		answer: failure && state !== 'unsent' ? describeAnswer(failure) : null,
 	};
 }
 
@@ -88,6 +100,7 @@ export function storyView(story: Story, context: FunctionsBase, withBody: boolea
 		...(story.places.length > 0 && { matchedIn: story.places.map(({ path }) => path) }),
 		deliveries: story.deliveries.map(answerView),
 		attempts: story.attempts.map((row) => attemptView(row, baseUrl)),
+		calls: story.calls.map(callView),
 		repairs: story.repairs.map(({ action, madeBy, madeAt }) => ({
 			action,
 			by: madeBy,

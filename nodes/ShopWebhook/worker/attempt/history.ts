@@ -1,14 +1,6 @@
 import { clip } from '../../basics/text';
 import type { AttemptRow } from '../../model/rows';
-
-export type StepOutcome =
-	| 'started'
-	| 'finished'
-	| 'failed'
-	/** It failed, and its On Error setting let the run go on. */
-	| 'continued'
-	| 'refreshed'
-	| 'skipped';
+import type { StepOutcome } from '../../model/step';
 
 export interface StepEntry {
 	name: string;
@@ -20,6 +12,8 @@ export interface StepEntry {
 /** An attempt's steps. The runs of a loop share an entry, so it is as long as the workflow at most. */
 export class StepHistory {
 	private readonly entries: StepEntry[] = [];
+	private open?: string;
+	private written?: string;
 
 	add(nodeName: string, outcome: StepOutcome, durationMs: number): void {
 		const name = clip(nodeName);
@@ -29,12 +23,22 @@ export class StepHistory {
 		entry.durationMs += Math.max(0, durationMs);
 	}
 
-	/** `started` stays the last word on that step if the process dies. */
-	toJson(started?: string): string {
-		const open = started
-			? [{ name: clip(started), outcome: 'started', runs: 1, durationMs: 0 }]
-			: [];
-		return JSON.stringify([...this.entries, ...open]);
+	/** That step stays the last word if the process dies. */
+	noteOpen(nodeName: string): void {
+		this.open = clip(nodeName);
+	}
+
+	toJson(): string {
+		return JSON.stringify(this.entries);
+	}
+
+	/** For writing in the middle of a run. Another round of a loop is not worth that. */
+	toJsonIfGrown(): string | undefined {
+		const { entries, open } = this;
+		const shape = `${entries.length} ${open}`;
+		if (open === undefined || shape === this.written) return undefined;
+		this.written = shape;
+		return JSON.stringify([...entries, { name: open, outcome: 'started', runs: 1, durationMs: 0 }]);
 	}
 }
 

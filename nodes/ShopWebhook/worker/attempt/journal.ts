@@ -1,82 +1,103 @@
-// Writes down what has changed in a growing value, so that a checkpoint costs what a step added.
+// An event's journal during one attempt: what earlier attempts left, and what is not saved yet.
+import type { CallRecord } from '../../model/call';
+import type { JournalChanges, JournalEntries, StepRecord } from '../../model/step';
+import { EarlierCalls } from './earlierCalls';
 
-type Path = string[];
-
-type Change =
-	| { at: Path; set: unknown }
-	| { at: Path; drop: true }
-	/** Keeps so many elements at each end of a list, and puts `add` between them. */
-	| { at: Path; head: number; tail: number; add: unknown[] };
-
-type Fields = Record<string, unknown>;
-
-const isFields = (value: unknown): value is Fields =>
-	typeof value === 'object' && value !== null && !Array.isArray(value) && !('toJSON' in value);
-
-/** Elements are compared by identity: n8n adds and removes items, and does not edit old ones. */
-function compareLists(at: Path, seen: unknown[], list: unknown[], changes: Change[]): void {
-	const shorter = Math.min(seen.length, list.length);
-	let head = 0;
-	while (head < shorter && seen[head] === list[head]) head++;
-	let tail = 0;
-	while (head + tail < shorter && seen[seen.length - 1 - tail] === list[list.length - 1 - tail])
-		tail++;
-	if (head === seen.length && head === list.length) return;
-	changes.push({ at, head, tail, add: list.slice(head, list.length - tail) });
-}
-
-/** Returns a shallow image of `value`, to compare with next time. */
-function compare(at: Path, seen: unknown, value: unknown, changes: Change[]): unknown {
-	if (Array.isArray(value)) {
-		if (Array.isArray(seen)) compareLists(at, seen, value, changes);
-		else changes.push({ at, set: value });
-		return value.slice();
-	}
-	if (!isFields(value)) {
-		if (value !== seen) changes.push({ at, set: value });
-		return value;
-	}
-	const before = seen instanceof Map ? (seen as Map<string, unknown>) : undefined;
-	if (!before) changes.push({ at, set: {} });
-	for (const name of before?.keys() ?? [])
-		if (!Object.hasOwn(value, name)) changes.push({ at: [...at, name], drop: true });
-	return new Map(
-		Object.entries(value).map(([name, field]) => [
-			name,
-			compare([...at, name], before?.get(name), field, changes),
-		]),
-	);
-}
+type Unnumbered<Entry> = Omit<Entry, 'position'> & { position?: number };
 
 export class Journal {
-	private seen: unknown;
+	/** By place, as the attempt found them. */
+	readonly earlierSteps: ReadonlyMap<string, StepRecord>;
+	readonly earlierCalls: EarlierCalls;
+	private readonly stepPositions: Map<string, number>;
+	private readonly calls: Map<number, CallRecord>;
+	private readonly unsavedSteps = new Map<number, StepRecord>();
+	private readonly unsavedCalls = new Map<number, CallRecord>();
+	private readonly droppedCalls = new Set<number>();
+	private nextCall: number;
+	private nextStep: number;
+	private ways?: Set<string>;
 
-	/** What is new since the last call; the first time, everything. Throws if that is not JSON. */
-	record(value: object): Uint8Array {
-		const changes: Change[] = [];
-		this.seen = compare(['root'], this.seen, value, changes);
-		return Buffer.from(JSON.stringify(changes));
+	constructor({ steps, calls }: JournalEntries) {
+		this.earlierSteps = new Map(steps.map((step) => [step.place, step]));
+		this.stepPositions = new Map(steps.map(({ place, position }) => [place, position]));
+		this.calls = new Map(calls.map((call) => [call.position, call]));
+		this.earlierCalls = new EarlierCalls(calls);
+		const after = (entries: Array<{ position: number }>): number =>
+			entries.reduce((next, { position }) => Math.max(next, position + 1), 0);
+		this.nextCall = after(calls);
+		this.nextStep = after(steps);
 	}
-}
 
-/** The value as of the last of these records. */
-export function replayJournal(records: Uint8Array[]): unknown {
-	const top: Fields = {};
-	const decoder = new TextDecoder();
-	for (const change of records.flatMap(
-		(record) => JSON.parse(decoder.decode(record)) as Change[],
-	)) {
-		const name = change.at[change.at.length - 1];
-		// A sender's text can be a field's name here.
-		if (change.at.includes('__proto__')) continue;
-		const parent = change.at.slice(0, -1).reduce((fields, step) => fields[step] as Fields, top);
-		if ('drop' in change) delete parent[name];
-		else if ('add' in change) {
-			const list = parent[name] as unknown[];
-			const kept = list.slice(list.length - change.tail);
-			list.length = change.head;
-			for (const element of [...change.add, ...kept]) list.push(element);
-		} else parent[name] = change.set;
+	get hasUnsaved(): boolean {
+		return this.unsavedSteps.size + this.unsavedCalls.size + this.droppedCalls.size > 0;
 	}
-	return top.root;
+
+	allCalls(): CallRecord[] {
+		return [...this.calls.values()];
+	}
+
+	putStep(step: Unnumbered<StepRecord>): void {
+		const position = this.stepPositions.get(step.place) ?? this.nextStep++;
+		this.stepPositions.set(step.place, position);
+		this.unsavedSteps.set(position, { ...step, position });
+	}
+
+	newPosition(): number {
+		return this.nextCall++;
+	}
+
+	putCall(call: CallRecord): void {
+		this.calls.set(call.position, call);
+		this.unsavedCalls.set(call.position, call);
+	}
+
+	/** The fence has written it already. */
+	noteSent(call: CallRecord): void {
+		this.calls.set(call.position, call);
+		this.unsavedCalls.delete(call.position);
+	}
+
+	dropCall(position: number): void {
+		this.calls.delete(position);
+		this.unsavedCalls.delete(position);
+		this.droppedCalls.add(position);
+	}
+
+	/** So that undoing an edit finds the steps as they were. */
+	forgetUnsavedSteps(): void {
+		this.unsavedSteps.clear();
+	}
+
+	unsaved(): JournalChanges {
+		return {
+			steps: [...this.unsavedSteps.values()],
+			calls: [...this.unsavedCalls.values()],
+			droppedCalls: [...this.droppedCalls],
+		};
+	}
+
+	/** An entry that has changed again meanwhile stays unsaved. */
+	saved({ steps, calls, droppedCalls }: JournalChanges): void {
+		for (const step of steps)
+			if (this.unsavedSteps.get(step.position) === step) this.unsavedSteps.delete(step.position);
+		for (const call of calls)
+			if (this.unsavedCalls.get(call.position) === call) this.unsavedCalls.delete(call.position);
+		for (const position of droppedCalls) this.droppedCalls.delete(position);
+	}
+
+	/** Whether items from this output of an earlier step led to a finished call. */
+	ledToACall(place: string, output: number): boolean {
+		if (!this.ways) {
+			this.ways = new Set();
+			const places = new Set(this.earlierCalls.binding.map((call) => call.place));
+			for (const next of places) {
+				for (const [from, index] of this.earlierSteps.get(next)?.from ?? []) {
+					this.ways.add(`${index} ${from}`);
+					places.add(from);
+				}
+			}
+		}
+		return this.ways.has(`${output} ${place}`);
+	}
 }

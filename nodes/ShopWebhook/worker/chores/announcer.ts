@@ -22,9 +22,12 @@ export class Announcer {
 
 	constructor(private readonly host: AnnouncerHost) {}
 
-	async announceDue(endpointId: number): Promise<void> {
+	/** False if nothing was due. */
+	async announceDue(
+		endpointId: number,
+		{ path, workflowId }: Pick<EndpointRef, 'path' | 'workflowId'> = this.host.ref,
+	): Promise<boolean> {
 		const { host } = this;
-		const { path, workflowId } = host.ref;
 		await this.confirm(host.now() - CONFIRM_AFTER_MS);
 		const taken = await (await host.open()).takeAnnouncements(endpointId, host.now());
 		const link = (id: string | null): string | undefined =>
@@ -33,9 +36,10 @@ export class Announcer {
 			...taken.events.map((event) => eventAnnouncement(event, path, link(event.executionId))),
 			...taken.warnings.map(({ message }) => warningAnnouncement(message, path)),
 		];
-		if (messages.length === 0) return;
+		if (messages.length === 0) return false;
 		await host.announce(messages);
 		this.unconfirmed.set(taken, host.now());
+		return true;
 	}
 
 	async confirm(sentBy = Infinity): Promise<void> {

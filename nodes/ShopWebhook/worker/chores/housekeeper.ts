@@ -4,7 +4,7 @@ import type { Publication } from '../../inbox/endpoints/publication';
 import type { Retention } from '../../inbox/upkeep/retention';
 import { mismatchWarning } from '../../messages/senderWarnings';
 import * as warnings from '../../messages/warnings';
-import type { EndpointRow } from '../../model/rows';
+import type { EndpointRow, EventStatus } from '../../model/rows';
 import type { Warning } from '../../model/warning';
 import { OVERDUE_MS } from '../../policy/health';
 import { intakeOf, toSettings, type Settings } from '../../policy/settings';
@@ -88,7 +88,7 @@ export class Housekeeper {
 		const { host } = this;
 		const inbox = await host.open();
 		for (const endpoint of await inbox.ownedEndpoints(host.ref))
-			await noteSnapshot(inbox, endpoint, seen, host.settings.safeSteps, host.now());
+			await noteSnapshot(inbox, endpoint, seen, host.settings, host.now());
 	}
 
 	/** Sends what is due, and looks at the workflow if a person or an event waits for an edit. */
@@ -115,12 +115,21 @@ export class Housekeeper {
 		if (endpointId !== undefined) await (await host.open()).unbind(endpointId, boundAt, host.now());
 	}
 
-	/** A while after `unbind`: if no trigger has taken over, nobody else may be left to say so. */
-	async tellIfStranded(): Promise<void> {
+	/**
+	 * After `unbind`: if no trigger has taken over, nobody else may be left to say what becomes of
+	 * the events. True while some are still running or waiting, and so may yet fail.
+	 */
+	async attendUnpublished(): Promise<boolean> {
 		const inbox = await this.host.open();
-		for (const endpoint of await inbox.ownedEndpoints(this.host.ref))
-			if (endpoint.boundAt === this.boundAt)
-				await this.tellStranded(inbox, endpoint, 'unpublished');
+		let unfinished = 0;
+		for (const endpoint of await inbox.ownedEndpoints(this.host.ref)) {
+			if (endpoint.boundAt !== this.boundAt) continue;
+			unfinished += await inbox.countEvents(endpoint.id, ['running', 'waiting']);
+			while (await this.announcer.announceDue(endpoint.id)) unfinished++;
+			await this.tellStranded(inbox, endpoint, 'unpublished');
+		}
+		await this.announcer.confirm();
+		return unfinished > 0;
 	}
 
 	async carryOver(): Promise<'finished' | 'more' | 'waiting'> {
@@ -143,15 +152,18 @@ export class Housekeeper {
 			const retention = JSON.parse(endpoint.retention ?? 'null') as Retention | null;
 			if (await inbox.pruneStep(endpoint.id, retention ?? toSettings({}, {}), host.now()))
 				return true;
-			if (!endpoint.problem && endpoint.owner === (host.ref.owner ?? null))
-				await this.tellStranded(inbox, endpoint, 'deserted');
+			if (endpoint.problem || endpoint.owner !== (host.ref.owner ?? null)) continue;
+			await this.announcer.announceDue(endpoint.id, endpoint);
+			await this.tellStranded(inbox, endpoint, 'deserted');
 		}
 		return false;
 	}
 
 	/** The trigger's own last word is lost if its workflow is deleted at once, hence two occasions. */
 	private async tellStranded(inbox: Inbox, endpoint: EndpointRow, occasion: string): Promise<void> {
-		const open = await inbox.countEvents(endpoint.id, ['pending', 'waiting']);
+		// So long after its trigger has gone, an event that counts as running has died with its n8n.
+		const stuck: EventStatus[] = occasion === 'deserted' ? ['running'] : [];
+		const open = await inbox.countEvents(endpoint.id, ['pending', 'waiting', ...stuck]);
 		const received = endpoint.sealed !== null;
 		const warning = {
 			...warnings.strandedWarning(open, received),

@@ -6,13 +6,11 @@ import type { Inbox } from '../../inbox';
 import type { EndpointRef } from '../../inbox/endpoints';
 import type { Lease } from '../../inbox/queue/events';
 import type { Leased, LeaseRequest } from '../../inbox/queue/leases';
+import type { Report, Waiter } from '../../model/outcome';
 import type { EventRow } from '../../model/rows';
-import type { Settlement, Waiter } from '../../model/settlement';
-import type { Report } from '../../policy/ending';
 import { holdOf } from '../../policy/ordering';
 import { roomUnder } from '../../policy/pace';
 import type { Settings } from '../../policy/settings';
-import { afterSilence, settlementOf, unstarted } from '../../policy/settlement';
 
 /** What the trigger hands to n8n. The body stays in the inbox until the attempt is admitted. */
 export type Offer = Lease & { event: string; idempotencyKey: string; emitId: string };
@@ -70,7 +68,7 @@ export class Dispatcher {
 		const writes = [...this.unrecorded].map(async (entry) => {
 			const now = host.now();
 			const inbox = await host.open();
-			await inbox.settle(entry, (event) => this.afterReport(event, entry, now), now);
+			await inbox.settleReported(entry, host.settings, now);
 			this.unrecorded.delete(entry);
 			const count = (host.awaited.get(entry.leaseId) ?? 0) - 1;
 			if (count > 0) host.awaited.set(entry.leaseId, count);
@@ -95,21 +93,8 @@ export class Dispatcher {
 			// An execution that waits in n8n's queue gets no company too soon, and ever less often.
 			offerMs: (leaseId) =>
 				Math.min(OFFER_MS.first * 2 ** (awaited.get(leaseId) ?? 0), OFFER_MS.last),
-			afterSilence: (event) => afterSilence(event, settings, now),
+			settings,
 		};
-	}
-
-	/** A followed attempt speaks for itself. */
-	private afterReport(
-		event: EventRow,
-		{ emitId, report }: { emitId: string; report: Report },
-		now: number,
-	): Settlement | undefined {
-		if (event.leasePhase === 'offered')
-			return unstarted(event, report.kind === 'unknown' ? report.error?.message : undefined, now);
-		// An execution that was turned away also ends as a success.
-		if (event.leasePhase !== 'unfollowed' || event.emitId !== emitId) return undefined;
-		return settlementOf(event, report, this.host.settings, now);
 	}
 
 	/** Only an execution can read the record of another. */

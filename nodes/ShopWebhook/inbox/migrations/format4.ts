@@ -1,0 +1,52 @@
+import type { ColumnTypes } from '../drivers/database';
+import type { Migration } from '.';
+import { convertCheckpoints } from './checkpoints';
+
+export function* format4({ bytes }: ColumnTypes): Migration {
+	yield `
+	CREATE TABLE steps (
+		event_id BIGINT NOT NULL,
+		position INTEGER NOT NULL,
+		place TEXT NOT NULL,
+		lineage TEXT NOT NULL,
+		output ${bytes},
+		PRIMARY KEY (event_id, position)
+	);
+
+	CREATE TABLE calls (
+		event_id BIGINT NOT NULL,
+		position INTEGER NOT NULL,
+		kind TEXT NOT NULL,
+		state TEXT NOT NULL,
+		step_id TEXT NOT NULL,
+		step_name TEXT NOT NULL,
+		detail ${bytes} NOT NULL,
+		PRIMARY KEY (event_id, position)
+	);`;
+
+	yield* convertCheckpoints();
+
+	// Dropping a column would rewrite the whole table, so an emptied one gets a new name instead.
+	yield `
+	DROP TABLE checkpoints;
+	UPDATE events SET skip_with = NULL WHERE skip_with IS NOT NULL;
+	ALTER TABLE events RENAME COLUMN skip_with TO cause;
+	ALTER TABLE events ADD COLUMN rereads INTEGER NOT NULL DEFAULT 0;
+	ALTER TABLE events ADD COLUMN announced_fault TEXT;
+	UPDATE events SET doubt = NULL WHERE status <> 'done' AND status IN ('running', 'waiting');
+	UPDATE events SET doubt = 'call' WHERE status <> 'done' AND status = 'failed' AND doubt = 'step';
+	UPDATE events SET lease_phase = 'admitted'
+		WHERE status <> 'done' AND status = 'running' AND lease_phase IN ('followed', 'unfollowed');
+	UPDATE events SET rereads = 1 WHERE status <> 'done' AND status = 'pending' AND fault LIKE '4__';
+	ALTER TABLE attempts ADD COLUMN cause TEXT;
+	UPDATE shop_endpoints SET version = NULL;
+
+	ALTER TABLE outages DROP COLUMN way;
+	ALTER TABLE outages DROP COLUMN probe_every_ms;
+	ALTER TABLE outages ADD COLUMN changing INTEGER NOT NULL DEFAULT 0;
+	ALTER TABLE outages ADD COLUMN silent_host TEXT;
+	ALTER TABLE outages ADD COLUMN down INTEGER NOT NULL DEFAULT 0;
+	ALTER TABLE outages ADD COLUMN tried_at BIGINT NOT NULL DEFAULT 0;
+	ALTER TABLE outages ADD COLUMN costly_tries INTEGER NOT NULL DEFAULT 0;
+	UPDATE outages SET down = 1, tried_at = probe_at WHERE probe_at IS NOT NULL;`;
+}

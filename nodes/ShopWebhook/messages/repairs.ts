@@ -1,0 +1,38 @@
+// Why a repair, or n8n's Retry, does nothing.
+import { quote } from '../basics/text';
+import type { RepairRefusal, RetryRefusal } from '../model/repair';
+import type { EventRow } from '../model/rows';
+import { ALLOW_REPEAT, IT_DID, IT_DID_NOT } from './explain';
+
+function describeDoubt({ doubt, stepName }: EventRow): string {
+	if (doubt === 'call')
+		return `stopped at a call of the step ${quote(stepName)}, which may have taken effect. Look in the other system, then use Resume in the Shop Webhook node with ${IT_DID} or ${IT_DID_NOT}.`;
+	if (doubt === 'restored')
+		return `comes from a backup, and may have run since. Look in your other systems, then use Mark Done, or Resume with ${IT_DID_NOT}.`;
+	return `has no record of its calls, and any of its steps may have taken effect. Check your other systems, then use Mark Done, or Replay with ${ALLOW_REPEAT}.`;
+}
+
+const REFUSALS: Record<RepairRefusal | Exclude<RetryRefusal, 'gone'>, (event: EventRow) => string> =
+	{
+		neverStarted: () => 'was ignored, and never started. Use Replay.',
+		inDoubt: describeDoubt,
+		noCall: () => 'did not stop at a call that changes anything, so there is none to skip.',
+		cannotAccept: () =>
+			'was half done before the package was updated, and its finished steps no longer fit the workflow. Undo the edit until it is done, or do the rest by hand and use Mark Done.',
+		noBody: () => 'has no body any more: it was erased, or older than "Keep Bodies For".',
+		repeats: ({ status }) =>
+			`${status === 'done' ? 'is done' : 'was partly done, or may have been (Resume goes on from where it stopped)'}, so a replay could do something twice. Check your other systems, then switch on ${ALLOW_REPEAT}.`,
+		justReplayed: () => 'was replayed a moment ago. To repeat it yet again, wait two minutes.',
+		noOutput: ({ name, test }) =>
+			`is ${quote(name)}${test ? ', a test dispatch' : ''}, for which the trigger has no output. Add one, publish, and replay it then.`,
+		running: () => 'is running. Wait until its execution ends, or stop it.',
+		status: ({ status }) => `is ${status}.`,
+		movedOn: () => 'has moved on since that execution. Look it up with the Shop Webhook node.',
+		paused: () => 'must wait. Processing is paused.',
+		waitsForOrder: () => 'must wait for another event of the same order.',
+	};
+
+export const describeRefusal = (why: RepairRefusal | RetryRefusal, event?: EventRow): string =>
+	why === 'gone' || !event
+		? 'The inbox no longer has this event.'
+		: `The event ${quote(event.key)} ${REFUSALS[why](event)}`;

@@ -1,0 +1,70 @@
+import type { Failure } from './call';
+import type { Shift } from './outline';
+import type { EventStatus } from './rows';
+import type { StepOutput, StepRef } from './step';
+
+/** A step's own error is one more verdict beside those on a call. */
+export interface StepFailure extends Omit<Failure, 'verdict'> {
+	verdict: Failure['verdict'] | 'error';
+	/** The call, or the step, would have changed something. */
+	changing: boolean;
+	/** The call's number in the journal. */
+	call?: number;
+	host?: string;
+	sentAt?: number;
+}
+
+/** Why an event cannot go on with the workflow as it is now. */
+export type Misfit =
+	/** A finished call would now carry other data in these fields. */
+	| { why: 'differs'; step: StepRef; fields: string[] }
+	/** A finished call would no longer be made. */
+	| { why: 'gone'; step: StepRef }
+	| { why: 'outputRemoved' | 'cannotFollow' };
+
+/** How an attempt ended. It goes from the engine to the inbox as it is, and is worded when shown. */
+export type Outcome =
+	| { kind: 'succeeded' | 'ignored' }
+	/** n8n goes on by itself: at `step`, or else in a sub-workflow. At `until`, if that is known. */
+	| { kind: 'waiting'; step?: StepRef; until?: number }
+	/** It stopped before a call. With `failure`, the other side has just failed a harmless check. */
+	| { kind: 'held'; step: StepRef; why: 'down' | 'shutdown'; failure?: StepFailure }
+	/** It only compared an edited workflow with what is booked, and found nothing in the way. */
+	| { kind: 'compared' }
+	/** `passedOver`: the workflow went on as if nothing had happened. */
+	| { kind: 'failed'; step?: StepRef; failure: StepFailure; passedOver?: boolean }
+	| { kind: 'crashed' | 'timedOut' | 'stopped'; step?: StepRef; inDoubt: boolean; host?: string }
+	/** The execution that was in a long Wait has ended there, or is gone. */
+	| { kind: 'waitLost'; step?: StepRef }
+	| ({ kind: 'misfit' } & Misfit)
+	/** It did not succeed, and the whole run counts as one call. */
+	| { kind: 'unknown'; afterWait: boolean; stepName?: string; error?: string }
+	| { kind: 'rewired'; shifts: Shift[] }
+	/** Its execution ended before the trigger admitted it; with `error`, because n8n could not run it. */
+	| { kind: 'notStarted'; error?: string };
+
+/** Why an event stands as it does: its last attempt's outcome, or what was done to it since. */
+export type Cause =
+	| Outcome
+	| { kind: 'restored' | 'markedDone' }
+	| { kind: 'erased'; was: EventStatus };
+
+export const causeOf = ({ cause }: { cause: string | null }): Cause | undefined =>
+	cause === null ? undefined : (JSON.parse(cause) as Cause);
+
+export const stepOf = (cause: Cause | undefined): StepRef | undefined =>
+	cause && 'step' in cause ? cause.step : undefined;
+
+export const failureOf = (cause: Cause | undefined): StepFailure | undefined =>
+	cause && 'failure' in cause ? cause.failure : undefined;
+
+/** What n8n can say of an execution that nobody follows. */
+export type Report =
+	| { kind: 'succeeded'; output?: StepOutput }
+	| Extract<Outcome, { kind: 'waiting' | 'unknown' }>;
+
+/** Names an execution that went into a long Wait. */
+export interface Waiter {
+	eventId: number;
+	executionId: string;
+}

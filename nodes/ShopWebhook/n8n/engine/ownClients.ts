@@ -1,0 +1,214 @@
+// Steps that reach out without the request helpers. Nothing is seen of their requests, so the node's
+// run for one item, or for all, is the call.
+import type { ExecuteContext } from 'n8n-core';
+
+import { describeAnswer } from '../../messages/explain';
+import type { CallRequest, Failure } from '../../model/call';
+import type { Item, StepOutput } from '../../model/step';
+import { forSeveral, judgeError } from '../../policy/calls/errors';
+import { toRequest } from '../../policy/calls/fields';
+import { wordsIn } from '../../policy/calls/refusalInside';
+import { isErrorItem, linksOf, storableOutput } from '../../policy/calls/stepOutput';
+import {
+	CODE,
+	hasSeveralStatements,
+	isBuiltIn,
+	isTransaction,
+	runsAnything,
+	sendsItemsTogether,
+} from '../../policy/steps';
+import type { Send } from '../../worker/attempt/calls';
+import { toError } from '../toError';
+import { isDeclarative, runDeclarative } from './declarative';
+import { toCallError } from './errors';
+import { Watch } from './hops';
+import { contextForItem } from './itemContext';
+import { outputIn } from './outputs';
+import { followRequests, learnCredentials } from './requests';
+import type { StepRunner } from './stepRunner';
+
+interface OneCall {
+	/** The input items that it is for. */
+	inputs: number[];
+	context: ExecuteContext;
+	provisional?: boolean;
+}
+
+/** Kinds of app node, with their operation, that were seen to make their changes through the helpers. */
+const usingHelpers = new Set<string>();
+
+/** What the node would send: its parameters for each item, and the items themselves where it maps those. */
+function describe({ step, context }: StepRunner, inputs: number[]): CallRequest {
+	const { node, nature } = step.start;
+	const text = JSON.stringify(node.parameters);
+	const sendsItems =
+		nature.following === 'app' ||
+		node.type === CODE ||
+		/autoMap|"(columns|fields|updateKey)":"|"sendInputData":true/.test(text);
+	const items = context.getInputData();
+	const parametersFor = (item: number): object =>
+		Object.fromEntries(
+			Object.keys(node.parameters)
+				.filter((name) => name !== 'options')
+				.map((name) => [name, evaluate(context, name, item)]),
+		);
+	const each = inputs.map((item) => ({
+		...parametersFor(item),
+		// Postgres and MySQL have a query's values among their options.
+		options: /queryReplacement|ccEmail/.test(text) ? evaluate(context, 'options', item) : undefined,
+		item: sendsItems ? { ...items[item].json, attempt: undefined } : undefined,
+	}));
+	const target = `${node.type} ${String(node.parameters.operation ?? '')}`.trim();
+	return toRequest(target, each.length === 1 ? each[0] : each, step.run.options.secrets);
+}
+
+function evaluate(context: ExecuteContext, name: string, item: number): unknown {
+	try {
+		return context.getNodeParameter(name, item, null);
+	} catch {
+		// The node meets the same error, and reports it better.
+		return undefined;
+	}
+}
+
+function judge(
+	runner: StepRunner,
+	{ inputs }: OneCall,
+	error: unknown,
+	watch: Watch,
+	toolsStarted: boolean,
+): Failure {
+	const { node, nature } = runner.step.start;
+	const failure = judgeError(toCallError(error), Date.now());
+	const left = watch.hops.filter(({ connected }) => connected).length;
+	// n8n's own nodes are known not to keep connections of their own, unless they are listed as such.
+	const staysInside =
+		nature.local ||
+		(nature.following === 'app' && isBuiltIn(node) && watch.hops.length + watch.others === 0);
+	if (staysInside && failure.code === 'error' && (inputs.length === 1 || !nature.local))
+		return { ...failure, verdict: 'refused', code: 'unsent' };
+	if (node.hasSubNodes) return toolsStarted ? forSeveral(failure, true) : failure;
+	if (runsAnything(node)) return forSeveral(failure, true);
+	const isSeveral =
+		(inputs.length > 1 && !isTransaction(node)) || left > 1 || hasSeveralStatements(node);
+	return isSeveral ? forSeveral(failure, left > 0) : failure;
+}
+
+async function makeOneCall(runner: StepRunner, call: OneCall): Promise<StepOutput | null> {
+	const { step, calls, workflow } = runner;
+	const { node, nature } = step.start;
+	const { inputs, context, provisional } = call;
+	let live: { output: StepOutput | null } | { error: unknown } | undefined;
+
+	const send: Send = async () => {
+		const [watch, toolStarts] = [new Watch(), workflow.toolStarts];
+		live = await watch
+			.during(async () => await runner.execute(context))
+			.then(
+				(output) => ({ output }),
+				(error: unknown) => ({ error }),
+			);
+		// Whatever it has asked of the other side went through the helpers, and was judged there.
+		if (provisional && step.made.size > 0 && watch.hops.length + watch.others === 0)
+			calls.withdrawProvisional();
+		const swallowed =
+			'output' in live && provisional && context.continueOnFail()
+				? live.output?.flat().find(isErrorItem)
+				: undefined;
+		if ('output' in live && !swallowed)
+			return { answer: { output: storableOutput(live.output ?? []) } };
+		const error =
+			'error' in live
+				? live.error
+				: { message: wordsIn(swallowed?.json?.error ?? swallowed?.error) };
+		return { failure: judge(runner, call, error, watch, workflow.toolStarts > toolStarts) };
+	};
+	const item = inputs.length === 1 ? inputs[0] : undefined;
+	// The same credential is the same server.
+	const host = Object.values(runner.context.getNode().credentials ?? {})[0]?.id ?? undefined;
+	const kind = nature.reads ? 'read' : 'changing';
+	const { failure, answer = {} } = await calls.make(
+		{ kind, item, host, provisional, request: () => describe(runner, inputs) },
+		send,
+	);
+
+	if (live && 'output' in live) return live.output;
+	if (live && provisional) throw live.error;
+	if (!failure) return outputIn(answer, nature.following === 'eachItem' ? [0] : inputs);
+	const error =
+		(live?.error as Error | undefined) ??
+		toError(runner.context.getNode(), describeAnswer(failure));
+	if (!runner.context.continueOnFail() || node.hasSubNodes) throw error;
+	return [
+		[{ json: { error: error.message }, pairedItem: inputs.map((input) => ({ item: input })) }],
+	];
+}
+
+/** The node must throw its error, or it could not be told from a result. */
+function strictContext(runner: StepRunner, context: ExecuteContext): ExecuteContext {
+	learnCredentials(runner, context);
+	return Object.assign(context, { continueOnFail: () => false });
+}
+
+export async function runAsOneCall(
+	runner: StepRunner,
+	context: ExecuteContext,
+): Promise<StepOutput | null> {
+	return await makeOneCall(runner, {
+		inputs: [...context.getInputData().keys()],
+		context: strictContext(runner, context),
+	});
+}
+
+export async function runItemByItem(
+	runner: StepRunner,
+	whole: ExecuteContext,
+): Promise<StepOutput | null> {
+	const { node, nature } = runner.step.start;
+	if (nature.reads) return await runAsOneCall(runner, whole);
+	const strict = strictContext(runner, whole);
+	const items: Item[] = [];
+	for (const item of whole.getInputData().keys()) {
+		const output = await makeOneCall(runner, {
+			inputs: [item],
+			context: contextForItem(strict, item),
+		});
+		for (const made of output?.[0] ?? []) items.push({ ...made, pairedItem: { item } });
+	}
+	return [sendsItemsTogether(node) ? asIfTogether(items) : items];
+}
+
+/** Sent together, queries without rows give one item in all. Five would run the next step five times. */
+function asIfTogether(items: Item[]): Item[] {
+	const withRows = items.filter(({ json }) => JSON.stringify(json) !== '{"success":true}');
+	if (withRows.length > 0 || items.length === 0) return withRows;
+	return [{ json: { success: true }, pairedItem: items.flatMap(linksOf) }];
+}
+
+export async function runAppNode(
+	runner: StepRunner,
+	context: ExecuteContext,
+): Promise<StepOutput | null> {
+	const { step, type } = runner;
+	const { node, nature } = step.start;
+	const { resource, operation } = node.parameters;
+	if (isDeclarative(type) && !type.customOperations?.[String(resource)]?.[String(operation)])
+		return await runDeclarative(context, type, (single) => followRequests(runner, single));
+
+	followRequests(runner, context);
+	const kind = JSON.stringify([node.type, resource, operation]);
+	const hasRequests = step.run.journal.earlierCalls.unmetOf(node.id).some(({ nth }) => nth >= 0);
+	if (nature.reads || nature.safe || hasRequests || usingHelpers.has(kind)) {
+		const output = await runner.execute(context);
+		if (nature.reads) step.made.add('read');
+		return output;
+	}
+	// Should it have a client of its own, the fence must come before anything of it runs.
+	return await makeOneCall(runner, {
+		inputs: [...context.getInputData().keys()],
+		context,
+		provisional: true,
+	}).finally(() => {
+		if (runner.calls.hasMadeChanges) usingHelpers.add(kind);
+	});
+}

@@ -1,0 +1,52 @@
+// What the recorded calls of an event say.
+import { WHOLE_RUN, type CallIdentity, type CallRecord } from '../../model/call';
+import type { StepRef } from '../../model/step';
+
+export const isBooked = ({ state }: CallRecord): boolean =>
+	state === 'accepted' || state === 'vouched' || state === 'waiting';
+
+/** It took effect, or may have. */
+export const isFinished = (call: CallRecord): boolean =>
+	isBooked(call) || call.state === 'sent' || call.state === 'inDoubt';
+
+/** Once its attempt is over, a person has to say what became of it. */
+export const isInDoubt = ({ state, optional }: CallRecord): boolean =>
+	(state === 'sent' || state === 'inDoubt') && !optional;
+
+/** The refused calls after which a wired branch has got a change accepted at the same host. */
+export function dealtWith(calls: CallRecord[]): Set<number> {
+	const hosts = new Map(calls.map(({ position, host }) => [position, host]));
+	const positions = calls
+		.filter(isBooked)
+		.flatMap(({ after = [], host }) =>
+			after
+				.filter(({ position, branched }) => branched && host && hosts.get(position) === host)
+				.map(({ position }) => position),
+		);
+	return new Set(positions);
+}
+
+export const stepOfCall = ({ stepId: id, stepName: name }: CallRecord): StepRef => ({ id, name });
+
+export const identityOf = ({
+	request,
+	fingerprint,
+	stepId,
+	place,
+	nth,
+	basis,
+}: CallIdentity): CallIdentity => ({ request, fingerprint, stepId, place, nth, basis });
+
+/** The one entry of a run whose steps cannot be followed. */
+export const wholeRunCall = (position: number): CallRecord => ({
+	position,
+	kind: 'changing',
+	state: 'sent',
+	request: { target: 'the whole run', fields: {} },
+	fingerprint: '',
+	stepId: WHOLE_RUN.id,
+	stepName: WHOLE_RUN.name,
+	place: '',
+	nth: 0,
+	basis: '',
+});

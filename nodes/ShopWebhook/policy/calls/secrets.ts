@@ -1,0 +1,198 @@
+// Keeps tokens and passwords out of the journal. Each is stored as a placeholder that names where
+// it came from. Another attempt logs in again, and puts the new value into the same places.
+
+import { escape } from 'node:querystring';
+
+import { digest } from '../../basics/text';
+import type { StepOutput } from '../../model/step';
+
+export const MASK = '[secret]';
+
+// Characters for private use. A sender's own are escaped, so no text can pass for a placeholder.
+const [OPEN, CLOSE, OPEN_BASE64, CLOSE_BASE64] = ['\uE000', '\uE001', '\uE002', '\uE003'];
+const RESERVED = /[\uE000-\uE003]/g;
+const PLACEHOLDER = /\uE000([^\uE001]*)\uE001/g;
+const IN_BASE64 = /\uE002([^\uE003]*)\uE003/g;
+const BASE64 = /[A-Za-z0-9+/]{12,}={0,2}/g;
+
+// Shorter texts turn up in ordinary data by chance.
+const MIN_LENGTH = 6;
+const MAX_PER_SOURCE = 100;
+const MAX_DEPTH = 6;
+
+export const isSecretName = (name: string): boolean =>
+	/pass(word|wd|phrase|wort)|^(pass|pwd?|sid|auth|jwt)$|secret|token(?![_-]?(type|url|s\b))|api[_-]?key|private[_-]?key|authorization$|cookie|^session([_-]?(id|key))?$/i.test(
+		name,
+	);
+
+const looksRandom = (text: string): boolean =>
+	/^[\w.~+/=-]{12,}$/.test(text) &&
+	/[a-z]/i.test(text) &&
+	(/\d/.test(text) || text.length >= 20) &&
+	!/^\d{4}-\d\d-\d\d/.test(text);
+
+/** Which texts of a value count: those under a telling name, or also all that look like a token. */
+export type Suspicion = 'named' | 'tokens';
+
+function* suspectsIn(
+	value: unknown,
+	suspicion: Suspicion,
+	path: string,
+	named: boolean,
+	depth: number,
+): Generator<[path: string, text: string]> {
+	if (typeof value === 'string') {
+		if (!named && suspicion === 'named') return;
+		const bare = value.replace(/^(Bearer|Basic|Token|Session) /i, '');
+		if (named ? !/[\s;]/.test(bare) : looksRandom(bare)) return yield [path, bare];
+		// A cookie, or an answer in XML, from which a later step takes the token.
+		const pieces = value.slice(0, 20_000).split(/[\s<>;,"'&]+|=(?=[^=])/);
+		for (const [at, piece] of pieces.entries()) {
+			const isValue = named && at === 1;
+			if (isValue || looksRandom(piece)) yield [`${path}.${at}`, piece];
+		}
+	} else if (typeof value === 'object' && value !== null && depth > 0) {
+		for (const [name, part] of Object.entries(value)) {
+			const isNamed = Array.isArray(value) ? named : isSecretName(name);
+			yield* suspectsIn(part, suspicion, `${path}.${name}`, isNamed, depth - 1);
+		}
+	}
+}
+
+/** What Base64 makes of a text, wherever that stands in what is encoded. */
+const base64Forms = (text: string): string[] =>
+	[0, 1, 2].map((shift) =>
+		Buffer.from(' '.repeat(shift) + text)
+			.toString('base64')
+			.replace(/=+$/, '')
+			.slice(shift ? shift + 1 : 0, -1),
+	);
+
+const anyOf = (texts: string[], flags = ''): RegExp =>
+	new RegExp(
+		texts
+			.toSorted((a, b) => b.length - a.length)
+			.map((text) => text.replace(/[$()*+./?[\\\]^{|}]/g, '\\$&'))
+			.join('|') || '(?!)',
+		flags,
+	);
+
+export class Secrets {
+	private readonly labels = new Map<string, string>();
+	private readonly values = new Map<string, string>();
+	private patterns?: { plain: RegExp; anyForm: RegExp };
+
+	/** What the shop has sent is no secret, even where a login repeats it. */
+	constructor(private readonly isPublic: (text: string) => boolean) {}
+
+	static besides(body: Uint8Array): Secrets {
+		let text: string | undefined;
+		return new Secrets((suspect) => (text ??= new TextDecoder().decode(body)).includes(suspect));
+	}
+
+	learnFromOutput(place: string, output: StepOutput, suspicion: Suspicion): boolean {
+		const items = output.flat().map(({ json }) => json);
+		// Settings and tokens lie near the top. Deeper down, such names are some record's fields.
+		return this.learn(place, items, suspicion, suspicion === 'named' ? 3 : MAX_DEPTH);
+	}
+
+	/** Returns whether the value holds any. `source` must be the same in every attempt. */
+	learn(source: string, value: unknown, suspicion: Suspicion, depth = MAX_DEPTH): boolean {
+		let found = 0;
+		for (const [path, text] of suspectsIn(value, suspicion, source, false, depth)) {
+			if (text.length < MIN_LENGTH || (!this.labels.has(text) && this.isPublic(text))) continue;
+			this.add(digest(path), text);
+			if (escape(text) !== text) this.add(digest(`${path} in a URL`), escape(text));
+			if (++found === MAX_PER_SOURCE) break;
+		}
+		return found > 0;
+	}
+
+	/** For comparing and showing: every secret reads the same. */
+	mask(text: string): string {
+		return this.mayBeIn(text)
+			? this.replace(
+					text,
+					() => MASK,
+					() => MASK,
+				)
+			: text;
+	}
+
+	/** JSON for storing. */
+	hide(value: unknown): string {
+		const json = JSON.stringify(value);
+		if (!this.mayBeIn(json) && json.search(RESERVED) < 0) return json;
+		const hideIn = (text: string): string =>
+			this.replace(
+				text.replace(RESERVED, (char) => `${OPEN}${char.charCodeAt(0)}${CLOSE}`),
+				(label) => `${OPEN}${label}${CLOSE}`,
+				(hidden) => `${OPEN_BASE64}${hidden}${CLOSE_BASE64}`,
+			);
+		return JSON.stringify(value, (_name, part: unknown) =>
+			typeof part === 'string' ? hideIn(part) : part,
+		);
+	}
+
+	/** Whether this attempt knows all the secrets that were hidden in the JSON. */
+	canReveal(json: string): boolean {
+		return [...json.matchAll(PLACEHOLDER)].every(([, label]) => this.valueFor(label) !== undefined);
+	}
+
+	reveal<Value>(json: string): Value {
+		if (!json.includes(OPEN)) return JSON.parse(json) as Value;
+		const fill = (text: string): string =>
+			text.replace(PLACEHOLDER, (_all, label: string) => this.valueFor(label) ?? MASK);
+		const revealIn = (text: string): string =>
+			fill(
+				text.replace(IN_BASE64, (_all, inner: string) =>
+					Buffer.from(fill(inner)).toString('base64'),
+				),
+			);
+		return JSON.parse(json, (_name, part: unknown) =>
+			typeof part === 'string' ? revealIn(part) : part,
+		) as Value;
+	}
+
+	private valueFor(label: string): string | undefined {
+		return /^\d{5}$/.test(label) ? String.fromCharCode(Number(label)) : this.values.get(label);
+	}
+
+	private add(label: string, text: string): void {
+		this.values.set(label, text);
+		if (this.labels.has(text)) return;
+		this.labels.set(text, label);
+		this.patterns = undefined;
+	}
+
+	private compiled(): { plain: RegExp; anyForm: RegExp } {
+		if (this.patterns) return this.patterns;
+		const texts = [...this.labels.keys()];
+		const forms = texts.flatMap((text) => [
+			text,
+			JSON.stringify(text).slice(1, -1),
+			...base64Forms(text),
+		]);
+		return (this.patterns = { plain: anyOf(texts, 'g'), anyForm: anyOf(forms) });
+	}
+
+	private mayBeIn(text: string): boolean {
+		return this.labels.size > 0 && this.compiled().anyForm.test(text);
+	}
+
+	/** Basic authentication and Tryton's sessions wrap the secret in Base64. */
+	private replace(
+		text: string,
+		plain: (label: string) => string,
+		wrapped: (hidden: string) => string,
+	): string {
+		const inPlain = (part: string): string =>
+			part.replace(this.compiled().plain, (secret) => plain(this.labels.get(secret) ?? ''));
+		return inPlain(text).replace(BASE64, (run) => {
+			const decoded = Buffer.from(run, 'base64').toString();
+			const hidden = inPlain(decoded);
+			const isExact = hidden !== decoded && Buffer.from(decoded).toString('base64') === run;
+			return isExact && decoded.search(RESERVED) < 0 ? wrapped(hidden) : run;
+		});
+	}
+}

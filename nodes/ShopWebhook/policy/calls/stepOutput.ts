@@ -1,0 +1,57 @@
+// What the journal keeps of a step's output.
+import { digest } from '../../basics/text';
+import type { Item, ItemLink, StepOutput } from '../../model/step';
+import { isObject } from './httpRequest';
+import type { Secrets } from './secrets';
+
+// The trigger's item counts its attempts, which is no change of the data.
+const ATTEMPT = /"attempt":\d+,(?="receivedAt")/g;
+
+/** For each output, a hash of its items. A new token, or a renamed node, leaves it as it is. */
+export const digestsOf = (output: StepOutput, secrets: Secrets): string[] =>
+	output.map((items) => {
+		const json = JSON.stringify(items.map((item) => storable(item).json));
+		return digest(secrets.mask(json.replace(ATTEMPT, '')));
+	});
+
+/** An error object holds the request that failed, with its headers. */
+function withoutRequest(error: unknown): unknown {
+	if (!isObject(error)) return error;
+	const isThrown =
+		error instanceof Error ||
+		['options', 'config', 'context', 'stack'].some((name) => name in error);
+	if (!isThrown) return error;
+	const { name, message, description, code, httpCode, status, statusCode, error: body } = error;
+	return { name, message, description, code, httpCode, status, statusCode, error: body };
+}
+
+function storable(item: Item): Item {
+	const { error, details, headers } = item.json;
+	const hasCookies = isObject(headers) && 'set-cookie' in headers;
+	if (!error && !item.error && !hasCookies) return item;
+	const json = { ...item.json };
+	if (error) json.error = withoutRequest(error);
+	if (error && isObject(details))
+		json.details = { ...details, context: undefined, request: undefined };
+	if (hasCookies) json.headers = { ...headers, 'set-cookie': undefined };
+	return { ...item, json, error: withoutRequest(item.error) };
+}
+
+export const storableOutput = (output: StepOutput): StepOutput =>
+	output.map((items) => items.map(storable));
+
+/** The test by which n8n sends an item to the error output. */
+export const isErrorItem = ({ json, error }: Item): boolean =>
+	Boolean(error) ||
+	(Boolean(json?.error) &&
+		Object.keys(json).every((name) => ['error', 'message', 'details'].includes(name)));
+
+/** The input items that an output item was made from. */
+export const linksOf = ({ pairedItem }: Item): ItemLink[] =>
+	[pairedItem ?? []].flat().map((link) => (typeof link === 'number' ? { item: link } : link));
+
+/** What stands in for the trigger's output, whose item the inbox has anyway. */
+export const triggerOutput = (stale: boolean): StepOutput => [[{ json: { stale } }]];
+
+export const placeOf = (prefix: string, nodeId: string, run: number): string =>
+	`${prefix}${nodeId}#${run}`;

@@ -1,0 +1,359 @@
+import { node } from '../../harness/workflows';
+import { sql } from '../../nodes/ShopWebhook/inbox/drivers/sql';
+import { branch, CoreSite, loop, script } from '../support/core';
+import { CORE_NODES } from '../support/coreNodes';
+import { sqliteInboxes } from '../support/inbox';
+
+const open = sqliteInboxes();
+const site = new CoreSite();
+beforeAll(() => site.listen());
+afterAll(() => site.close());
+beforeEach(() => site.begin(open()));
+
+const NUMBER = "$('T').first().json.body.number";
+const ALL = ['sku-a', 'sku-b', 'sku-c', 'sku-d'];
+const lines = (more = '') =>
+	script('Lines', `return $('T').first().json.body.lines${more}.map((sku) => ({ sku }));`);
+const order = (body = `{ number: ${NUMBER} }`, more = {}) =>
+	site.post('Order', '/order', body, more);
+const line = (body = '{ sku: $json.sku }', more = {}) => site.post('Line', '/line', body, more);
+const skus = () => site.bookedAt('/line').map(({ sku }) => sku);
+const third = (answer) => (site.answer = ({ body }) => (body.sku === 'sku-c' ? answer : undefined));
+const mend = () => (site.answer = () => undefined);
+const edited = (step, parameters) => ({
+	...step,
+	parameters: { ...step.parameters, ...parameters },
+});
+
+async function expectDone() {
+	let event = await site.attempt();
+	if (event.fault === 'compared') event = await site.attempt();
+	expect([event.status, event.summary]).toEqual(['done', undefined]);
+}
+
+test.each([
+	[
+		'a step that sends all at once',
+		() => line('{ sku: $json.sku }', { retryOnFail: true, onError: 'continueRegularOutput' }),
+	],
+	[
+		'a declarative node',
+		() => node('Line', 'app.declared', 1, { url: `${site.url}/line`, sku: '={{ $json.sku }}' }),
+	],
+	[
+		'Code',
+		() =>
+			script(
+				'Line',
+				`for (const { json } of this.getInputData()) await this.helpers.httpRequest({ method: 'POST', url: '${site.url}/line', body: json }).catch(() => {}); return [{}];`,
+			),
+	],
+])('%s stops at the item that is not taken, and goes on there', async (_name, make) => {
+	site.publish([order(), lines(), make()]);
+	third({ status: 503 });
+	expect(await site.attempt()).toMatchObject({ status: 'pending', stepName: 'Line', fault: '503' });
+	expect(skus()).toEqual(['sku-a', 'sku-b']);
+	mend();
+	await expectDone();
+	expect([site.bookedAt('/order').length, skus()]).toEqual([1, ALL]);
+});
+
+test('a node with its own client is run item by item, and gives what it gives for all at once', async () => {
+	const done = [];
+	let isBusy = true;
+	CORE_NODES.postgres.query = async (query) => {
+		if (query.includes('sku-c') && isBusy) throw new Error('deadlock detected');
+		done.push(query);
+	};
+	site.publish([
+		lines(),
+		node('Insert', 'postgres', 1, {
+			operation: 'executeQuery',
+			query: '=CALL add({{ $json.sku }})',
+		}),
+		order(),
+	]);
+	expect((await site.attempt()).fault).toBe('deadlock');
+	isBusy = false;
+	await expectDone();
+	expect([done, site.booked.length]).toEqual([ALL.map((sku) => `CALL add(${sku})`), 1]);
+});
+
+describe('a call in doubt', () => {
+	beforeEach(async () => {
+		site.publish([lines(), line(), site.post('Note', '/note', '{ of: $json.id }')]);
+		third({ books: true, hangsUp: true });
+		expect(await site.attempt()).toMatchObject({ status: 'failed', doubt: 'call' });
+		mend();
+	});
+
+	test("is not sent again, and a person's output stands in for its answer alone", async () => {
+		expect(await site.resume()).toMatch('may have taken effect');
+		await site.resume({ stoppedStep: 'skip', output: '{"id":7}' });
+		await expectDone();
+		expect([skus(), site.bookedAt('/note').map(({ of }) => of)]).toEqual([
+			ALL,
+			[1001, 1002, 7, 1004],
+		]);
+	});
+
+	test('keeps nothing of an answer that was taken back', async () => {
+		await site.resume({ stoppedStep: 'skip', output: '{"id":7}' });
+		await site.resume({ stoppedStep: 'repeat' });
+		await expectDone();
+		expect(site.bookedAt('/note').map(({ of }) => of)).toEqual([1001, 1002, 1004, 1005]);
+	});
+
+	test('makes the next change wait, without doubt, until a harmless check is answered', async () => {
+		const seen = [];
+		site.answer = ({ method }) => void seen.push(method) ?? { status: 502 };
+		await site.resume({ stoppedStep: 'skip' });
+		expect(await site.attempt()).toMatchObject({ status: 'pending', waitsFor: 'step' });
+		expect(seen).toEqual(['HEAD']);
+		site.answer = ({ method }) => (method === 'HEAD' ? { status: 405 } : undefined);
+		await expectDone();
+		expect(skus()).toEqual(ALL);
+	});
+
+	test('does not hold the step for ever at a server that cannot answer a check', async () => {
+		site.answer = ({ method }) => (method === 'POST' ? undefined : { hangsUp: true });
+		await site.resume({ stoppedStep: 'skip' });
+		expect((await site.attempt()).waitsFor).toBe('step');
+		await site.inbox.query(sql`UPDATE outages SET tried_at = tried_at - 60000`);
+		await expectDone();
+	});
+});
+
+test('a crash in a call leaves that one in doubt, and the execution makes no further one', async () => {
+	site.publish([lines(), line()]);
+	site.answer = async ({ body }) => void (body.sku === 'sku-b' && (await site.crash()));
+	const { status, calls } = await site.attempt();
+	expect([status, calls.map(({ state }) => state), skus()]).toEqual([
+		'failed',
+		['accepted', 'sent'],
+		['sku-a', 'sku-b'],
+	]);
+});
+
+test('an inbox that is away for long just after a call does not make it go out again', async () => {
+	site.publish([order(), lines(), line()]);
+	const { db } = site.inbox;
+	const clock = jest.spyOn(Date, 'now');
+	site.answer = () => {
+		mend();
+		const start = new Date().getTime();
+		let failures = 0;
+		db.transaction = async () => {
+			clock.mockReturnValue(start + ++failures * 11 * 60_000);
+			if (failures === 3) delete db.transaction;
+			throw new Error('away');
+		};
+	};
+	await site.attempt().finally(() => clock.mockRestore());
+	await expectDone();
+	expect([site.bookedAt('/order').length, skus()]).toEqual([1, ALL]);
+});
+
+describe('a refusal', () => {
+	test('goes out again only when it differs or a person says so, whatever the step makes up', async () => {
+		let sent = 0;
+		site.publish([order(`{ number: ${NUMBER}, at: Date.now(), id: Math.random() }`)]);
+		site.answer = () => ++sent && { status: 422, reply: { message: 'closed' } };
+		expect((await site.attempt()).summary).toMatch('"422 closed"');
+		await site.attempt();
+		expect(sent).toBe(1);
+		await site.resume();
+		await site.attempt();
+		expect(sent).toBe(2);
+	});
+
+	test('does not go round a loop on the canvas', async () => {
+		let sent = 0;
+		site.publish(
+			[order(undefined, { onError: 'continueErrorOutput' }), script('Again', 'return [{}];')],
+			['T > Order', 'Order:1 > Again > Order'],
+		);
+		site.answer = () => ++sent && { status: 400 };
+		expect([(await site.attempt()).fault, sent]).toEqual(['400', 1]);
+	});
+
+	test.each([
+		['!!$json.error', 'done'],
+		[`${NUMBER} !== ''`, 'pending'],
+	])('inside a 200, before a branch on %s and an update, ends %s', async (condition, status) => {
+		site.publish([order(), branch('If', condition), site.post('Update', '/update', '{}')]);
+		site.answer = ({ path }) => (path === '/order' ? { reply: { error: 'exists' } } : undefined);
+		expect([(await site.attempt()).status, site.booked.length]).toEqual([
+			status,
+			status === 'done' ? 1 : 0,
+		]);
+	});
+
+	test('of one line is not dealt with by what the other lines lead to', async () => {
+		site.publish(
+			[lines(), line(undefined, { onError: 'continueErrorOutput' }), order()],
+			['T > Lines > Line > Order'],
+		);
+		third({ status: 422 });
+		expect((await site.attempt()).summary).toMatch('not done without that step');
+		mend();
+		await site.resume();
+		await expectDone();
+		expect(skus().sort()).toEqual(ALL);
+	});
+
+	test('that was only reported elsewhere is sent again, and the report is not', async () => {
+		const alert = edited(site.post('Alert', '', '{}'), {
+			url: `${site.url.replace('127.0.0.1', 'localhost')}/alert`,
+		});
+		site.publish(
+			[order(undefined, { onError: 'continueErrorOutput' }), alert],
+			['T > Order', 'Order:1 > Alert'],
+		);
+		site.answer = ({ path }) => (path === '/order' ? { status: 409 } : undefined);
+		for (let round = 0; round < 2; round++) expect((await site.attempt()).status).toBe('pending');
+		mend();
+		await expectDone();
+		expect(site.booked.map(({ path }) => path)).toEqual(['/alert', '/order']);
+	});
+});
+
+describe('reading anew', () => {
+	const exists = ({ path }) =>
+		path === '/find' ? { reply: { id: site.bookedAt('/customer').length || null } } : undefined;
+
+	test('keeps the way to a finished call, and the answer that led there', async () => {
+		const last = order(`{ found: $('Find').first().json.id }`);
+		site.publish(
+			[
+				site.get('Find', '/find'),
+				branch('If', '$json.id'),
+				site.post('Customer', '/customer', '{}'),
+				last,
+			],
+			['T > Find > If > Order', 'If:1 > Customer > Order'],
+		);
+		site.answer = (request) => (request.path === '/order' ? { status: 404 } : exists(request));
+		await site.attempt();
+		site.answer = exists;
+		await expectDone();
+		expect(site.booked).toEqual([{ path: '/customer' }, { path: '/order', found: null }]);
+	});
+
+	test('keeps it inside one Code step too', async () => {
+		const call = (method, path) =>
+			`await this.helpers.httpRequest({ method: '${method}', url: '${site.url}${path}' })`;
+		site.publish([
+			script(
+				'Book',
+				`if ((${call('GET', '/find')}).id) return []; ${call('POST', '/customer')}; ${call('POST', '/order')}; return [{}];`,
+			),
+		]);
+		site.answer = (request) => (request.path === '/order' ? { status: 404 } : exists(request));
+		await site.attempt();
+		site.answer = exists;
+		await expectDone();
+		expect(site.booked.map(({ path }) => path)).toEqual(['/customer', '/order']);
+	});
+});
+
+describe('after two of four lines, an edit', () => {
+	let steps;
+	beforeEach(async () => {
+		steps = [lines(), line()];
+		site.publish(steps);
+		third({ status: 503 });
+		await site.attempt();
+		mend();
+	});
+	const withLines = (more) => ({ ...lines(more), id: steps[0].id });
+
+	test('that reverses them books the other two', async () => {
+		site.publish([withLines('.toReversed()'), steps[1]]);
+		await expectDone();
+		expect(skus()).toEqual(['sku-a', 'sku-b', 'sku-d', 'sku-c']);
+	});
+
+	test('that puts them into a loop, in a node that was added anew, books the other two', async () => {
+		site.publish([steps[0], loop('Loop'), line()], ['T > Lines > Loop', 'Loop:1 > Line > Loop']);
+		await expectDone();
+		expect(skus()).toEqual(ALL);
+	});
+
+	test.each([
+		['changes them', '', 'in "note"'],
+		['changes and reverses them', '.toReversed()', 'in "note"'],
+		['changes them and drops the first', '.slice(1)', 'in "note"'],
+	])('that %s goes to a person, and then books the other two', async (_name, more, said) => {
+		site.publish([
+			withLines(more),
+			edited(steps[1], { body: "={{ { sku: $json.sku, note: 'new' } }}" }),
+		]);
+		expect(await site.attempt()).toMatchObject({
+			status: 'failed',
+			summary: expect.stringContaining(said),
+		});
+		expect(skus()).toHaveLength(2);
+		await site.resume({ acceptChanges: true });
+		await expectDone();
+		expect(skus().sort()).toEqual(ALL);
+	});
+});
+
+test('no token is stored, also not in Base64, and the new one takes its places', async () => {
+	const mapping =
+		"return [{ header: 'Session ' + Buffer.from('admin:' + $json.token).toString('base64'), raw: $json.token, reference: Math.random() }];";
+	const fromMap = "$('Map').first().json";
+	const withLogin = (step) => edited(step, { authorization: `={{ ${fromMap}.header }}` });
+	const body = `{ key: ${fromMap}.raw, reference: ${fromMap}.reference }`;
+	site.publish([
+		site.post('Open', '/login', '{}'),
+		script('Map', mapping),
+		withLogin(order(body)),
+		withLogin(line(body)),
+	]);
+	const headers = [];
+	const withToken = (token, status) => (request) => {
+		headers.push(request.headers.authorization);
+		return { '/login': { reply: { token } }, '/line': status && { status } }[request.path];
+	};
+	site.answer = withToken('first-token-4711', 401);
+	await site.attempt();
+	const rows = await site.inbox.query(
+		sql`SELECT output AS bytes FROM steps UNION ALL SELECT detail FROM calls`,
+	);
+	const stored = rows.map(({ bytes }) => Buffer.from(bytes ?? []).toString()).join();
+	expect(stored).toContain(String(site.booked[0].reference));
+	for (const secret of ['first-token', headers[1].slice(8)]) expect(stored).not.toContain(secret);
+
+	site.answer = withToken('second-token-0815');
+	await expectDone();
+	expect(site.bookedAt('/line')).toEqual([
+		{ path: '/line', key: 'second-token-0815', reference: site.booked[0].reference },
+	]);
+	expect(headers.at(-1)).toBe(
+		`Session ${Buffer.from('admin:second-token-0815').toString('base64')}`,
+	);
+});
+
+describe('in an n8n without the hooks, the whole run is one call', () => {
+	beforeEach(() => site.publish([order(), lines(), line()]));
+
+	test('that is done when n8n reports a success', async () => {
+		expect(await site.attempt({ withoutHooks: true })).toMatchObject({
+			status: 'done',
+			calls: [{ state: 'accepted' }],
+		});
+		expect(await site.inbox.query(sql`SELECT kind FROM warnings`)).toEqual([
+			{ kind: 'unfollowed' },
+		]);
+	});
+
+	test('that is in doubt after any failure', async () => {
+		third({ status: 503 });
+		expect(await site.attempt({ withoutHooks: true })).toMatchObject({
+			status: 'failed',
+			doubt: 'run',
+		});
+	});
+});
