@@ -8,7 +8,7 @@ import { Dashboard } from '../../nodes/ShopWebhook/dashboard';
 import { LoginCheck } from '../../nodes/ShopWebhook/dashboard/login';
 import { languageOf } from '../../nodes/ShopWebhook/dashboard/words';
 import { fieldsRead } from '../../nodes/ShopWebhook/policy/fieldsRead';
-import { BUSY, callRecord, driver, failed, NO_ANSWER, REF, sqliteInboxes } from '../support/inbox';
+import { callRecord, driver, failed, NO_ANSWER, REF, sqliteInboxes } from '../support/inbox';
 
 const openDb = sqliteInboxes();
 let inbox, host, server, staff;

@@ -106,7 +106,7 @@ describe('a call in doubt', () => {
 
 	test('makes the next change wait, without doubt, until a harmless check is answered', async () => {
 		const seen = [];
-		site.answer = ({ method }) => void seen.push(method) ?? { status: 502 };
+		site.answer = ({ method }) => seen.push(method) && { status: 502 };
 		await site.resume({ stoppedStep: 'skip' });
 		expect(await site.attempt()).toMatchObject({ status: 'pending', waitsFor: 'step' });
 		expect(seen).toEqual(['HEAD']);

@@ -64,7 +64,7 @@ export function finishedBeforeUpgrade({
 	if (!earlier) return undefined;
 	const { from, itemCount } = step.start;
 	const items = from.flatMap((input) => input?.step.digests[input.output] ?? []).join();
-	const record = calls.recallOnly(
+	const record = calls.matching.recallOnly(
 		checkpointRequest(itemCount, 'items' in earlier.request.fields ? items : undefined),
 		-1,
 	);

@@ -17,7 +17,7 @@ import {
 	runsAnything,
 	sendsItemsTogether,
 } from '../../policy/steps';
-import type { Send } from '../../worker/attempt/calls';
+import type { Send } from '../../worker/attempt/departure';
 import { toError } from '../toError';
 import { isDeclarative, runDeclarative } from './declarative';
 import { toCallError } from './errors';

@@ -14,7 +14,7 @@ import { readText, type HttpRequest } from '../../policy/calls/httpRequest';
 import { isNamedLikeALogin, kindOfRequest } from '../../policy/calls/kinds';
 import { forKind, judgeExchange, judgeHop } from '../../policy/calls/outcomes';
 import { CODE, HTTP_REQUEST } from '../../policy/steps';
-import type { Send } from '../../worker/attempt/calls';
+import type { Send } from '../../worker/attempt/departure';
 import { toCallError } from './errors';
 import { outerCall, unwatched, Watch } from './hops';
 import { receive, receiveError, replay, replayError, type Received } from './httpAnswers';

@@ -3,25 +3,28 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { ExecuteContext } from 'n8n-core';
 import { NodeApiError, type INodeType } from 'n8n-workflow';
 
-import { clip } from '../../basics/text';
 import { describeCause } from '../../messages/explain';
-import type { Failure } from '../../model/call';
-import { stepOf, type Outcome, type StepFailure } from '../../model/outcome';
+import { stepOf, type Outcome } from '../../model/outcome';
 import type { StepOutput } from '../../model/step';
 import { wordsIn } from '../../policy/calls/refusalInside';
 import { isErrorItem, linksOf } from '../../policy/calls/stepOutput';
-import { CODE, HTTP_REQUEST, isTimedWait, looksAtAnswer, meansToChange } from '../../policy/steps';
+import { CODE, isTimedWait } from '../../policy/steps';
 import { StepCalls } from '../../worker/attempt/calls';
 import { keepWay } from '../../worker/attempt/keepWay';
-import { allMarks, type Refusal } from '../../worker/attempt/refusals';
 import type { Step } from '../../worker/attempt/step';
 import { toError } from '../toError';
 import type { ExecuteToTheEnd } from './agents';
-import { isDeclarative } from './declarative';
 import type { FollowedWorkflow } from './followedWorkflow';
 import { finishedBeforeUpgrade, hasItsFiles, withGiven } from './outputs';
 import { runAppNode, runAsOneCall, runItemByItem } from './ownClients';
 import { followRequests } from './requests';
+import {
+	guardWait,
+	haltAtHiddenInput,
+	haltAtHiddenOutput,
+	noteError,
+	stopsAt,
+} from './stepRefusals';
 import { followSubWorkflows } from './subWorkflows';
 
 export class StepRunner {
@@ -38,14 +41,14 @@ export class StepRunner {
 		readonly execute: ExecuteToTheEnd,
 		readonly type: INodeType,
 	) {
-		this.calls = new StepCalls(step, (failure) => this.stopsAt(failure));
+		this.calls = new StepCalls(step, (failure) => stopsAt(this, failure));
 	}
 
 	async run(): Promise<StepOutput | null> {
 		const { step, context } = this;
 		const { run } = step;
 		if (run.comparing?.hasSeenEnough()) run.halt({ kind: 'compared' });
-		this.refuseHiddenRefusal();
+		haltAtHiddenInput(this);
 		if (run.halted) return this.stop(run.halted);
 
 		const recorded = await this.fromJournal();
@@ -58,9 +61,7 @@ export class StepRunner {
 			this.calls = this.calls.again();
 			[output, error] = await this.attempt();
 		}
-		const hidden = step.refusals.find(({ refusal }) => refusal.failure.inside)?.refusal;
-		if (hidden && !this.takesHiddenRefusal() && !(error && !context.continueOnFail()))
-			run.halt({ kind: 'failed', step: hidden.step, failure: hidden.failure });
+		if (!error || context.continueOnFail()) haltAtHiddenOutput(this);
 		if (run.halted) return this.stop(run.halted, error);
 
 		if (output) return this.conclude(withGiven(output, this.given));
@@ -69,45 +70,6 @@ export class StepRunner {
 		if (this.given.size > 0 && context.getInputData().length === 1)
 			return withGiven([[]], this.given);
 		return this.keptWay([context.continueOnFail() ? step.start.itemCount : 0]) ?? this.fail(error);
-	}
-
-	/** The next step may get a refusal that looks like a result only if it looks at it. */
-	private refuseHiddenRefusal(): void {
-		const { run, start, inputMarks } = this.step;
-		for (const { refusal, branched } of allMarks(inputMarks)) {
-			const source = start.from.find((input) => input?.step.start.place === refusal.place)?.step;
-			const isHidden =
-				source && refusal.failure.inside && !branched && source.start.node.type !== CODE;
-			if (isHidden && !looksAtAnswer(start.node, refusal.step.name))
-				run.halt({ kind: 'failed', step: refusal.step, failure: refusal.failure });
-		}
-	}
-
-	private takesHiddenRefusal(): boolean {
-		const { node } = this.step.start;
-		const next = this.workflow.nodesAfter(node.name);
-		if (
-			this.context.node.onError === 'continueErrorOutput' &&
-			this.workflow.nodesAfter(node.name, 1).length > 0
-		)
-			return true;
-		return (
-			(node.type === CODE && looksAtAnswer(node, node.name)) ||
-			next.some((other) => looksAtAnswer(other, node.name))
-		);
-	}
-
-	/** Nodes that send all items at once would otherwise send the rest, and only then fail. */
-	private stopsAt({ inside }: Failure): boolean {
-		const { node } = this.step.start;
-		if (node.type === CODE) return false;
-		if (inside) return !this.takesHiddenRefusal();
-		const sendsAllAtOnce = node.type === HTTP_REQUEST || isDeclarative(this.type);
-		return (
-			sendsAllAtOnce &&
-			!this.context.continueOnFail() &&
-			!JSON.stringify(node.parameters).includes('"neverError":true')
-		);
 	}
 
 	private async fromJournal(): Promise<StepOutput | undefined> {
@@ -179,32 +141,15 @@ export class StepRunner {
 		}
 		context.continueOnFail = () =>
 			real.continueOnFail() || (this.item !== undefined && this.given.has(this.item));
-		context.putExecutionToWait = async (until) => {
-			if (step.run.comparing) return;
-			// Nobody would hear of it until the wait is over, or ever if this is a sub-workflow.
-			const { prefix, parent } = this.workflow.origin;
-			const isTaken = (refusal: Refusal): boolean =>
-				!parent &&
-				allMarks(step.inputMarks).some((mark) => mark.refusal === refusal && mark.branched);
-			const open = step.run
-				.openRefusals()
-				.find((refusal) => refusal.place.startsWith(prefix) && !isTaken(refusal));
-			if (open)
-				throw step.run.halt({
-					kind: 'failed',
-					step: open.step,
-					failure: open.failure,
-					passedOver: true,
-				});
-			await real.putExecutionToWait(until);
-		};
+		guardWait(this, context);
 	}
 
 	private conclude(output: StepOutput): StepOutput {
 		const { step, context } = this;
 		if (context.continueOnFail()) {
 			for (const item of output.flat().filter(isErrorItem))
-				this.noteError(
+				noteError(
+					this,
 					wordsIn(item.json?.error ?? item.error),
 					step.start.node.type === CODE ? undefined : linksOf(item)[0]?.item,
 				);
@@ -238,43 +183,8 @@ export class StepRunner {
 		return output;
 	}
 
-	/** On Error may pass over it, but a change that was never made must keep the event from being done. */
-	private noteError(message: string, item?: number): void {
-		const { step, calls } = this;
-		const { node, nature, place } = step.start;
-		const own = step.refusals
-			.filter((one) => item === undefined || (one.item ?? item) === item)
-			.map(({ refusal }) => refusal);
-		const cause = own.find(({ failure }) => failure.changing) ?? own.at(-1);
-		const isOneCallPerItem =
-			node.type !== CODE && ['requests', 'eachItem', 'whole'].includes(nature.following);
-		const wasCalled =
-			isOneCallPerItem && (cause !== undefined || (item !== undefined && calls.items.has(item)));
-		const isUnsent =
-			!cause?.failure.changing &&
-			!wasCalled &&
-			nature.following !== 'subWorkflow' &&
-			meansToChange(node, nature);
-
-		const words = clip(step.run.options.secrets.mask(message));
-		const failure: StepFailure = cause?.failure ?? {
-			verdict: 'error',
-			code: 'error',
-			words,
-			changing: false,
-		};
-		const refusal = {
-			step: step.ref,
-			place,
-			failure: { ...failure, changing: isUnsent },
-			dealtWith: false,
-		};
-		if (isUnsent) step.addRefusal(refusal, item);
-		step.run.lastError = isUnsent ? refusal : (cause ?? refusal);
-	}
-
 	private fail(error: Error): never {
-		this.noteError(error.message);
+		noteError(this, error.message);
 		if (!this.context.continueOnFail()) this.step.noteInHistory('failed');
 		throw error;
 	}

@@ -69,7 +69,7 @@ class SubWorkflow {
 		const { step, calls } = this.runner;
 		const { earlierCalls } = step.run.journal;
 		step.run.throwIfHalted();
-		const record = calls.recallOnly(...this.rest);
+		const record = calls.matching.recallOnly(...this.rest);
 		if (!record) return undefined;
 		for (const call of earlierCalls
 			.allUnmet()
@@ -113,7 +113,10 @@ class SubWorkflow {
 	private async recordRest(executionId: string): Promise<void> {
 		const { step, calls } = this.runner;
 		const { journal, fence } = step.run;
-		const record = calls.toRecord({ item: this.item }, calls.identify(...this.rest));
+		const record = calls.matching.toRecord(
+			{ item: this.item },
+			calls.matching.identify(...this.rest),
+		);
 		const position = journal.newPosition();
 		step.putOnRecord();
 		step.include(position);

@@ -2,7 +2,7 @@
 // so they are recorded with those.
 import type { CallIdentity, CallRecord } from '../../model/call';
 import { callsInOrder, HTTP_REQUEST, meansToChange } from '../../policy/steps';
-import type { Reply } from './calls';
+import type { Reply } from './departure';
 import type { Step } from './step';
 
 export interface Read {
