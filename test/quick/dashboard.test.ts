@@ -164,7 +164,7 @@ describe('a repair', () => {
 			'office said that the step took effect',
 		);
 		expect((await staff.submit(form, filled)).text).toMatch('Nothing was changed');
-		expect(await state()).toMatchObject({ status: 'pending', doubt: 0 });
+		expect(await state()).toMatchObject({ status: 'pending', doubt: null });
 		expect((await inbox.get('k')).calls).toMatchObject([
 			{ answer: '{"given":[{"data":{"id":1001},"no":"007"}]}' },
 		]);

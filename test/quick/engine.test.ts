@@ -58,6 +58,15 @@ test.each([
 	expect([site.bookedAt('/order').length, skus()]).toEqual([1, ALL]);
 });
 
+test("a listed step's changes go out one at a time too, and all again", async () => {
+	site.publish([lines(), line()], undefined, { safeSteps: 'Line' });
+	third({ status: 502 });
+	expect([(await site.attempt()).status, skus()]).toEqual(['pending', ['sku-a', 'sku-b']]);
+	mend();
+	await expectDone();
+	expect(skus()).toEqual(['sku-a', 'sku-b', ...ALL]);
+});
+
 test('a node with its own client is run item by item, and gives what it gives for all at once', async () => {
 	const done = [];
 	let isBusy = true;
@@ -200,6 +209,22 @@ describe('a refusal', () => {
 		await site.resume();
 		await expectDone();
 		expect(skus().sort()).toEqual(ALL);
+	});
+
+	test('that was dealt with leaves its step giving what it gave before', async () => {
+		const create = script(
+			'Create',
+			`await this.helpers.httpRequest({ method: 'POST', url: '${site.url}/order' }).catch(() => {});
+			return [{ error: 'exists', ref: Math.random() }];`,
+		);
+		const passOn = (name) => site.post(name, `/${name}`, "{ ref: $('Create').first().json.ref }");
+		site.publish([create, branch('If', '!!$json.error'), passOn('update'), passOn('mail')]);
+		site.answer = ({ path }) => ({ '/order': { status: 409 }, '/mail': { status: 503 } })[path];
+		expect((await site.attempt()).fault).toBe('503');
+		mend();
+		await expectDone();
+		const [{ ref }] = site.booked;
+		expect(site.booked).toEqual(['/update', '/mail'].map((path) => ({ path, ref })));
 	});
 
 	test('that was only reported elsewhere is sent again, and the report is not', async () => {

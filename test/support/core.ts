@@ -15,6 +15,9 @@ import { explain } from '../../nodes/ShopWebhook/messages/explain';
 import { CORE_NODES } from './coreNodes';
 import { driver, settings } from './inbox';
 
+// n8n-core logs each failed step.
+process.env.N8N_LOG_LEVEL = 'silent';
+
 const TRIGGER = {
 	description: {
 		version: 1,

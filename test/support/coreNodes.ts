@@ -24,7 +24,7 @@ export const CORE_NODES = {
 		async execute() {
 			const sending = this.getInputData().map((_, item) => {
 				const [method, uri, body, authorization] = ['method', 'url', 'body', 'authorization'].map(
-					(name) => this.getNodeParameter(name, item),
+					(name) => this.getNodeParameter(name, item, ''),
 				);
 				const headers = authorization ? { authorization } : {};
 				const request = this.helpers.request({

@@ -74,6 +74,8 @@ export interface CallRecord extends CallIdentity {
 	kind: 'read' | 'changing';
 	state: CallState;
 	stepName: string;
+	/** The step's input item that it was made for. */
+	item?: number;
 	host?: string;
 	/** The place of the sub-workflow that it belongs to, if nothing waits for that. */
 	lane?: string;

@@ -41,6 +41,8 @@ export interface StepRecord {
 	output?: string;
 	/** The changing calls that this output stands for. */
 	calls?: number[];
+	/** Its refused changes. It has to run and meet just these again before its output holds. */
+	refused?: number[];
 	/** Its output depends on the world outside the run. */
 	reads?: boolean;
 	/** It went into a long Wait; `passed` if its items then came out as they went in. */

@@ -14,6 +14,7 @@ import { keepWay } from '../../worker/attempt/keepWay';
 import type { Step } from '../../worker/attempt/step';
 import { toError } from '../toError';
 import type { ExecuteToTheEnd } from './agents';
+import { spareFinishedItems } from './finishedItems';
 import type { FollowedWorkflow } from './followedWorkflow';
 import { finishedBeforeUpgrade, hasItsFiles, withGiven } from './outputs';
 import { runAppNode, runAsOneCall, runItemByItem } from './ownClients';
@@ -64,7 +65,7 @@ export class StepRunner {
 		if (!error || context.continueOnFail()) haltAtHiddenOutput(this);
 		if (run.halted) return this.stop(run.halted, error);
 
-		if (output) return this.conclude(withGiven(output, this.given));
+		if (output) return await this.conclude(withGiven(output, this.given));
 		if (!error) return this.keptWay([]) ?? null;
 		// The node could make nothing of a person's answer, which is meant as its output anyway.
 		if (this.given.size > 0 && context.getInputData().length === 1)
@@ -113,6 +114,7 @@ export class StepRunner {
 		if (finished) return finished;
 		switch (this.step.start.nature.following) {
 			case 'requests':
+				spareFinishedItems(this, context);
 				followRequests(this, context);
 				return await this.execute(context);
 			case 'subWorkflow':
@@ -144,7 +146,7 @@ export class StepRunner {
 		guardWait(this, context);
 	}
 
-	private conclude(output: StepOutput): StepOutput {
+	private async conclude(output: StepOutput): Promise<StepOutput> {
 		const { step, context } = this;
 		if (context.continueOnFail()) {
 			for (const item of output.flat().filter(isErrorItem))
@@ -160,6 +162,8 @@ export class StepRunner {
 		const recorded =
 			couldNotBeRecalled && step.hasSecrets && !step.repeats && step.recordedOutput();
 		if (recorded && step.takeFromJournal()) return this.asFinal(recorded);
+		const asBefore = step.outputAfterSameRefusals();
+		if (asBefore && (await hasItsFiles(context, asBefore))) return this.asFinal(asBefore);
 
 		const counts = output.map(({ length }) => length);
 		if (context.node.onError === 'continueErrorOutput') {

@@ -22,6 +22,7 @@ export class StepCalls {
 	isTurnedAside = false;
 	private readonly underWay = new Set<Promise<unknown>>();
 	private readonly reads: StepReads;
+	private finished?: Map<number | undefined, CallRecord>;
 	private nth = 0;
 	private provisional?: number;
 	/** The refusal after which the step makes no further change. */
@@ -41,18 +42,21 @@ export class StepCalls {
 		return this.nth > 0;
 	}
 
+	/** For a node that makes one call for each item. The journal answers for these, whatever they ask. */
+	takeFinishedItems(): ReadonlyMap<number | undefined, CallRecord> {
+		return (this.finished = this.matching.takeAccepted());
+	}
+
 	/** Throws where the run has to end. A refusal is the workflow's to handle. */
 	async make(call: Call, send: Send): Promise<Reply> {
-		const { run, start } = this.step;
-		const isJournaled = call.kind === 'changing' && !start.nature.safe;
-		if (!call.provisional) this.step.made.add(call.kind);
+		const finished = this.finished?.get(call.item);
+		if (!call.provisional) this.step.made.add(finished?.kind ?? call.kind);
 		this.items.add(call.item);
-		let reply: Promise<Reply>;
-		if (isJournaled) {
-			const identity = this.matching.identify(call.request(), call.provisional ? -1 : this.nth++);
-			const change = async (): Promise<Reply> => await this.change(call, identity, send);
-			reply = call.provisional ? change() : run.changes.add(change);
-		} else reply = this.repeatable(call, send);
+		if (finished) {
+			this.nth++;
+			return this.recall(call, finished);
+		}
+		const reply = this.inTurn(call, send);
 		if (!call.provisional) this.underWay.add(reply.catch(() => {}));
 		return await reply;
 	}
@@ -108,6 +112,16 @@ export class StepCalls {
 			{ failure, answer, recalled: true },
 			record,
 		);
+	}
+
+	private async inTurn(call: Call, send: Send): Promise<Reply> {
+		const { run, start } = this.step;
+		if (call.kind !== 'changing') return await this.repeatable(call, send);
+		if (start.nature.safe)
+			return await run.changes.add(async () => await this.repeatable(call, send));
+		const identity = this.matching.identify(call.request(), call.provisional ? -1 : this.nth++);
+		const change = async (): Promise<Reply> => await this.change(call, identity, send);
+		return await (call.provisional ? change() : run.changes.add(change));
 	}
 
 	private async change(call: Call, identity: CallIdentity, send: Send): Promise<Reply> {

@@ -28,10 +28,11 @@ export type Send = (keep: boolean) => Promise<Reply>;
 
 /** Throws unless the call may leave. Gives what to do if it is then accepted. */
 export async function depart(
-	{ run, ref, start }: Step,
+	step: Step,
 	call: Call,
 	record?: CallRecord,
 ): Promise<(() => Promise<void>) | undefined> {
+	const { run, ref, start } = step;
 	const changing = call.kind === 'changing';
 	const departure = { ...call, step: ref, nature: start.nature, changing, record };
 	const passed = await run.fence
@@ -45,5 +46,6 @@ export async function depart(
 	if (passed.kind === 'held') throw run.halt(passed);
 	// n8n runs a step that it has begun even if the execution was stopped meanwhile.
 	run.throwIfHalted();
+	step.hasSent ||= call.kind !== 'login';
 	return passed.ailing ? async () => await run.fence.noteRecovery(departure) : undefined;
 }

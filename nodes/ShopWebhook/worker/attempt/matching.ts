@@ -35,6 +35,7 @@ export class Matching {
 			kind: 'changing',
 			state: 'unsent',
 			stepName: ref.name,
+			item,
 			host,
 			lane: start.lane,
 			optional: start.nature.optional || undefined,
@@ -50,10 +51,29 @@ export class Matching {
 				? (text) => start.inputText().includes(text) || this.reads.mention(text)
 				: undefined,
 		});
-		if (!earlier) return undefined;
-		this.met.set(earlier.position, earlier);
-		this.step.include(earlier.position);
+		if (earlier) this.meet(earlier);
 		return earlier;
+	}
+
+	/** By item: the accepted calls that this step has made with the parameters and inputs it has now. */
+	takeAccepted(): Map<number | undefined, CallRecord> {
+		const { run, ref, start, basis } = this.step;
+		const { earlierCalls } = run.journal;
+		const accepted = earlierCalls
+			.unmetOf(ref.id)
+			.filter(
+				(call) =>
+					call.state === 'accepted' &&
+					call.item !== undefined &&
+					call.place === start.place &&
+					call.basis === basis &&
+					run.options.secrets.canReveal(call.answer ?? ''),
+			);
+		for (const call of accepted) {
+			earlierCalls.take(call);
+			this.meet(call);
+		}
+		return new Map(accepted.map((call) => [call.item, call]));
 	}
 
 	/** The journal's word on a call that is no request of this step. Nothing if the step has to run. */
@@ -102,5 +122,10 @@ export class Matching {
 		const { run } = this.step;
 		run.comparing ??= new ComparingRun(run.journal);
 		return run.comparing.note(this.toRecord(call, identity));
+	}
+
+	private meet(call: CallRecord): void {
+		this.met.set(call.position, call);
+		this.step.include(call.position);
 	}
 }

@@ -56,6 +56,8 @@ export class Step {
 	/** Its output came from the journal, or from a person. */
 	source: 'run' | 'journal' | 'person' = 'run';
 	hasSecrets = false;
+	/** A call of it other than a login has really left. */
+	hasSent = false;
 	private readonly startedAt: number;
 	private isOnRecord = false;
 	private mustRunAgain = false;
@@ -98,11 +100,18 @@ export class Step {
 		);
 	}
 
-	/** Its output of last time, if all the secrets in that are known again. */
+	/** Its output of last time, unless a change of it was refused then. */
 	earlierOutput(): StepOutput | undefined {
-		const json = this.earlier?.output;
-		const { secrets } = this.run.options;
-		return json !== undefined && secrets.canReveal(json) ? secrets.reveal(json) : undefined;
+		return this.earlier?.refused ? undefined : this.storedOutput();
+	}
+
+	/**
+	 * Its output of last time, if it has just run only to meet the same refusals in the journal. An
+	 * error that is made from a record is not the same to the letter, nor are its random ids.
+	 */
+	outputAfterSameRefusals(): StepOutput | undefined {
+		const isSame = this.isUnchanged && this.earlier?.refused?.join() === this.refused().join();
+		return isSame && !this.hasSent && this.source === 'run' ? this.storedOutput() : undefined;
 	}
 
 	/** Its recorded output, if that still holds. Nothing if it has to run. */
@@ -185,10 +194,13 @@ export class Step {
 		if (run.current === this) run.current = start.parent;
 		this.noteInHistory(this.outcome(errorOutput !== undefined && output[errorOutput]?.length > 0));
 		const isAsRecorded =
-			earlier?.basis === this.basis && this.digests.join() === earlier.digests?.join();
+			earlier?.basis === this.basis &&
+			this.digests.join() === earlier.digests?.join() &&
+			(earlier.refused ?? []).join() === this.refused().join();
+		const refused = start.nature.following === 'subWorkflow' ? [] : this.refused();
 		const keepsOutput =
 			!this.repeats &&
-			!this.mustRunAgain &&
+			(!this.mustRunAgain || refused.length > 0) &&
 			start.nature.following !== 'loop' &&
 			!start.nodeIds &&
 			earlier?.wait !== 'passed';
@@ -203,6 +215,7 @@ export class Step {
 			counts: output.map(({ length }) => length),
 			output: keepsOutput ? secrets.hide(storableOutput(output)) : undefined,
 			calls: [...this.callPositions],
+			refused: refused.length > 0 ? refused : undefined,
 			reads: this.source === 'journal' ? earlier?.reads : this.dependsOnTheWorld(),
 			wait: this.source === 'journal' ? earlier?.wait : undefined,
 		});
@@ -243,6 +256,19 @@ export class Step {
 		const { node, nature } = this.start;
 		if (nature.following === 'subWorkflow') return true;
 		return !this.made.has('changing') && (this.made.size > 0 || readsVariables(node));
+	}
+
+	/** Nothing until all the secrets in it are known again. */
+	private storedOutput(): StepOutput | undefined {
+		const json = this.earlier?.output;
+		const { secrets } = this.run.options;
+		return json !== undefined && secrets.canReveal(json) ? secrets.reveal(json) : undefined;
+	}
+
+	private refused(): number[] {
+		return this.refusals.flatMap(({ refusal: { failure } }) =>
+			failure.changing ? (failure.call ?? -1) : [],
+		);
 	}
 
 	private outcome(hasErrorItems: boolean): StepOutcome {
