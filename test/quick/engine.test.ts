@@ -1,5 +1,6 @@
 import { node } from '../../harness/workflows';
 import { sql } from '../../nodes/ShopWebhook/inbox/drivers/sql';
+import { repairEvent } from '../../nodes/ShopWebhook/worker/repair';
 import { branch, CoreSite, loop, script } from '../support/core';
 import { CORE_NODES } from '../support/coreNodes';
 import { sqliteInboxes } from '../support/inbox';
@@ -174,6 +175,18 @@ describe('a refusal', () => {
 		await site.resume();
 		await site.attempt();
 		expect(sent).toBe(2);
+	});
+
+	test('goes out again if Resume is pressed just while the event is being tried', async () => {
+		site.publish([site.get('Find', '/find'), order()]);
+		site.answer = ({ path }) => (path === '/order' ? { status: 422 } : undefined);
+		const { id } = await site.attempt();
+		let resumed;
+		const wish = { operation: 'resume', stoppedStep: 'ifSafe', output: '' };
+		site.answer = () => void (resumed ??= repairEvent(site.inbox.real, id, wish, { by: 'test' }));
+		await site.attempt();
+		expect((await resumed).changed).toBe(true);
+		await expectDone();
 	});
 
 	test('does not go round a loop on the canvas', async () => {

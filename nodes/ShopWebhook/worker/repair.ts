@@ -1,9 +1,14 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+
 import type { Inbox } from '../inbox';
 import type { RepairSubject, Wish } from '../model/repair';
 import { nameOf, planRepair } from '../policy/repairs';
 
 // Without the trigger at hand, its defaults decide.
 const CAUTIOUS = { retryPolicy: 'safe', retryHours: Infinity, timeZone: 'UTC' } as const;
+
+const AWAIT_RETRY_MS = 10_000;
+const LOOK_EVERY_MS = 100;
 
 export interface Repairer {
 	/** For the event's history. */
@@ -14,6 +19,20 @@ export interface Repairer {
 
 /** Nothing if the event is gone. */
 export async function repairEvent(
+	inbox: Inbox,
+	eventId: number,
+	wish: Wish,
+	repairer: Repairer,
+): ReturnType<Inbox['repair']> {
+	for (const until = Date.now() + AWAIT_RETRY_MS; ; await sleep(LOOK_EVERY_MS)) {
+		const repaired = await repairNow(inbox, eventId, wish, repairer);
+		// A stuck event is tried now and then. That sends no refused call, so the wish would be lost.
+		const isBeingRetried = repaired?.event.status === 'running' && repaired.event.fault !== null;
+		if (!isBeingRetried || wish.operation !== 'resume' || Date.now() > until) return repaired;
+	}
+}
+
+async function repairNow(
 	inbox: Inbox,
 	eventId: number,
 	wish: Wish,
