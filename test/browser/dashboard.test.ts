@@ -39,7 +39,7 @@ async function addHistory() {
 			id,
 			{
 				record: { madeBy: 'test', action: 'markDone' },
-				plan: () => ({ action: 'markDone', note: null }),
+				plan: () => ({ action: 'markDone' }),
 			},
 			Date.now(),
 		);
@@ -173,7 +173,7 @@ test('staff find three orders, read their history and repair them, and nothing i
 	await press('Overview');
 	await press('Order 4712');
 	await see('with what the step “Post Line” adds');
-	await see('had finished 2 times before');
+	await see('had already booked 2 records');
 	await press('No, nothing');
 	await see('The step “Post Line” runs again');
 	await page.getByRole('button', { name: 'Run the step again' }).dblclick();
@@ -185,8 +185,7 @@ test('staff find three orders, read their history and repair them, and nothing i
 	await press('Search');
 	await press('order.created');
 	await see('422 unknown SKU <b>sku-2</b>');
-	// It may have gone on by itself meanwhile.
-	if (await page.getByRole('button', { name: 'Resume now' }).isVisible()) await press('Resume now');
+	await press('Resume now');
 	await shop.reaches('4713', 'done');
 
 	expect(['4711', '4712', '4713'].map((number) => shop.booked(number))).toEqual([

@@ -1,8 +1,8 @@
 // How fast all this goes is the benchmark's business.
 import { inParallel, keysUpTo, range, until } from '../../harness/wait';
 import { expectPaced, refusedShare, twoShops } from '../support/pacing';
-import { impatient, withoutLoop } from '../support/resuming';
-import { FAILED, HANDLED, once, WARNING, withSite } from '../support/suite';
+import { impatient } from '../support/resuming';
+import { FAILED, HANDLED, once, withSite } from '../support/suite';
 
 let site;
 withSite((created) => (site = created));
@@ -45,15 +45,12 @@ test.concurrent('waiting for a turn for longer than a lease lasts is no attempt'
 	expect([attempts.length, b - a > 1000 / 0.035]).toEqual([1, true]);
 });
 
-test.concurrent('a step whose items exceed the rate in one go gets advice', async () => {
-	const shop = await site.orders('too-many', {
-		edit: withoutLoop,
-		settings: { callsPerSecond: 2 },
-	});
+test.concurrent('the items of one step keep to the rate too', async () => {
+	const shop = await site.orders('many-items', { settings: { callsPerSecond: 2 } });
+	shop.erp.limit(2);
 	await shop.order('o');
-	expect(await until(() => shop.alerts(WARNING)[0])).toMatch(
-		/"Post Line" sent 5 items.*Loop Over Items/,
-	);
+	expect((await shop.reaches('o', 'done')).attempts).toHaveLength(1);
+	expect(shop.booked('o')).toEqual(once());
 });
 
 test.concurrent(
@@ -89,12 +86,14 @@ test.concurrent(
 			'which is down',
 		);
 
-		// One probe at a time, with a rest after each.
-		const tries = () => shop.erp.requests.filter(({ name }) => name === 'orders');
-		const before = tries().length;
-		await until(() => tries().length >= before + 2);
-		expect(tries()[before + 1].at - tries()[before].at).toBeGreaterThan(10_000);
-		expect(shop.alerts(HANDLED).length).toBeLessThanOrEqual(tries().length);
+		// It is watched with harmless checks: one at a time, with a rest after each.
+		const { checks } = shop.erp;
+		const tries = () => shop.erp.requests.filter(({ name }) => name === 'orders').length;
+		const [checked, tried] = [checks.length, tries()];
+		await until(() => checks.length >= checked + 2);
+		expect(checks[checked + 1].at - checks[checked].at).toBeGreaterThan(10_000);
+		expect(tries() - tried).toBeLessThanOrEqual(1);
+		expect(shop.alerts(HANDLED).length).toBeLessThanOrEqual(tries());
 
 		shop.erp.failing.clear();
 		expect(await shop.drained()).toMatchObject({ done: 201 });
@@ -139,13 +138,14 @@ test.concurrent(
 
 test.concurrent.each([
 	[1, 422],
-	[1, 500],
 	[3, 500],
+	[3, 503],
 ])('%i orders that the ERP answers with %i for ever hold up no other', async (count, status) => {
 	const shop = await site.orders(`poison-${count}-${status}`);
 	shop.erp.rules.set('orders', ({ number }) => number.startsWith('bad') && { status });
 	for (const n of range(count)) await shop.order(`bad${n}`, 1);
-	for (const n of range(count)) await shop.stumbles(`bad${n}`);
+	for (const n of range(count))
+		await shop.reaches(`bad${n}`, ({ attempts }) => attempts[0]?.outcome === 'failed');
 	for (const key of keysUpTo(8)) await shop.order(key, 1);
 	await until(() => shop.erp.got('messages').length === 8);
 	for (const key of keysUpTo(8)) expect(shop.booked(key)).toEqual(once(1));
@@ -174,7 +174,7 @@ test.concurrent(
 		const shop = await site.orders('line-items', {
 			settings: { orderField: 'order.number', holdLineItems: true, holdMinutes: 0.05 },
 		});
-		shop.erp.rules.set('orders', () => ({ status: 500 }));
+		shop.erp.rules.set('orders', () => ({ status: 503 }));
 		await shop.order('o', 1);
 		await shop.send('line', 'order.line_item.created', { order: { number: 'o' } });
 		await shop.reaches('o', ({ attempts }) => attempts.length === 2);

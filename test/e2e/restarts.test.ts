@@ -55,7 +55,7 @@ describe('on default settings', () => {
 		]);
 	});
 
-	test('a run that would outlast a graceful restart stops between two steps, and goes on afterwards', async () => {
+	test('a run that would outlast a graceful restart stops between two calls, and goes on afterwards', async () => {
 		const shop = await site.orders('long-order');
 		shop.erp.held.set('order-lines', () => sleep(1000));
 		await shop.order('k', 50);
@@ -99,12 +99,10 @@ describe('on default settings', () => {
 			expect([shop.keys('charge'), shop.got('mail').length]).toEqual([['k'], 1]);
 		}
 
-		const { summary, attempts } = await inside.reaches('k', 'failed');
+		const { summary, attempts, calls } = await inside.reaches('k', 'failed');
 		expect(summary).toMatch(/crashed or froze in the step "Post Line".*may have taken effect/);
-		expect(attempts[0].steps.slice(-2)).toMatchObject([
-			{ name: 'Post Line', runs: 2 },
-			{ outcome: 'cutOff' },
-		]);
+		expect(attempts[0].steps.at(-1)).toMatchObject({ name: 'Post Line', outcome: 'cutOff' });
+		expect(calls.map(({ outcome }) => outcome)).toEqual([...Array(3).fill('accepted'), 'inDoubt']);
 		expect((await site.n8n.retry(attempts[0].executionId)).error).toMatch('Retry did nothing');
 		await inside.byKey('resume', 'k', { stoppedStep: 'skip' });
 		await inside.reaches('k', 'done');
@@ -223,7 +221,7 @@ describe("without n8n-core's hooks", () => {
 		const { summary, attempts } = await shop.reaches('busy', 'failed');
 		expect(summary).toMatch('Any step may have taken effect');
 		expect((await shop.byKey('resume', 'busy', { stoppedStep: 'repeat' })).error).toMatch(
-			'no checkpoint',
+			'no record of its calls',
 		);
 		expect(attempts).toHaveLength(1);
 		expect(await until(() => shop.alerts(WARNING)[0])).toMatch('does not let the trigger follow');

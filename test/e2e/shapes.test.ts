@@ -1,8 +1,9 @@
 // Resuming in workflows of every shape, and after edits.
+import { withLoop } from '../../harness/examples';
 import { range, until } from '../../harness/wait';
 import { code, get, loop, node, rename, when, wire, workflow } from '../../harness/workflows';
-import { impatient, refuseLine, withoutLoop } from '../support/resuming';
-import { FAILED, once, outcomes, SAVES_NOTHING, WARNING, withSite } from '../support/suite';
+import { impatient, refuseLine } from '../support/resuming';
+import { once, outcomes, SAVES_NOTHING, WARNING, withSite } from '../support/suite';
 
 let site;
 withSite((created) => (site = created));
@@ -11,9 +12,9 @@ const url = (path) => `${site.erp.url}/${path}`;
 const counts = (shop, ...names) => names.map((name) => shop.got(name).length);
 
 /** Lets the step fail once, as an ERP that is busy for a moment. */
-function failOnce(shop, name, only = () => true) {
+function failOnce(shop, name, status = 503, only = () => true) {
 	const path = shop.step(name);
-	site.erp.rules.set(path, (call) => only(call) && site.erp.rules.delete(path) && { status: 503 });
+	site.erp.rules.set(path, (call) => only(call) && site.erp.rules.delete(path) && { status });
 }
 
 async function resumed(shop) {
@@ -24,8 +25,8 @@ async function resumed(shop) {
 }
 
 /** Stops an order at its third line, and keeps it there until the endpoint is unpaused. */
-async function stuck(path, options) {
-	const shop = await site.orders(path, options);
+async function stuck(path) {
+	const shop = await site.orders(path, { edit: withLoop });
 	refuseLine(shop, 'sku-3');
 	await shop.order('o');
 	await shop.stumbles('o');
@@ -109,7 +110,7 @@ test.concurrent('nested loops go on in the middle of the inner one', async () =>
 			'Inner:1 > piece > Inner',
 		],
 	});
-	failOnce(shop, 'piece', ({ piece }) => piece === '2b');
+	failOnce(shop, 'piece', 503, ({ piece }) => piece === '2b');
 	await resumed(shop);
 	expect(shop.got('piece')).toEqual(
 		[1, 2, 3].flatMap((of) => [...'abc'].map((piece) => ({ piece: of + piece, of }))),
@@ -117,38 +118,35 @@ test.concurrent('nested loops go on in the middle of the inner one', async () =>
 	expect(counts(shop, 'parcel', 'end')).toEqual([3, 1]);
 });
 
-test.concurrent('a step that left by its error output is not run again', async () => {
+test.concurrent('a refusal that the error output has dealt with is not sent again', async () => {
 	const shop = await site.endpoint('error-output', {
 		steps: (step) => [
-			{ ...step('charge'), onError: 'continueErrorOutput' },
+			{ ...step('create'), onError: 'continueErrorOutput' },
 			step('thanks'),
-			step('apology'),
+			step('update'),
+			step('mail'),
 		],
-		wires: ['Trigger > charge > thanks', 'charge:1 > apology'],
+		wires: ['Trigger > create > thanks', 'create:1 > update > mail'],
 	});
-	failOnce(shop, 'charge');
-	failOnce(shop, 'apology');
+	failOnce(shop, 'create', 409);
+	failOnce(shop, 'mail');
 	const { attempts } = await resumed(shop);
-	expect(counts(shop, 'charge', 'thanks', 'apology')).toEqual([0, 0, 1]);
-	expect(attempts[0].steps[0]).toMatchObject({ name: 'charge', outcome: 'continued' });
+	expect(counts(shop, 'create', 'thanks', 'update', 'mail')).toEqual([0, 0, 1, 1]);
+	expect(attempts[0].steps[0]).toMatchObject({ name: 'create', outcome: 'continued' });
 });
 
 test.concurrent(
-	"a node's own Retry On Fail is one step, and an earlier try's timeout is not overlooked",
+	"a node's own Retry On Fail gives way to the trigger's, and repeats no call that got no answer",
 	async () => {
 		const retrying = { retryOnFail: true, maxTries: 2, waitBetweenTries: 100 };
 		const steps = (step) => [step('charge'), { ...step('mail'), ...retrying }];
 		const busy = await site.endpoint('retry-busy', { steps });
-		site.erp.failing.add(busy.step('mail'));
-		await busy.send('k');
-		await busy.stumbles('k');
-		site.erp.failing.delete(busy.step('mail'));
-		await busy.reaches('k', 'done');
+		failOnce(busy, 'mail');
+		await resumed(busy);
 		expect(counts(busy, 'charge', 'mail')).toEqual([1, 1]);
 
 		const slow = await site.endpoint('retry-slow', { steps, edit: impatient('mail') });
 		site.erp.block(slow.step('mail'));
-		site.erp.rules.set(slow.step('mail'), () => slow.got('mail').length > 0 && { status: 503 });
 		await slow.send('k');
 		expect(await slow.reaches('k', 'failed')).toMatchObject({ mayHaveTakenEffect: true });
 		expect(counts(slow, 'charge', 'mail')).toEqual([1, 1]);
@@ -189,17 +187,16 @@ describe('binary data', () => {
 		expect([counts(shop, 'charge'), shop.got('upload')]).toEqual([[1], [{ text: 'k' }]]);
 	});
 
-	test.concurrent('that n8n has deleted makes the event fail, and say so', async () => {
+	test.concurrent('that n8n has deleted is made anew', async () => {
 		const shop = await withFile('file-gone');
 		site.erp.failing.add(shop.step('upload'));
 		await shop.send('k');
 		const { attempts } = await shop.stumbles('k');
 		await until(async () => (await site.n8n.execution(attempts[0].executionId)).status === 'error');
 		await site.n8n.rest('POST', '/executions/delete', { ids: [attempts[0].executionId] });
-		expect((await shop.reaches('k', 'failed')).summary).toMatch(
-			'binary data that it needs is gone',
-		);
-		expect(counts(shop, 'charge', 'upload')).toEqual([1, 0]);
+		site.erp.failing.delete(shop.step('upload'));
+		await shop.reaches('k', 'done');
+		expect([counts(shop, 'charge'), shop.got('upload')]).toEqual([[1], [{ text: 'k' }]]);
 	});
 });
 
@@ -283,27 +280,19 @@ test.concurrent('renamed nodes still fit', async () => {
 		'Shop Webhook Trigger',
 	])
 		rename(shop.workflow, name, `New ${name}`);
-	const { attempts } = await goOn(shop, 'done');
+	await goOn(shop, 'done');
 	expect(shop.booked('o')).toEqual(once());
-	expect(attempts.at(-1).steps.filter(({ outcome }) => outcome === 'refreshed')).toMatchObject([
-		{ name: 'Log In' },
-	]);
 });
 
-test.concurrent(
-	'a removed node makes the event fail and say why, and it goes on when that is undone',
-	async () => {
-		const shop = await stuck('removed');
-		const before = structuredClone(shop.workflow);
-		withoutLoop(shop.workflow);
-		expect((await goOn(shop, 'failed')).summary).toMatch('"Loop Over Lines" was removed');
-		expect(await until(() => shop.alerts(FAILED)[0])).toMatch('"Loop Over Lines" was removed');
-		expect(shop.booked('o')).toEqual(once(2));
-		Object.assign(shop.workflow, before);
-		await goOn(shop, 'done');
-		expect(shop.booked('o')).toEqual(once());
-	},
-);
+test.concurrent('an order whose loop is taken out goes on at its line', async () => {
+	const shop = await stuck('unlooped');
+	const flow = shop.workflow;
+	flow.nodes = flow.nodes.filter(({ name }) => name !== 'Loop Over Lines');
+	for (const name of ['Split Lines', 'Loop Over Lines', 'Post Line']) delete flow.connections[name];
+	wire(flow, 'Split Lines > Post Line > Notify');
+	await goOn(shop, 'done');
+	expect(shop.booked('o')).toEqual(once());
+});
 
 test.concurrent('a node that is put in front of the failing step runs', async () => {
 	const shop = await site.endpoint('inserted', { steps: (step) => [step('charge'), step('mail')] });
@@ -318,20 +307,17 @@ test.concurrent('a node that is put in front of the failing step runs', async ()
 	expect([counts(shop, 'charge'), shop.got('mail')]).toEqual([[1], [{ to: 'a@example.com' }]]);
 });
 
-test.concurrent(
-	'a mapping that now gives the lines in another order is not guessed at',
-	async () => {
-		const shop = await stuck('reordered');
-		const { parameters } = shop.node('Map Order');
-		parameters.jsCode = parameters.jsCode.replace('line_items', 'line_items.reverse()');
-		expect((await goOn(shop, 'failed')).summary).toMatch('changed in number or order');
-		expect(shop.booked('o')).toEqual(once(2));
-	},
-);
+test.concurrent('a mapping that now gives the lines in another order books the rest', async () => {
+	const shop = await stuck('reordered');
+	const { parameters } = shop.node('Map Order');
+	parameters.jsCode = parameters.jsCode.replace('line_items', 'line_items.reverse()');
+	await goOn(shop, 'done');
+	expect(shop.booked('o').lines).toEqual(['sku-1', 'sku-2', 'sku-5', 'sku-4', 'sku-3']);
+});
 
 test.concurrent.each([
 	['listed', 'Log In'],
-	['listed when told', ''],
+	['not listed', ''],
 ])('an expired token is renewed if the login is %s', async (path, safeSteps) => {
 	const shop = await site.orders(path.replaceAll(' ', '-'), {
 		settings: { safeSteps },
@@ -349,10 +335,6 @@ test.concurrent.each([
 		);
 	});
 	await shop.order('o');
-	if (!safeSteps) {
-		expect(await until(() => shop.alerts(WARNING)[0])).toMatch(/401 expired.*Steps Safe to Repeat/);
-		await shop.publish({ safeSteps: 'Log In' });
-	}
 	await shop.reaches('o', 'done');
 	expect(shop.booked('o')).toEqual(once());
 });
@@ -367,60 +349,57 @@ test.concurrent(
 	},
 );
 
-test.concurrent('Code that calls out, and a sub-workflow, may be partly done', async () => {
-	const calling = (path) =>
-		`await this.helpers.httpRequest({ method: 'POST', url: '${url(path)}' }); throw new Error('no');`;
-	const script = await site.endpoint('script', {
-		steps: () => [code('Script', calling('script/book'))],
-	});
-	const start = node('Start', 'executeWorkflowTrigger', 1.1, { inputSource: 'passthrough' });
-	const id = await site.publishErrorWorkflow(
-		workflow('Sub', start, [[code('Script', calling('sub/book'))]]),
-	);
-	const sub = await site.endpoint('sub', {
-		steps: () => [
-			node('Sub', 'executeWorkflow', 1.2, { workflowId: { __rl: true, mode: 'id', value: id } }),
-		],
-	});
-	for (const shop of [script, sub]) {
-		await shop.send('k');
-		expect((await shop.reaches('k', 'failed')).summary).toMatch('part of it may have been done');
-		expect(counts(shop, 'book')).toEqual([1]);
-	}
-});
-
 test.concurrent(
-	'a bad expression and Code that throws are tried again, and told at the third time',
+	'Code that throws after its call does not make it again, in a sub-workflow either',
 	async () => {
-		const broken = await site.endpoint('throws', {
-			steps: (step) => [step('charge'), code('Map', "throw new Error('no lines');")],
+		const calling = (path) =>
+			`await this.helpers.httpRequest({ method: 'POST', url: '${url(path)}' }); throw new Error('no');`;
+		const script = await site.endpoint('script', {
+			steps: () => [code('Script', calling('script/book'))],
 		});
-		const unsent = await site.endpoint('expression', {
-			steps: (step) => [step('charge'), step('mail', "$('Nowhere').item.json")],
+		const start = node('Start', 'executeWorkflowTrigger', 1.1, { inputSource: 'passthrough' });
+		const id = await site.publishErrorWorkflow(
+			workflow('Sub', start, [[code('Script', calling('sub/book'))]]),
+		);
+		const sub = await site.endpoint('sub', {
+			steps: () => [
+				node('Sub', 'executeWorkflow', 1.2, { workflowId: { __rl: true, mode: 'id', value: id } }),
+			],
 		});
-		for (const shop of [broken, unsent]) await shop.send('k');
-		expect(await until(() => broken.alerts(WARNING)[0])).toMatch(/"Map" failed with "no lines/);
-		expect(await until(() => unsent.alerts(WARNING)[0])).toMatch('"mail" failed');
-		for (const shop of [broken, unsent]) {
-			expect(await shop.reaches('k', 'pending')).toMatchObject({ mayHaveTakenEffect: false });
-			expect(counts(shop, 'charge')).toEqual([1]);
+		for (const shop of [script, sub]) await shop.send('k');
+		for (const shop of [script, sub]) {
+			await shop.reaches('k', ({ attempts }) => attempts[1]?.outcome === 'failed');
+			expect(counts(shop, 'book')).toEqual([1]);
 		}
 	},
 );
 
+test.concurrent('a bad expression and Code that throws are told, and tried again', async () => {
+	const broken = await site.endpoint('throws', {
+		steps: (step) => [step('charge'), code('Map', "throw new Error('no lines');")],
+	});
+	const unsent = await site.endpoint('expression', {
+		steps: (step) => [step('charge'), step('mail', "$('Nowhere').item.json")],
+	});
+	for (const shop of [broken, unsent]) await shop.send('k');
+	expect(await until(() => broken.alerts(WARNING)[0])).toMatch(/"Map" failed with "no lines/);
+	expect(await until(() => unsent.alerts(WARNING)[0])).toMatch('"mail" failed');
+	for (const shop of [broken, unsent]) {
+		expect(await shop.reaches('k', 'pending')).toMatchObject({ mayHaveTakenEffect: false });
+		expect(counts(shop, 'charge')).toEqual([1]);
+	}
+});
+
 test.concurrent(
 	'several items that all meet a refused connection go on by themselves',
 	async () => {
-		const shop = await site.orders('none-of-five', {
-			edit: withoutLoop,
-			settings: { safeSteps: '' },
-		});
+		const shop = await site.orders('none-of-five');
 		shop.erp.held.set('orders', () => shop.erp.stopListening());
 		await shop.order('o');
 		await shop.stumbles('o');
 		await shop.erp.start();
 		await shop.reaches('o', 'done');
-		expect(shop.booked('o').lines.sort()).toEqual(once().lines);
+		expect(shop.booked('o')).toEqual(once());
 	},
 );
 
@@ -439,7 +418,7 @@ test.concurrent(
 );
 
 test.concurrent('a loop of 60 lines that fails at every tenth books each once', async () => {
-	const shop = await site.orders('long-loop');
+	const shop = await site.orders('long-loop', { edit: withLoop });
 	const failing = new Set(range(5).map((n) => `sku-${10 * (n + 1)}`));
 	shop.erp.rules.set('order-lines', ({ sku }) => failing.delete(sku) && { status: 503 });
 	await shop.order('o', 60);

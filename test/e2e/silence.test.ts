@@ -41,7 +41,7 @@ test.concurrent(
 );
 
 test.concurrent(
-	'alert.json drops a failure that is retried, and passes on one after a long Wait',
+	'alert.json drops a failure that is retried, and passes on a doubt after a long Wait',
 	async () => {
 		const errorWorkflow = await site.publishErrorWorkflow(
 			example('alert', `${site.erp.url}/after-wait`),
@@ -54,7 +54,8 @@ test.concurrent(
 			],
 			workflowSettings: { errorWorkflow },
 		});
-		site.erp.failing.add(shop.step('charge')).add(shop.step('mail'));
+		site.erp.failing.add(shop.step('charge'));
+		site.erp.rules.set(shop.step('mail'), () => ({ status: 504 }));
 		await shop.send('k');
 		await until(async () =>
 			(await site.n8n.executions(errorWorkflow)).some(({ status }) => status === 'success'),
@@ -62,9 +63,8 @@ test.concurrent(
 		site.erp.failing.delete(shop.step('charge'));
 		expect(chat('after-wait')).toEqual([]);
 
-		expect(await until(() => chat('after-wait')[0], 240_000)).toMatch('Service unavailable');
-		expect(await until(() => chat('after-wait')[1])).toMatch(
-			/^\[shop-webhook:failed\].*After a long wait/,
+		expect(await until(() => chat('after-wait')[0], 240_000)).toMatch(
+			/^\[shop-webhook:failed\].*"mail" failed with "504/,
 		);
 		expect(await problems(shop)).toMatch('1 event has failed');
 	},
@@ -79,6 +79,7 @@ test.concurrent.each([
 	for (const n of range(8)) await shop.send(`k${n}`);
 	await until(async () => problem.test(await problems(shop)), 60_000);
 	site.erp.rules.delete(shop.step('0'));
+	if (status === 422) for (const n of range(8)) await shop.byKey('resume', `k${n}`);
 	await shop.drained();
 	expect([shop.got().length, (await shop.health()).verdict]).toEqual([8, 'All is well.']);
 });

@@ -1,4 +1,5 @@
-import { get, node, wire } from '../../harness/workflows';
+import { withLoop } from '../../harness/examples';
+import { get, node } from '../../harness/workflows';
 import { range, until } from '../../harness/wait';
 import { FAILED, HANDLED, once, outcomes, WARNING } from './suite';
 
@@ -6,13 +7,6 @@ export const refuseLine = (shop, sku, status = 503, message = 'down') =>
 	shop.erp.rules.set('order-lines', (line) => line.sku === sku && { status, body: { message } });
 
 const lastExecution = (story) => story.attempts.at(-1).executionId;
-
-/** Posts all lines in one step. */
-export function withoutLoop(flow) {
-	flow.nodes = flow.nodes.filter(({ name }) => name !== 'Loop Over Lines');
-	for (const name of ['Split Lines', 'Loop Over Lines', 'Post Line']) delete flow.connections[name];
-	wire(flow, 'Split Lines > Post Line > Notify');
-}
 
 export const impatient = (name) => (flow) =>
 	(flow.nodes.find((step) => step.name === name).parameters.options = { timeout: 4000 });
@@ -25,8 +19,7 @@ export function mainCases(site, label, workflowSettings = {}) {
 	test.concurrent(
 		'the ERP refuses connections while 5 orders arrive: all are booked, and nobody is needed',
 		async () => {
-			// Not listed, the login is a changing step like any other POST.
-			const shop = await orders('refused', { settings: { safeSteps: '' } });
+			const shop = await orders('refused');
 			shop.erp.close();
 			for (const n of range(5)) await shop.order(`o${n}`);
 			await until(() => shop.alerts('has been down').length > 0);
@@ -69,20 +62,20 @@ export function mainCases(site, label, workflowSettings = {}) {
 		},
 	);
 
-	test.concurrent(
-		'the third of five lines fails in a loop: it goes on with that line',
-		async () => {
-			const shop = await orders('third');
-			refuseLine(shop, 'sku-3');
-			await shop.order('o');
-			await shop.stumbles('o');
-			expect(shop.booked('o')).toEqual(once(2));
-			shop.erp.rules.clear();
-			await shop.reaches('o', 'done');
-			expect([shop.booked('o'), shop.erp.got('messages').length]).toEqual([once(), 1]);
-			expect(shop.alerts().filter((message) => !message.endsWith(HANDLED))).toEqual([]);
-		},
-	);
+	test.concurrent.each([
+		['step', undefined],
+		['loop', withLoop],
+	])('the third of five lines fails in a %s: it goes on with that line', async (name, edit) => {
+		const shop = await orders(`third-${name}`, { edit });
+		refuseLine(shop, 'sku-3');
+		await shop.order('o');
+		await shop.stumbles('o');
+		expect(shop.booked('o')).toEqual(once(2));
+		shop.erp.rules.clear();
+		await shop.reaches('o', 'done');
+		expect([shop.booked('o'), shop.erp.got('messages').length]).toEqual([once(), 1]);
+		expect(shop.alerts().filter((message) => !message.endsWith(HANDLED))).toEqual([]);
+	});
 
 	test.concurrent(
 		'a 422 is announced, and publishing a mended mapping finishes the order',
@@ -122,6 +115,7 @@ export function mainCases(site, label, workflowSettings = {}) {
 				lines: ['sku-1', 'sku-2', 'SKU-3', 'sku-4', 'sku-5'],
 			});
 			// Once by itself, and once more after a person's Resume.
+			expect(shop.erp.requests.filter(({ status }) => status === 422)).toHaveLength(2);
 			expect(shop.alerts(WARNING)).toHaveLength(2);
 		},
 	);
@@ -130,26 +124,24 @@ export function mainCases(site, label, workflowSettings = {}) {
 /** n8n's Retry button, and the other rows of the table of what went wrong. */
 export function furtherCases(site) {
 	test.concurrent(
-		'the third of five lines fails in one step: four are booked, and a person is asked',
+		"the third of five lines is booked and answered 502: n8n's Retry does nothing, a person's word does",
 		async () => {
-			const shop = await site().orders('all-at-once', { edit: withoutLoop });
-			refuseLine(shop, 'sku-3');
+			const shop = await site().orders('proxy');
+			shop.erp.rules.set(
+				'order-lines',
+				({ sku }) => sku === 'sku-3' && { status: 502, books: true },
+			);
 			await shop.order('o');
 			const story = await shop.reaches('o', 'failed');
-			shop.erp.rules.clear();
-			expect(await until(() => shop.alerts(FAILED)[0])).toMatch(
-				/5 items, and 4 calls succeeded.*Loop Over Items/,
-			);
+			expect(shop.booked('o')).toEqual(once(3));
+			expect(await until(() => shop.alerts(FAILED)[0])).toMatch(/"Post Line" failed with "502/);
 			expect(await site().n8n.retry(lastExecution(story))).toMatchObject({
 				status: 'error',
 				error: expect.stringMatching(/Retry did nothing.*may have taken effect/),
 			});
 			await shop.byKey('resume', 'o', { stoppedStep: 'skip' });
 			await shop.reaches('o', 'done');
-			expect([shop.booked('o').lines.sort(), shop.erp.got('messages').length]).toEqual([
-				['sku-1', 'sku-2', 'sku-4', 'sku-5'],
-				1,
-			]);
+			expect([shop.booked('o'), shop.erp.got('messages').length]).toEqual([once(), 1]);
 		},
 	);
 
@@ -158,7 +150,7 @@ export function furtherCases(site) {
 		async () => {
 			const { n8n } = site();
 			const shop = await site().orders('colleague');
-			refuseLine(shop, 'sku-3', 500);
+			refuseLine(shop, 'sku-3');
 			await shop.order('o');
 			const story = await shop.reaches(
 				'o',
@@ -199,8 +191,9 @@ export function furtherCases(site) {
 	test.concurrent.each([
 		[408, 'done'],
 		[429, 'done'],
-		[502, 'done'],
 		[409, 'done'],
+		[500, 'failed'],
+		[502, 'failed'],
 		[504, 'failed'],
 	])('a line that is answered %i once ends %s', async (status, ends) => {
 		const shop = await site().orders(`answered-${status}`);
@@ -272,8 +265,8 @@ export function furtherCases(site) {
 		},
 	);
 
-	test.concurrent.each(['done', 'failed'])(
-		'after a long Wait the event is waiting, and then %s',
+	test.concurrent.each(['works', 'fails'])(
+		'in a long Wait the event is waiting, and it is done once if the step behind it %s at first',
 		async (ends) => {
 			const wait = node(
 				'Wait',
@@ -290,7 +283,7 @@ export function furtherCases(site) {
 				],
 				settings: { concurrency: 1 },
 			});
-			if (ends === 'failed') site().erp.failing.add(shop.step('mail'));
+			if (ends === 'fails') site().erp.failing.add(shop.step('mail'));
 			for (const key of ['a', 'b']) await shop.send(key);
 			await shop.reaches('b', 'waiting');
 			const resumeUrl = new URL(shop.got('charge')[0].resumeUrl);
@@ -299,18 +292,11 @@ export function furtherCases(site) {
 					(await fetch(site().n8n.url + resumeUrl.pathname + resumeUrl.search, { method: 'POST' }))
 						.ok,
 			);
-			const story = await shop.reaches('a', ends);
-			if (ends === 'failed') {
-				expect(await until(() => shop.alerts(FAILED)[0])).toMatch(
-					/"a".*After a long wait, the step "mail" failed with "503 down"/,
-				);
-				expect((await shop.byKey('resume', 'a', { stoppedStep: 'repeat' })).error).toMatch(
-					'no checkpoint',
-				);
+			if (ends === 'fails') {
+				expect(await shop.stumbles('a')).toMatchObject({ stoppedAt: 'mail' });
 				site().erp.failing.delete(shop.step('mail'));
-				await site().n8n.retry(lastExecution(story));
-				await shop.reaches('a', 'done');
 			}
+			await shop.reaches('a', 'done');
 			expect([shop.got('charge').length, shop.got('mail').length]).toEqual([2, 1]);
 			expect((await shop.byKey('get', 'b')).status).toBe('waiting');
 		},
