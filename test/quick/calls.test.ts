@@ -238,9 +238,15 @@ describe('what became of a call', () => {
 			'refused',
 			'refused',
 		],
-		...[{ success: false }, { ok: false }, { status: 'error' }, { error: 'closed', code: 7 }].map(
-			(body) => [JSON.stringify(body), saying(body), 'refused', 'refused'],
-		),
+		...[
+			{ success: false },
+			{ ok: false },
+			{ Success: false },
+			{ status: 'failed' },
+			{ result: 'error' },
+			{ status: 'error' },
+			{ error: 'closed', code: 7 },
+		].map((body) => [JSON.stringify(body), saying(body), 'refused', 'refused']),
 
 		...['ECONNRESET', 'ECONNABORTED', 'HPE_INVALID_CONSTANT', 'EHOSTUNREACH'].map((code) => [
 			`${code} once it is connected`,

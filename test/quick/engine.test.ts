@@ -117,7 +117,7 @@ describe('a call in doubt', () => {
 	test('makes the next change wait, without doubt, until a harmless check is answered', async () => {
 		const seen = [];
 		site.answer = ({ method }) => seen.push(method) && { status: 502 };
-		await site.resume({ stoppedStep: 'skip' });
+		await site.resume({ stoppedStep: 'skip', output: '{"id":7}' });
 		expect(await site.attempt()).toMatchObject({ status: 'pending', waitsFor: 'step' });
 		expect(seen).toEqual(['HEAD']);
 		site.answer = ({ method }) => (method === 'HEAD' ? { status: 405 } : undefined);
@@ -127,7 +127,7 @@ describe('a call in doubt', () => {
 
 	test('does not hold the step for ever at a server that cannot answer a check', async () => {
 		site.answer = ({ method }) => (method === 'POST' ? undefined : { hangsUp: true });
-		await site.resume({ stoppedStep: 'skip' });
+		await site.resume({ stoppedStep: 'skip', output: '{"id":7}' });
 		expect((await site.attempt()).waitsFor).toBe('step');
 		await site.inbox.query(sql`UPDATE outages SET tried_at = tried_at - 60000`);
 		await expectDone();
@@ -253,6 +253,96 @@ describe('a refusal', () => {
 		mend();
 		await expectDone();
 		expect(site.booked.map(({ path }) => path)).toEqual(['/alert', '/order']);
+	});
+});
+
+test.each([
+	['a note', 422, '/notes'],
+	['any other call', 401, '/update'],
+])('%s at the same host does not deal with a %i', async (_name, status, next) => {
+	site.publish(
+		[
+			order(undefined, { onError: 'continueErrorOutput' }),
+			site.post('Next', next, '{}'),
+			line('{}'),
+		],
+		['T > Order', 'Order:1 > Next > Line'],
+	);
+	site.answer = ({ path }) => (path === '/order' ? { status } : undefined);
+	for (let round = 0; round < 2; round++)
+		expect(await site.attempt()).toMatchObject({ status: 'pending', fault: String(status) });
+});
+
+describe('the lines stay with their order', () => {
+	const refs = () => [...new Set(site.booked.map(({ ref }) => ref))];
+	const withRef = "{ ref: $('Ref').first().json.ref, sku: $json.sku }";
+
+	test('if Code makes up its reference in each attempt', async () => {
+		const post = (path, body) =>
+			`await this.helpers.httpRequest({ method: 'POST', url: '${site.url}${path}', body: ${body} });`;
+		site.publish([
+			script(
+				'Ref',
+				`const ref = 'R' + Math.random(); ${post('/order', '{ ref }')} for (const sku of $json.body.lines) ${post('/line', '{ ref, sku }')} return [{ ref }];`,
+			),
+			site.post('Confirm', '/confirm', withRef),
+		]);
+		third({ status: 503 });
+		await site.attempt();
+		mend();
+		await expectDone();
+		expect([refs().length, skus(), site.booked.length]).toEqual([1, ALL, 6]);
+	});
+
+	test('if the step that made it up is edited', async () => {
+		const ref = (unit) =>
+			script('Ref', `return [{ ref: new Date().toISOString() + Math.random(), unit: '${unit}' }];`);
+		const rest = [order(withRef), lines(), line(withRef)];
+		site.publish([ref('box'), ...rest]);
+		third({ status: 422 });
+		await site.attempt();
+		mend();
+		site.flow.nodes[1].parameters = ref('piece').parameters;
+		await site.resume();
+		await expectDone();
+		expect([refs().length, skus()]).toEqual([1, ALL]);
+	});
+
+	test.each([7, 1001])(
+		'if a read now gives the number after %i, and that is accepted',
+		async (first) => {
+			site.publish([site.get('Ref', '/next'), order(withRef), lines(), line(withRef)]);
+			let isRefusing = true;
+			site.answer = ({ path, body }) => {
+				if (path === '/next') return { reply: { ref: first + site.bookedAt('/order').length } };
+				return isRefusing && body.sku === 'sku-c' ? { status: 422 } : undefined;
+			};
+			await site.attempt();
+			isRefusing = false;
+			expect((await site.attempt()).reason).toBe('differs');
+			await site.resume({ acceptChanges: true });
+			await expectDone();
+			expect([refs(), skus()]).toEqual([[first], ALL]);
+		},
+	);
+
+	describe('and none is sent without its id', () => {
+		const withId = () => line("{ order: $('Order').first().json.id, sku: $json.sku }");
+
+		test('if the refused order is passed over', async () => {
+			site.publish([order(undefined, { onError: 'continueRegularOutput' }), lines(), withId()]);
+			site.answer = ({ path }) => (path === '/order' ? { status: 409 } : undefined);
+			expect([(await site.attempt()).fault, skus()]).toEqual(['409', []]);
+			mend();
+			await expectDone();
+		});
+
+		test('if a person says that the order took effect, and gives none', async () => {
+			site.publish([order(), lines(), withId()]);
+			site.answer = () => ({ books: true, status: 504 });
+			await site.attempt();
+			expect(await site.resume({ stoppedStep: 'skip' })).toMatch('later steps read its id');
+		});
 	});
 });
 

@@ -4,7 +4,7 @@ import type { Cursor } from '../inbox/queries/search';
 import type { Wish } from '../model/repair';
 import type { EventRow, RepairRow } from '../model/rows';
 import { isForeign } from '../policy/health';
-import { planRepair, toOutput } from '../policy/repairs';
+import { fieldsReadOf, planRepair, toOutput } from '../policy/repairs';
 import type { Json } from '../verify/body';
 import { repairEvent } from '../worker/repair';
 import { stateOf } from './state';
@@ -14,7 +14,8 @@ export type Action = RepairRow['action'];
 
 const WISHES: Record<Action, Wish> = {
 	resume: { operation: 'resume', stoppedStep: 'ifSafe', output: '' },
-	skip: { operation: 'resume', stoppedStep: 'skip', output: '' },
+	// Its form asks for the output.
+	skip: { operation: 'resume', stoppedStep: 'skip', output: '[{}]' },
 	repeat: { operation: 'resume', stoppedStep: 'repeat', output: '' },
 	acceptChanges: { operation: 'resume', stoppedStep: 'ifSafe', output: '', acceptChanges: true },
 	markDone: { operation: 'markDone' },
@@ -50,9 +51,7 @@ export async function offeredRepairs(visit: Visit, { event, calls }: Story): Pro
 
 /** What later steps read of the answer that the stopped step never got. */
 export async function fieldsNeeded({ inbox }: Visit, event: EventRow): Promise<string[]> {
-	const { fieldsRead } = await inbox.endpoint(event.endpointId);
-	const byStep = JSON.parse(fieldsRead ?? '{}') as Record<string, string[]>;
-	const fields = Object.entries(byStep).find(([id]) => id === event.stepId)?.[1] ?? [];
+	const fields = fieldsReadOf(await inbox.endpoint(event.endpointId), event.stepId);
 	return fields.filter((field) => !fields.some((other) => other.startsWith(`${field}.`)));
 }
 

@@ -123,7 +123,10 @@ function adviceWhilePending(cause: Cause): string {
 		cause.kind === 'failed' && cause.passedOver
 			? ' If this step does not matter, list it under "Steps That May Fail".'
 			: '';
-	return `Waiting seldom helps with that. What to do: ${mend}. ${goesOn}${mayFail}`;
+	const outlook = mayPassLater(failure)
+		? 'It will be tried again, but that may not be enough.'
+		: 'Waiting seldom helps with that.';
+	return `${outlook} What to do: ${mend}. ${goesOn}${mayFail}`;
 }
 
 const REASONS: Record<Reason, string> = {
@@ -143,11 +146,11 @@ function waysOn({ reason, doubt }: EventRow, cause: Cause): string {
 	if (reason === 'partlyDone')
 		return `Add by hand what this step left out, then use Resume in the Shop Webhook node with ${IT_DID}.`;
 	if (doubt === 'call')
-		return `Look in the other system whether this call took effect, then use Resume in the Shop Webhook node with ${IT_DID_NOT}, or with ${IT_DID} and whatever later steps need of its answer.`;
+		return `Look in the other system whether this call took effect, then use Resume in the Shop Webhook node with ${IT_DID_NOT}, or with ${IT_DID} and whatever later steps need of its answer. If the step only reads, list it under "Steps Safe to Repeat".`;
 	if (doubt === 'run')
 		return 'Check in your other systems what it got done, do the rest by hand, then use Mark Done in the Shop Webhook node.';
 	if (reason === 'differs')
-		return `To go on and leave what is booked as it is, use Resume in the Shop Webhook node with ${ACCEPT_CHANGES}. Otherwise undo the change, publish, and use Resume.`;
+		return `To go on and leave what is booked as it is, use Resume in the Shop Webhook node with ${ACCEPT_CHANGES}. What is still to be sent then keeps to the references that are booked. If an edit is the cause, you can also undo it, publish, and use Resume.`;
 	if (reason === 'misfit')
 		return 'If you can undo that, publish and use Resume in the Shop Webhook node. Otherwise do the rest by hand, then use Mark Done.';
 	return `${reason === 'stopped' ? 'When it should go on,' : 'Mend the cause, then'} use Resume in the Shop Webhook node. Nothing will run twice.`;

@@ -90,6 +90,8 @@ export interface CallRecord extends CallIdentity {
 	executionId?: string;
 	/** What it would carry now, until a person accepts that. `gone` if it is no longer made. */
 	change?: CallIdentity | 'gone';
+	/** That change comes of an edit, and not only of a read. */
+	wasEdited?: boolean;
 	/** The changes that a person has accepted. */
 	aliases?: CallIdentity[];
 	retired?: boolean;

@@ -17,6 +17,7 @@ export type RepairRefusal =
 	| 'neverStarted'
 	| 'inDoubt'
 	| 'noCall'
+	| 'needsOutput'
 	| 'cannotAccept'
 	| 'noBody'
 	| 'repeats'

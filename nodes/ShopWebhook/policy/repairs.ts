@@ -3,11 +3,12 @@ import { MINUTE_MS } from '../basics/time';
 import type { CallRecord } from '../model/call';
 import { causeOf, failureOf } from '../model/outcome';
 import type { Repair, RepairRefusal, RepairSubject, RetryRefusal, Wish } from '../model/repair';
-import type { EventRow, RepairRow } from '../model/rows';
+import type { EndpointRow, EventRow, RepairRow } from '../model/rows';
 import { parseBody } from '../verify/body';
 import { isFromCheckpoint } from './calls/compare';
 import { dealtWith, isBooked, isInDoubt } from './calls/records';
 import { Secrets } from './calls/secrets';
+import { namesARecord } from './fieldsRead';
 import { route, type Routing } from './outputs';
 
 /** What a person gave as a skipped step's output. Nothing if that cannot be one. */
@@ -34,6 +35,12 @@ export function nameOf(wish: Wish): RepairRow['action'] {
 	if (wish.operation !== 'resume') return wish.operation;
 	if (wish.stoppedStep !== 'ifSafe') return wish.stoppedStep;
 	return wish.acceptChanges ? 'acceptChanges' : 'resume';
+}
+
+/** What the published workflow's later steps read of this step's output. */
+export function fieldsReadOf({ fieldsRead }: EndpointRow, stepId: string | null): string[] {
+	const byStep = JSON.parse(fieldsRead ?? '{}') as Record<string, string[]>;
+	return Object.entries(byStep).find(([id]) => id === stepId)?.[1] ?? [];
 }
 
 /** The call that a person's answer is about: the one in doubt, or else the one that did not get through. */
@@ -64,7 +71,7 @@ function acceptChange({ change, aliases = [], ...call }: CallRecord): CallRecord
 }
 
 function planResume(
-	{ event, calls }: RepairSubject,
+	{ event, endpoint, calls }: RepairSubject,
 	wish: Extract<Wish, { operation: 'resume' }>,
 ): Repair {
 	const { stoppedStep } = wish;
@@ -84,6 +91,8 @@ function planResume(
 	if (stoppedStep === 'skip') {
 		if (!stopped)
 			return event.status === 'pending' && event.fault === null ? NOTHING : refuse('noCall');
+		if (!wish.output && fieldsReadOf(endpoint, stopped.stepId).some(namesARecord))
+			return refuse('needsOutput');
 		const given = wish.output ? [JSON.parse(wish.output) as object].flat() : [];
 		const answer = new Secrets(() => true).hide({ given });
 		// The button was pressed twice.

@@ -1,5 +1,6 @@
 import { unescape } from 'node:querystring';
 
+import { escapeRegExp } from '../../basics/text';
 import { parseBody, type Json } from '../../verify/body';
 
 /** `value` matches as a whole, `text` anywhere. Neither minds upper and lower case. */
@@ -27,7 +28,7 @@ function wholly(text: string): RegExp {
 	const isWord = (char = ''): boolean => new RegExp(WORD, 'u').test(char);
 	const before = isWord([...text][0]) ? `(?<!${WORD}${JOINER}?)` : '';
 	const after = isWord([...text].at(-1)) ? `(?!${JOINER}?${WORD})` : '';
-	return new RegExp(before + text.replace(/[$()*+./?[\\\]^{|}]/g, '\\$&') + after, 'u');
+	return new RegExp(before + escapeRegExp(text) + after, 'u');
 }
 
 /** Senders escape as they like: to a person, `M\u00fcller` is Müller. */

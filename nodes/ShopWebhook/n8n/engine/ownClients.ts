@@ -7,6 +7,7 @@ import type { CallRequest, Failure } from '../../model/call';
 import type { Item, StepOutput } from '../../model/step';
 import { forSeveral, judgeError } from '../../policy/calls/errors';
 import { toRequest } from '../../policy/calls/fields';
+import { withSwaps } from '../../policy/calls/keptValues';
 import { wordsIn } from '../../policy/calls/refusalInside';
 import { isErrorItem, linksOf, storableOutput } from '../../policy/calls/stepOutput';
 import {
@@ -147,7 +148,10 @@ async function makeOneCall(runner: StepRunner, call: OneCall): Promise<StepOutpu
 /** The node must throw its error, or it could not be told from a result. */
 function strictContext(runner: StepRunner, context: ExecuteContext): ExecuteContext {
 	learnCredentials(runner, context);
-	return Object.assign(context, { continueOnFail: () => false });
+	const evaluate = context.getNodeParameter.bind(context) as (...given: unknown[]) => unknown;
+	const getNodeParameter = (...given: unknown[]): unknown =>
+		withSwaps(evaluate(...given), runner.step.allSwaps());
+	return Object.assign(context, { continueOnFail: () => false, getNodeParameter });
 }
 
 export async function runAsOneCall(

@@ -24,6 +24,7 @@ import {
 	optionsIn,
 	throwsOnStatus,
 	toHttpRequest,
+	withBookedValues,
 	type HelperName,
 	type RequestOptions,
 } from './requestOptions';
@@ -46,12 +47,13 @@ interface HelperCall {
 export function followRequests(runner: StepRunner, context: Context): void {
 	const plain = context.helpers as unknown as Helpers;
 	const wrap = (helper: HelperName): Helper =>
-		async function (...given) {
+		async function (...asked) {
+			const outer = outerCall();
+			const given = outer ? asked : withBookedValues(helper, asked, runner.step.allSwaps());
 			const options = optionsIn(helper, given);
 			const request = toHttpRequest(options);
 			// Called as `this.helpers.request()`, it has the helpers as its `this`, and needs none.
 			const invoke = async (): Promise<unknown> => await plain[helper].apply(this, given);
-			const outer = outerCall();
 			if (outer) {
 				const isTheSame =
 					outer.url?.pathname === request.url?.pathname &&

@@ -4,12 +4,13 @@ import type { ExecuteContext } from 'n8n-core';
 import { clip } from '../../basics/text';
 import type { Failure } from '../../model/call';
 import type { StepFailure } from '../../model/outcome';
+import { readsIdOf } from '../../policy/fieldsRead';
 import { CODE, HTTP_REQUEST, looksAtAnswer, meansToChange } from '../../policy/steps';
 import { allMarks, type Refusal } from '../../worker/attempt/refusals';
 import { isDeclarative } from './declarative';
 import type { StepRunner } from './stepRunner';
 
-/** The next step may get a refusal that looks like a result only if it looks at it. */
+/** A step may get a refusal only if it can tell it from a result, or needs no result. */
 export function haltAtHiddenInput({ step: { run, start, inputMarks } }: StepRunner): void {
 	for (const { refusal, branched } of allMarks(inputMarks)) {
 		const source = start.from.find((input) => input?.step.start.place === refusal.place)?.step;
@@ -17,6 +18,14 @@ export function haltAtHiddenInput({ step: { run, start, inputMarks } }: StepRunn
 			source && refusal.failure.inside && !branched && source.start.node.type !== CODE;
 		if (isHidden && !looksAtAnswer(start.node, refusal.step.name))
 			run.halt({ kind: 'failed', step: refusal.step, failure: refusal.failure });
+		// It would book lines that belong to no order.
+		const lacksId =
+			refusal.failure.changing &&
+			!refusal.dealtWith &&
+			!branched &&
+			meansToChange(start.node, start.nature) &&
+			readsIdOf(start.node, refusal.step.name, source !== undefined);
+		if (lacksId) run.halt({ kind: 'failed', step: refusal.step, failure: refusal.failure });
 	}
 }
 

@@ -65,7 +65,7 @@ export class StepRunner {
 		if (!error || context.continueOnFail()) haltAtHiddenOutput(this);
 		if (run.halted) return this.stop(run.halted, error);
 
-		if (output) return await this.conclude(withGiven(output, this.given));
+		if (output) return await this.conclude(withGiven(step.withBookedValues(output), this.given));
 		if (!error) return this.keptWay([]) ?? null;
 		// The node could make nothing of a person's answer, which is meant as its output anyway.
 		if (this.given.size > 0 && context.getInputData().length === 1)

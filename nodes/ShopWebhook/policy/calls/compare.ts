@@ -12,12 +12,22 @@ const MADE_UP = new RegExp(
 		/\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d)?)?/,
 		/\d\d?[./]\d\d?[./]\d{4}|\d\d?:\d\d(:\d\d)?/,
 		// Math.random(), a Unix time, and letters mixed with digits as a generator gives them.
-		/0\.\d{8,}|\b[12]\d{9}(\d{3})?\b|\b(?=[a-z\d]*(\d[a-z]|[a-z]\d+[a-z]))[a-z\d]{8,}\b/,
+		/0\.\d{8,}|(?<!\d)[12]\d{9}(\d{3})?\b|\b(?=[a-z\d]*(\d[a-z]|[a-z]\d+[a-z]))[a-z\d]{8,}\b/,
 	]
 		.map(({ source }) => source)
 		.join('|'),
 	'gi',
 );
+
+/** The times and random ids in which two texts differ, in pairs. Nothing if they differ in more. */
+export function madeUpParts(now: string, before: string): Array<[string, string]> | undefined {
+	if (now === before) return [];
+	if (before.replace(MADE_UP, '*') !== now.replace(MADE_UP, '*')) return undefined;
+	const old = before.match(MADE_UP) ?? [];
+	return (now.match(MADE_UP) ?? []).flatMap(
+		(part, at): Array<[string, string]> => (part === old[at] ? [] : [[part, old[at]]]),
+	);
+}
 
 /** Whether they differ in nothing but times and random ids that are in none of the step's inputs. */
 export function differsByItself(
@@ -28,8 +38,7 @@ export function differsByItself(
 	const madeUp = (path: string): boolean => {
 		const [before, after] = [old.fields[path], now.fields[path]];
 		if (before === undefined || after === undefined) return false;
-		if (before.replace(MADE_UP, '*') !== after.replace(MADE_UP, '*')) return false;
-		return (after.match(MADE_UP) ?? []).every((part) => before.includes(part) || !isInput(part));
+		return madeUpParts(after, before)?.every(([part]) => !isInput(part)) ?? false;
 	};
 	return old.target === now.target && differingFields(old, now).every(madeUp);
 }

@@ -31,11 +31,16 @@ function collect(value: unknown, path: string, fields: Field[]): void {
 	}
 }
 
+/** Each text, number and the like in a value, with its path. */
+export function fieldsIn(value: unknown): Field[] {
+	const fields: Field[] = [];
+	collect(value, '', fields);
+	return fields;
+}
+
 /** Long requests keep their first fields, and one hash for all others. */
 export function toRequest(target: string, data: unknown, secrets: Secrets): CallRequest {
-	const all: Field[] = [];
-	collect(data, '', all);
-	const fields = all.map(([path, value]): Field => {
+	const fields = fieldsIn(data).map(([path, value]): Field => {
 		const text = secrets.mask(value);
 		return [
 			path,

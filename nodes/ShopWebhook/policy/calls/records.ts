@@ -1,6 +1,7 @@
 // What the recorded calls of an event say.
 import { WHOLE_RUN, type CallIdentity, type CallRecord } from '../../model/call';
 import type { StepRef } from '../../model/step';
+import { dealsWith, sentIn } from './dealing';
 
 export const isBooked = ({ state }: CallRecord): boolean =>
 	state === 'accepted' || state === 'vouched' || state === 'waiting';
@@ -13,16 +14,17 @@ export const isFinished = (call: CallRecord): boolean =>
 export const isInDoubt = ({ state, optional }: CallRecord): boolean =>
 	(state === 'sent' || state === 'inDoubt') && !optional;
 
-/** The refused calls after which a wired branch has got a change accepted at the same host. */
+/** The refused calls that a wired branch has dealt with. */
 export function dealtWith(calls: CallRecord[]): Set<number> {
-	const hosts = new Map(calls.map(({ position, host }) => [position, host]));
-	const positions = calls
-		.filter(isBooked)
-		.flatMap(({ after = [], host }) =>
-			after
-				.filter(({ position, branched }) => branched && host && hosts.get(position) === host)
-				.map(({ position }) => position),
-		);
+	const byPosition = new Map(calls.map((call) => [call.position, call]));
+	const positions = calls.filter(isBooked).flatMap((call) =>
+		(call.after ?? []).flatMap(({ position, branched }) => {
+			const refused = branched && byPosition.get(position);
+			return refused && dealsWith(sentIn(call), sentIn(refused), refused.failure?.code)
+				? position
+				: [];
+		}),
+	);
 	return new Set(positions);
 }
 

@@ -24,7 +24,10 @@ function userErrorsIn(value: unknown, depth = 4): unknown {
 
 function errorIn(answer: unknown, request: HttpRequest): unknown {
 	if (!isObject(answer)) return undefined;
-	const { error, errors, result, success, ok, status } = answer;
+	const fields = Object.entries(answer).map(
+		([name, value]) => [name.toLowerCase(), value] as const,
+	);
+	const { error, errors, result, success, ok, status, id } = Object.fromEntries(fields);
 	const isRpc = 'jsonrpc' in answer || [request.body].flat().some(procedureIn);
 	if (isRpc && saysSomething(error) && (result ?? null) === null) return error;
 	if (graphQlIn(request)) {
@@ -32,6 +35,10 @@ function errorIn(answer: unknown, request: HttpRequest): unknown {
 		if (found) return found;
 	}
 	if (success === false || ok === false || String(status).toLowerCase() === 'error') return answer;
+	// With an id, that is the state of a record, such as a payment.
+	const saysFailed = (word: unknown): boolean =>
+		typeof word === 'string' && /^(error|fail(ed|ure)?)$/i.test(word);
+	if (id === undefined && (saysFailed(status) || saysFailed(result))) return answer;
 
 	const filled = Object.keys(answer).filter((name) => (answer[name] ?? null) !== null);
 	const hasError = filled.some((name) => ERROR_FIELDS.test(name) && saysSomething(answer[name]));

@@ -3,7 +3,7 @@
 
 import { escape } from 'node:querystring';
 
-import { digest } from '../../basics/text';
+import { digest, escapeRegExp } from '../../basics/text';
 import type { StepOutput } from '../../model/step';
 
 export const MASK = '[secret]';
@@ -21,7 +21,7 @@ const MAX_PER_SOURCE = 100;
 const MAX_DEPTH = 6;
 
 export const isSecretName = (name: string): boolean =>
-	/pass(word|wd|phrase|wort)|^(pass|pwd?|sid|auth|jwt)$|secret|token(?![_-]?(type|url|s\b))|api[_-]?key|private[_-]?key|authorization$|cookie|^session([_-]?(id|key))?$/i.test(
+	/pass(word|wd|phrase|wort)|^(pass|pwd?|sid|auth|jwt)$|secret|[cx]srf|token(?![_-]?(type|url|s\b))|api[_-]?key|private[_-]?key|authorization$|cookie|^session([_-]?(id|key))?$/i.test(
 		name,
 	);
 
@@ -72,7 +72,7 @@ const anyOf = (texts: string[], flags = ''): RegExp =>
 	new RegExp(
 		texts
 			.toSorted((a, b) => b.length - a.length)
-			.map((text) => text.replace(/[$()*+./?[\\\]^{|}]/g, '\\$&'))
+			.map(escapeRegExp)
 			.join('|') || '(?!)',
 		flags,
 	);

@@ -6,7 +6,7 @@ import { isBooked } from '../../policy/calls/records';
 import { depart, type Call, type Reply, type Send } from './departure';
 import { Matching } from './matching';
 import { StepReads } from './reads';
-import { marksOfItem, noteAccepted } from './refusals';
+import { marksOfItem } from './refusals';
 import type { Step } from './step';
 
 /** Thrown into a step whose reads, answered anew, would turn it aside from its finished calls. */
@@ -234,8 +234,13 @@ export class StepCalls {
 		const { step } = this;
 		const { run, start } = step;
 		const changing = call.kind === 'changing';
+		const sent = {
+			host: call.host,
+			stepName: step.ref.name,
+			target: record?.request.target ?? step.ref.id,
+		};
 		if (!reply.failure) {
-			if (changing) noteAccepted(marksOfItem(step.inputMarks, call.item), call.host);
+			if (changing) step.noteAccepted(sent, call.item);
 			return reply;
 		}
 		if (start.nature.optional) return reply;
@@ -254,7 +259,14 @@ export class StepCalls {
 		if (failure.verdict !== 'refused') throw run.halt({ kind: 'failed', step: step.ref, failure });
 		const dealtWith = record !== undefined && run.journal.earlierCalls.isSettled(record);
 		step.addRefusal(
-			{ step: step.ref, place: start.place, failure, fingerprint: record?.fingerprint, dealtWith },
+			{
+				step: step.ref,
+				place: start.place,
+				failure,
+				fingerprint: record?.fingerprint,
+				sent,
+				dealtWith,
+			},
 			call.item,
 		);
 		if (changing && this.stopsAt(failure)) this.stoppedBy ??= reply;

@@ -59,14 +59,14 @@ export class ComparingRun {
 export function leaveToAPerson(
 	journal: Journal,
 	changed: CallRecord[],
-	pairs = new Map<CallRecord, CallIdentity>(),
+	pairs = new Map<CallRecord, CallIdentity & Pick<CallRecord, 'wasEdited'>>(),
 ): Outcome {
 	journal.forgetUnsavedSteps();
 	for (const call of journal.allCalls())
 		if (call.change) journal.putCall({ ...call, change: undefined });
 	for (const call of changed) {
 		const now = pairs.get(call);
-		journal.putCall({ ...call, change: now ? identityOf(now) : 'gone' });
+		journal.putCall({ ...call, change: now ? identityOf(now) : 'gone', wasEdited: now?.wasEdited });
 	}
 	const differing = changed.find((call) => pairs.has(call));
 	if (!differing) return { kind: 'misfit', why: 'gone', step: stepOfCall(changed[0]) };

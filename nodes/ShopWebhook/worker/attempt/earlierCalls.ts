@@ -49,6 +49,12 @@ export class EarlierCalls {
 
 	readsAt = (place: string): CallRecord[] => [...(this.readsByPlace.get(place) ?? [])];
 
+	/** Whether a finished call had this text in its request. */
+	carried = (text: string): boolean =>
+		this.binding.some(({ request }) =>
+			Object.values(request.fields).some((value) => value.includes(text)),
+		);
+
 	unmetOf = (stepId: string): CallRecord[] => [...(this.byNode.get(stepId) ?? [])];
 
 	allUnmet = (): CallRecord[] => [...this.unmet.values()];

@@ -2,9 +2,10 @@
 import type { CallIdentity, CallRecord, CallRequest } from '../../model/call';
 import { isFromCheckpoint } from '../../policy/calls/compare';
 import { fingerprintOf } from '../../policy/calls/fields';
+import { isSameNumber, swapsBetween } from '../../policy/calls/keptValues';
 import { mayPassLater } from '../../policy/calls/outcomes';
-import { isInDoubt } from '../../policy/calls/records';
-import { callsInOrder, mayMakeUpValues } from '../../policy/steps';
+import { isFinished, isInDoubt } from '../../policy/calls/records';
+import { callsInOrder, CODE, mayMakeUpValues } from '../../policy/steps';
 import { ComparingRun } from './comparison';
 import type { Call } from './departure';
 import type { StepReads } from './reads';
@@ -51,7 +52,10 @@ export class Matching {
 				? (text) => start.inputText().includes(text) || this.reads.mention(text)
 				: undefined,
 		});
-		if (earlier) this.meet(earlier);
+		if (!earlier) return undefined;
+		this.meet(earlier);
+		if (isFinished(earlier) && earlier.fingerprint !== identity.fingerprint)
+			this.keepBookedValues(earlier, identity.request);
 		return earlier;
 	}
 
@@ -121,7 +125,26 @@ export class Matching {
 	compare(call: Partial<Call>, identity: CallIdentity): string | undefined {
 		const { run } = this.step;
 		run.comparing ??= new ComparingRun(run.journal);
-		return run.comparing.note(this.toRecord(call, identity));
+		return run.comparing.note({
+			...this.toRecord(call, identity),
+			wasEdited: this.step.followsAnEdit(),
+		});
+	}
+
+	private keepBookedValues(booked: CallRecord, now: CallRequest): void {
+		const { step } = this;
+		if (!booked.aliases?.length) {
+			// Only Code carries a value from one call to the next.
+			if (step.start.node.type === CODE) step.swaps.push(...swapsBetween(booked.request, now));
+			return;
+		}
+		// An edit may be meant for the calls that are left, unless it only spells a number anew.
+		const swaps = swapsBetween(
+			booked.request,
+			now,
+			(swap) => !booked.wasEdited || isSameNumber(swap),
+		);
+		step.run.swaps.push(...swaps.map((swap) => ({ stepId: step.ref.id, swap })));
 	}
 
 	private meet(call: CallRecord): void {

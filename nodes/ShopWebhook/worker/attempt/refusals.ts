@@ -1,6 +1,7 @@
 // Follows the items that carry a refusal through the workflow, to see whether it gets dealt with.
 import type { StepFailure } from '../../model/outcome';
 import type { StepOutput, StepRef } from '../../model/step';
+import { dealsWith, type Sent } from '../../policy/calls/dealing';
 import { linksOf } from '../../policy/calls/stepOutput';
 import { isBranch, looksAtAnswer, type StepNode } from '../../policy/steps';
 
@@ -10,6 +11,8 @@ export interface Refusal {
 	place: string;
 	failure: StepFailure;
 	fingerprint?: string;
+	/** Nothing for a change that never came to a call. */
+	sent?: Sent;
 	dealtWith: boolean;
 }
 
@@ -33,14 +36,21 @@ export const allMarks = (marks: Marks): Mark[] => [...new Set(marks.flat(2))];
 export const marksOfItem = (marks: Marks, item: number | undefined): Mark[] =>
 	item === undefined ? allMarks(marks) : (marks[0]?.[item] ?? []);
 
-/** A call that these items led to was accepted at this host. */
-export function noteAccepted(marks: Mark[], host: string | undefined): void {
-	for (const { refusal, branched } of marks)
-		refusal.dealtWith ||= branched && host !== undefined && refusal.failure.host === host;
+/** A call that these items led to was accepted. */
+export function noteAccepted(marks: Mark[], call: Sent): void {
+	for (const { refusal, branched } of marks) {
+		const { sent, failure } = refusal;
+		refusal.dealtWith ||= branched && sent !== undefined && dealsWith(call, sent, failure.code);
+	}
 }
 
 export function marksAfter(
-	{ node, input, own }: { node: StepNode; input: Marks; own: OwnRefusal[] },
+	{
+		node,
+		input,
+		own,
+		reports,
+	}: { node: StepNode; input: Marks; own: OwnRefusal[]; reports: boolean },
 	output: StepOutput,
 	errorOutput: number | undefined,
 ): Marks {
@@ -48,6 +58,8 @@ export function marksAfter(
 	if (inherited.length + own.length === 0) return [];
 	const passedOn = new Map(
 		inherited.map((mark) => {
+			// A branch that has reported the refusal has given up on it, whatever it goes on to book.
+			if (reports) return [mark, { ...mark, branched: false }];
 			const branches =
 				!mark.branched && isBranch(node) && looksAtAnswer(node, mark.refusal.step.name);
 			return [mark, branches ? { ...mark, branched: true } : mark];

@@ -4,6 +4,7 @@ import { describeCause } from '../../messages/explain';
 import type { CallRecord } from '../../model/call';
 import { failureOf, type Outcome, type StepFailure } from '../../model/outcome';
 import type { StepRef } from '../../model/step';
+import type { Swap } from '../../policy/calls/keptValues';
 import { isFinished, isInDoubt, stepOfCall } from '../../policy/calls/records';
 import type { Secrets } from '../../policy/calls/secrets';
 import { leaveToAPerson, type ComparingRun } from './comparison';
@@ -28,6 +29,8 @@ export interface RunOptions {
 	repeatsDoubt: boolean;
 	/** The steps that read a login's output run again too. */
 	distrustsLogin: boolean;
+	/** When the event came. */
+	receivedAt: number;
 	now(): number;
 }
 
@@ -44,6 +47,8 @@ export class Run {
 	/** A changing call was accepted. */
 	progressed = false;
 	refusals: Refusal[] = [];
+	/** Where a person has left a call as it was booked, the steps after it go on with its references. */
+	readonly swaps: Array<{ stepId: string; swap: Swap }> = [];
 	/** The last error of a step, which is the run's if n8n ends it there. */
 	lastError?: Refusal;
 	/** The step that began last, while it runs, and the one that went into a long Wait. */

@@ -4,11 +4,13 @@ import { randomUUID } from 'node:crypto';
 import { digest } from '../../basics/text';
 import type { CallKind } from '../../model/call';
 import type { StepOutcome, StepOutput, StepRecord, StepRef } from '../../model/step';
+import { isReport, sentIn, type Sent } from '../../policy/calls/dealing';
+import { swapsInOutput, withSwaps, type Swap } from '../../policy/calls/keptValues';
 import { digestsOf, storableOutput } from '../../policy/calls/stepOutput';
-import { readsVariables, type Nature, type StepNode } from '../../policy/steps';
+import { mayMakeUpValues, readsVariables, type Nature, type StepNode } from '../../policy/steps';
 import {
-	allMarks,
 	marksAfter,
+	marksOfItem,
 	noteAccepted,
 	type Mark,
 	type Marks,
@@ -49,6 +51,8 @@ export class Step {
 	readonly callPositions = new Set<number>();
 	/** The kinds of call that it has made. */
 	readonly made = new Set<CallKind>();
+	/** The values that it has made up anew, where its finished calls had others. */
+	readonly swaps: Swap[] = [];
 	digests: string[] = [];
 	outputMarks: Marks = [];
 	/** Why its output is not what it was. */
@@ -59,6 +63,7 @@ export class Step {
 	/** A call of it other than a login has really left. */
 	hasSent = false;
 	private readonly startedAt: number;
+	private reports = false;
 	private isOnRecord = false;
 	private mustRunAgain = false;
 
@@ -114,6 +119,31 @@ export class Step {
 		return isSame && !this.hasSent && this.source === 'run' ? this.storedOutput() : undefined;
 	}
 
+	/** For a step that has run again: its output, with the times and random ids that are booked. */
+	withBookedValues(output: StepOutput): StepOutput {
+		const { run, start } = this;
+		const before = mayMakeUpValues(start.node) && !this.hasSent ? this.earlierOutput() : undefined;
+		const jsons = (items: StepOutput): unknown => items.flat().map(({ json }) => json);
+		const madeUp = before
+			? swapsInOutput(jsons(before), jsons(output), {
+					isInput: (text) => start.inputText().includes(text),
+					elapsedMs: run.options.now() - run.options.receivedAt,
+				})
+			: [];
+		const booked = madeUp.filter(([, old]) => run.journal.earlierCalls.carried(old));
+		const swaps = [...booked, ...this.swaps];
+		if (swaps.length === 0) return output;
+		return output.map((items) =>
+			items.map((item) => ({ ...item, json: withSwaps(item.json, swaps) })),
+		);
+	}
+
+	/** What its requests carry in place of values that have changed since they were booked. */
+	allSwaps(): Swap[] {
+		const ofOthers = this.run.swaps.filter(({ stepId }) => stepId !== this.ref.id);
+		return [...this.swaps, ...ofOthers.map(({ swap }) => swap)];
+	}
+
 	/** Its recorded output, if that still holds. Nothing if it has to run. */
 	recordedOutput(): StepOutput | undefined {
 		const { earlier, run } = this;
@@ -127,12 +157,18 @@ export class Step {
 	takeFromJournal(): boolean {
 		const calls = this.run.journal.earlierCalls.meetAll(this.earlier?.calls ?? []);
 		if (!calls) return false;
-		for (const { position, host } of calls) {
-			this.include(position);
-			noteAccepted(allMarks(this.inputMarks), host);
+		for (const call of calls) {
+			this.include(call.position);
+			this.noteAccepted(sentIn(call));
 		}
 		this.source = 'journal';
 		return true;
+	}
+
+	noteAccepted(call: Sent, item?: number): void {
+		const marks = marksOfItem(this.inputMarks, item);
+		noteAccepted(marks, call);
+		this.reports ||= marks.length > 0 && isReport(call);
 	}
 
 	include(position: number): void {
@@ -178,7 +214,7 @@ export class Step {
 		this.outputMarks = start.marks
 			? output.map((items) => items.map(() => start.marks ?? []))
 			: marksAfter(
-					{ node: start.node, input: this.inputMarks, own: this.refusals },
+					{ node: start.node, input: this.inputMarks, own: this.refusals, reports: this.reports },
 					output,
 					errorOutput,
 				);
@@ -248,8 +284,12 @@ export class Step {
 			return { read: true, edit: false };
 		return {
 			read: inputs.some(({ changedBy }) => changedBy.read),
-			edit: this.isEdited || inputs.some(({ changedBy }) => changedBy.edit),
+			edit: this.followsAnEdit(),
 		};
+	}
+
+	followsAnEdit(): boolean {
+		return this.isEdited || this.inputs.some(({ changedBy }) => changedBy.edit);
 	}
 
 	dependsOnTheWorld(): boolean {
