@@ -145,7 +145,8 @@ describe('with the Postgres inbox', () => {
 			workers[0].child.kill('SIGCONT');
 		}
 		await until(async () => (await shop.executions()).every(({ status }) => status !== 'running'));
-		await until(() => shop.alerts('went on without it').length > 0);
+		const attempts = (await shop.events()).flatMap((event) => event.attempts);
+		expect(attempts.map(({ outcome }) => outcome)).toContain('crashed');
 		expect([shop.keys('charge').sort(), shop.keys('mail').sort()]).toEqual([
 			keysUpTo(14),
 			keysUpTo(14),

@@ -294,6 +294,15 @@ describe('the lines stay with their order', () => {
 		expect([refs().length, skus(), site.booked.length]).toEqual([1, ALL, 6]);
 	});
 
+	test("if the execution's id is their reference", async () => {
+		site.publish([lines(), line("{ ref: 'B' + $execution.id, sku: $json.sku }")]);
+		third({ status: 503 });
+		await site.attempt();
+		mend();
+		await expectDone();
+		expect([refs().length, skus()]).toEqual([1, ALL]);
+	});
+
 	test('if the step that made it up is edited', async () => {
 		const ref = (unit) =>
 			script('Ref', `return [{ ref: new Date().toISOString() + Math.random(), unit: '${unit}' }];`);
@@ -345,6 +354,25 @@ describe('the lines stay with their order', () => {
 		});
 	});
 });
+
+test.each(['$json.sku', '$json.sku.charCodeAt(4)'])(
+	'lines of the product %s that move up when a refused one is dropped are not booked again',
+	async (product) => {
+		const post = line(`{ product: ${product}, position: $itemIndex }`, {
+			onError: 'continueRegularOutput',
+		});
+		site.publish([lines(), post]);
+		site.answer = ({ body }) => (body.position === 0 ? { status: 422 } : undefined);
+		await site.attempt();
+		mend();
+		site.flow.nodes[1].parameters = lines('.slice(1)').parameters;
+		await site.resume();
+		expect((await site.attempt()).reason).toBe('differs');
+		await site.resume({ acceptChanges: true });
+		await expectDone();
+		expect(site.booked.map(({ position }) => position)).toEqual([1, 2, 3]);
+	},
+);
 
 describe('reading anew', () => {
 	const exists = ({ path }) =>

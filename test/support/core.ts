@@ -113,7 +113,7 @@ export class CoreSite {
 			const nodeExecutionStack = [
 				{ node: workflow.nodes.T, data: { main: [[{ json: offer }]] }, source: null },
 			];
-			const hooks = new ExecutionLifecycleHooks('trigger', '1', {});
+			const hooks = new ExecutionLifecycleHooks('trigger', String(this.now), {});
 			const urls = {
 				instanceBaseUrl: 'http://n8n.example',
 				webhookWaitingBaseUrl: 'http://n8n.example',
@@ -121,7 +121,7 @@ export class CoreSite {
 			};
 			const additionalData = {
 				...urls,
-				executionId: '1',
+				executionId: String(this.now),
 				currentNodeExecutionIndex: 0,
 				hooks: withoutHooks ? { runHook() {} } : hooks,
 			};

@@ -86,6 +86,8 @@ export interface CallRecord extends CallIdentity {
 	answer?: string;
 	/** The refused calls whose items led to it. `branched` says that a wired branch took them. */
 	after?: Array<{ position: number; branched: boolean }>;
+	/** The execution that sent it. */
+	sentBy?: string;
 	/** For a call that is waiting. */
 	executionId?: string;
 	/** What it would carry now, until a person accepts that. `gone` if it is no longer made. */

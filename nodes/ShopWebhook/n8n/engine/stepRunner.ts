@@ -1,7 +1,7 @@
 // Stands in for a node's `execute`: gives the recorded output, or runs the node with its calls followed.
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { ExecuteContext } from 'n8n-core';
-import { NodeApiError, type INodeType } from 'n8n-workflow';
+import { NodeApiError, type INodeType, type IWorkflowDataProxyAdditionalKeys } from 'n8n-workflow';
 
 import { describeCause } from '../../messages/explain';
 import { stepOf, type Outcome } from '../../model/outcome';
@@ -144,6 +144,20 @@ export class StepRunner {
 		context.continueOnFail = () =>
 			real.continueOnFail() || (this.item !== undefined && this.given.has(this.item));
 		guardWait(this, context);
+		this.keepExecutionId();
+	}
+
+	/** `$execution.id` is a handy reference for an order's lines, but each attempt has another. */
+	private keepExecutionId(): void {
+		const { earlierCalls } = this.step.run.journal;
+		const id = earlierCalls.binding[0]?.sentBy;
+		if (!id || this.workflow.origin.parent) return;
+		const isUsed = JSON.stringify(this.step.start.node.parameters).includes('$execution.id');
+		if (!isUsed || !earlierCalls.carried(id)) return;
+		const { additionalKeys } = this.context as unknown as {
+			additionalKeys?: IWorkflowDataProxyAdditionalKeys;
+		};
+		if (additionalKeys?.$execution) additionalKeys.$execution.id = id;
 	}
 
 	private async conclude(output: StepOutput): Promise<StepOutput> {

@@ -43,13 +43,17 @@ export function differsByItself(
 	return old.target === now.target && differingFields(old, now).every(madeUp);
 }
 
-// Quantities and the like are the same in many lines by chance.
+const NAMES_AN_ARTICLE = /(product|sku|article|artikel|item|variant|material)[^.]*$/i;
+
+// Quantities and positions are the same in many lines by chance.
 const tellingValues = ({ fields }: CallRequest): string[] =>
-	Object.values(fields)
-		.filter((value) => !/^(\d{1,3}|\d+\.\d+|true|false|null|)$/.test(value))
-		.map((value) => value.toLowerCase());
+	Object.entries(fields).flatMap(([path, value]) => {
+		if (!/^(\d{1,3}|\d+\.\d+|true|false|null|)$/.test(value)) return value.toLowerCase();
+		return NAMES_AN_ARTICLE.test(path) ? `${path} ${value}` : [];
+	});
 
 export interface Comparison {
+	recorded: CallRecord[];
 	/** The recorded calls that no request was equal to. */
 	missing: CallRecord[];
 	/** The requests that no recorded call was equal to. */
@@ -62,6 +66,7 @@ export interface Comparison {
 
 /** For each recorded call that has become another request: that request. */
 export function pairUp({
+	recorded,
 	missing,
 	unknown,
 	shifted,
@@ -87,10 +92,10 @@ export function pairUp({
 			return stillCalls.has(old.stepId) ? stepId === old.stepId : !formerNodes.has(stepId);
 		});
 
-	// First by a value that only one request shares with it, such as a line's SKU.
+	// First by a value that no other recorded call has, and only one request, such as a line's SKU.
 	const values = new Map(unknown.map((call) => [call, new Set(tellingValues(call.request))]));
 	const siblings = new Map<string, number>();
-	for (const { stepId, request } of missing)
+	for (const { stepId, request } of recorded)
 		for (const value of new Set(tellingValues(request)))
 			siblings.set(`${stepId} ${value}`, (siblings.get(`${stepId} ${value}`) ?? 0) + 1);
 	for (const old of missing) {
@@ -99,9 +104,7 @@ export function pairUp({
 			(value) => siblings.get(`${old.stepId} ${value}`) === 1,
 		);
 		const sharers = own.map((value) => among.filter((call) => values.get(call)?.has(value)));
-		const only = sharers.find(({ length }) => length === 1)?.[0];
-		// With one candidate left, a value that all lines share would pass for a telling one.
-		if (among.length > 1 || !moved.has(old.stepId)) pair(old, only);
+		pair(old, sharers.find(({ length }) => length === 1)?.[0]);
 	}
 	// Then by place, unless the step's calls have moved up or down.
 	for (const old of missing.filter((call) => !pairs.has(call) && !moved.has(call.stepId))) {

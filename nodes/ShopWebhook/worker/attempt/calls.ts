@@ -164,7 +164,7 @@ export class StepCalls {
 	private async sendOnRecord(call: Call, unsent: CallRecord, send: Send): Promise<Reply> {
 		const { step } = this;
 		const { fence, options } = step.run;
-		const record: CallRecord = { ...unsent, state: 'sent' };
+		const record: CallRecord = { ...unsent, state: 'sent', sentBy: options.executionId };
 		step.putOnRecord();
 		step.include(record.position);
 		this.reads.putOnRecord();

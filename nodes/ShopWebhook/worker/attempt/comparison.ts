@@ -37,6 +37,7 @@ export class ComparingRun {
 		const { earlierCalls, earlierSteps } = journal;
 		const owed = earlierCalls.owedTo(this.stepIds);
 		const pairs = pairUp({
+			recorded: journal.allCalls(),
 			missing: [
 				...owed,
 				...earlierCalls.allUnmet().filter((call) => !earlierCalls.isSettled(call)),

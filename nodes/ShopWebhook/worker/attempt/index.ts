@@ -42,6 +42,7 @@ export class Attempt {
 			repeatsDoubt: host.settings.retryPolicy === 'always',
 			// A value that was computed from the token, and so cannot be swapped, may be what is refused.
 			distrustsLogin: event.fault === '401' && event.tries > 2,
+			executionId: event.executionId ?? undefined,
 			receivedAt: event.receivedAt,
 			now: host.now,
 		});

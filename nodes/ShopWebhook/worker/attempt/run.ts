@@ -29,6 +29,7 @@ export interface RunOptions {
 	repeatsDoubt: boolean;
 	/** The steps that read a login's output run again too. */
 	distrustsLogin: boolean;
+	executionId?: string;
 	/** When the event came. */
 	receivedAt: number;
 	now(): number;
