@@ -20,12 +20,21 @@ export class Visitor {
 		private readonly login = STAFF,
 	) {}
 
-	async open(query = '', headers: Fields = {}, form?: Fields): Promise<Page> {
+	private async request(query: string, headers: Fields, form?: Fields): Promise<Response> {
 		const login = Buffer.from(`${this.login.user}:${this.login.password}`).toString('base64');
-		const response = await fetch(this.url + query, {
+		return await fetch(this.url + query, {
 			headers: { Authorization: `Basic ${login}`, ...headers },
 			...(form && { method: 'POST', body: new URLSearchParams(form) }),
 		});
+	}
+
+	/** With its byte order mark, which `text()` would drop. */
+	async download(query: string, headers: Fields = {}): Promise<string> {
+		return Buffer.from(await (await this.request(query, headers)).arrayBuffer()).toString();
+	}
+
+	async open(query = '', headers: Fields = {}, form?: Fields): Promise<Page> {
+		const response = await this.request(query, headers, form);
 		const html = await response.text();
 		const main = /<main.*<\/main>/s.exec(html)?.[0] ?? html;
 		const text = decoded(main.replace(/<[^>]*>/g, ' '))

@@ -72,6 +72,11 @@ export const get = (name: string, url: string, options = {}): Node =>
 
 export const code = (name: string, jsCode: string): Node => node(name, 'code', 2, { jsCode });
 
+export const LOOK_UP = 'n8n-nodes-shop-webhook.shopWebhookLookUp';
+
+export const lookUp = (name: string, afterSeconds?: number): Node =>
+	node(name, LOOK_UP, 1, { afterSeconds }, { position: [0, 200] });
+
 /** Output 0 is "done", and output 1 the loop's body. */
 export const loop = (name: string, options = {}): Node =>
 	node(name, 'splitInBatches', 3, { options });

@@ -6,6 +6,7 @@ import type {
 } from 'n8n-workflow';
 
 import { serveDashboard } from './n8n/dashboard';
+import { dashboardLifecycle } from './n8n/dashboardAddress';
 import { credentialTest, inboxCredentials } from './n8n/editor/connection';
 import { dashboardParameters } from './n8n/editor/dashboardParameters';
 import { dashboardSubtitle, pathHint } from './n8n/editor/hints';
@@ -14,7 +15,6 @@ import { webhookAtPath } from './n8n/editor/webhook';
 const HOW =
 	'Publish this workflow, and open the <b>Production URL</b> in a browser. Looking starts no execution.';
 
-// eslint-disable-next-line @n8n/community-nodes/webhook-lifecycle-complete -- no service to register with
 export class ShopWebhookDashboard implements INodeType {
 	description: INodeTypeDescription = {
 		displayName: 'Shop Webhook Dashboard',
@@ -54,6 +54,8 @@ export class ShopWebhookDashboard implements INodeType {
 	};
 
 	methods = { credentialTest };
+
+	webhookMethods = dashboardLifecycle;
 
 	async webhook(this: IWebhookFunctions): Promise<IWebhookResponseData> {
 		return serveDashboard(this);

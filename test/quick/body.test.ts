@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 
-import { firstValue, sortable } from '../../nodes/ShopWebhook/intake/orderFields';
+import { sortable } from '../../nodes/ShopWebhook/intake/orderFields';
 import { parseBody } from '../../nodes/ShopWebhook/verify/body';
+import { firstValue } from '../../nodes/ShopWebhook/verify/fields';
 
 const parse = (text) => parseBody(Buffer.from(text));
 const nested = (depth) => '['.repeat(depth) + ']'.repeat(depth);

@@ -1,39 +1,20 @@
 // The pages over a real inbox. In n8n and in a browser, they have tests of their own.
-import { once } from 'node:events';
-import { createServer } from 'node:http';
-
 import { STAFF, Visitor } from '../../harness/dashboard';
 import { inParallel, range } from '../../harness/wait';
-import { Dashboard } from '../../nodes/ShopWebhook/dashboard';
 import { LoginCheck } from '../../nodes/ShopWebhook/dashboard/login';
 import { languageOf } from '../../nodes/ShopWebhook/dashboard/words';
 import { fieldsRead } from '../../nodes/ShopWebhook/policy/fieldsRead';
+import { serveBoard } from '../support/board';
 import { callRecord, driver, failed, NO_ANSWER, REF, sqliteInboxes } from '../support/inbox';
 
 const openDb = sqliteInboxes();
-let inbox, host, server, staff;
+let inbox, host, staff, close;
 beforeEach(async () => {
 	inbox = driver(openDb());
 	await inbox.bind();
-	host = {
-		...{
-			credentialId: 'c1',
-			readOnly: false,
-			baseUrl: 'http://n8n.example',
-			salt: 's',
-			address: 'a',
-		},
-		timeZone: 'Asia/Kathmandu',
-		login: async () => STAFF,
-		open: async () => inbox.real,
-		log: (_level, message) => void process.stderr.write(message),
-	};
-	const dashboard = new Dashboard();
-	server = createServer((request, response) => dashboard.serve(host, request, response));
-	await once(server.listen(0, '127.0.0.1'), 'listening');
-	staff = new Visitor(`http://127.0.0.1:${server.address().port}/webhook/board`);
+	({ host, staff, close } = await serveBoard(inbox));
 });
-afterEach(() => server.close().closeAllConnections());
+afterEach(() => close());
 
 const put = (key, body = {}, more = {}) =>
 	inbox.put(key, { body: Buffer.from(JSON.stringify(body)), receivedAt: Date.now(), ...more });
@@ -60,13 +41,13 @@ describe('the search', () => {
 	});
 
 	test('shows the failed order before its line items, also if only one of those matches', async () => {
-		await put('order', {}, { orderValue: '4711' });
+		await put('order', {}, { orderNumber: '4711' });
 		await run(NO_ANSWER);
 		for (const n of range(60)) {
 			await put(
 				`line${n}`,
 				{ sku: `sku${n}` },
-				{ name: 'order.line_item.created', orderValue: '4711' },
+				{ name: 'order.line_item.created', orderNumber: '4711' },
 			);
 			await run();
 		}
@@ -76,13 +57,13 @@ describe('the search', () => {
 	});
 
 	test('tells a test dispatch and an erased order from a processed one', async () => {
-		await put('test', {}, { orderValue: '1', test: true });
-		await put('erased', {}, { orderValue: '2' });
+		await put('test', {}, { orderNumber: '1', test: true });
+		await put('erased', {}, { orderNumber: '2' });
 		await run();
 		await inbox.repair('erased', 'erase');
 		expect(await search('1')).toMatch('Test only');
 		expect((await pageOf('test')).text).toMatch('no real order');
-		expect(await search('2')).toMatch('order.created Erased');
+		expect(await search('2')).toMatch('Order 2 Erased');
 	});
 
 	test('pages through every match, those that need attention first', async () => {
@@ -107,10 +88,10 @@ describe('the search', () => {
 		await put('late', {}, { name: 'late', receivedAt: Date.parse('2026-03-01T23:59:00+05:45') });
 		await put('early', {}, { name: 'early', receivedAt: Date.parse('2026-03-02T00:01:00+05:45') });
 		expect((await staff.open('?to=2026-03-01')).text).toMatch(
-			/Apply late Pending Mar 1, 2026, 11:59:00 PM$/,
+			/Apply late Pending Mar 1, 2026, 11:59:00 PM Download/,
 		);
 		expect((await staff.open('?from=2026-03-02', { 'Accept-Language': 'de' })).text).toMatch(
-			/Anwenden early Ausstehend 2. März 2026, 00:01:00$/,
+			/Anwenden early Ausstehend 2. März 2026, 00:01:00 Für Excel/,
 		);
 		for (const query of ['?from=soon', '?status=any&confirm=resumeAll'])
 			expect((await staff.open(query)).status).toBe(400);
@@ -133,16 +114,22 @@ test("the overview counts the workflow's today, and names each refusal's fix", a
 		Date.now(),
 	);
 	const { text } = await staff.open();
-	expect(text).toMatch('1 Orders 3 Events 0 Done 1 Under way 1 Failed 1 Not run 1,234 Refused');
 	expect(text).toMatch(
-		/1 event has failed.*Needs a person order.created Failed.*Stuck, and being.*order.line_item.created/,
+		'1 Failed 1 Stuck 0 Under way Today 1 Orders 3 Events 0 Done 1 Not run 1,234 Refused',
+	);
+	expect((await staff.open('?status=underWay')).text).toMatch('Nothing matches');
+	expect((await staff.follow(await staff.open('?status=failed'), 'Resume all')).text).toMatch(
+		'1 event goes on',
+	);
+	expect(text).toMatch(
+		/1 event has failed.*Needs a person order.created Failed.*Stuck order.line_item.created/,
 	);
 	expect(text).toMatch("Wrong signature 1,234 × If it is the shop: Copy the shop's secret");
 });
 
 describe('a repair', () => {
 	beforeEach(async () => {
-		await put('k', { name: 'Ann' }, { orderValue: '4711' });
+		await put('k', { name: 'Ann' }, { orderNumber: '4711' });
 		await run(NO_ANSWER);
 	});
 	const state = async () => (await inbox.get('k')).event;
@@ -160,9 +147,7 @@ describe('a repair', () => {
 		const form = await staff.follow(page, 'Yes');
 		expect((await staff.submit(form, { 'field.no': '007' })).text).toMatch('Fill in every field');
 		const filled = { 'field.data.id': '1001', 'field.no': '007' };
-		expect((await staff.submit(form, filled)).text).toMatch(
-			'office said that the step took effect',
-		);
+		expect((await staff.submit(form, filled)).text).toMatch('office said that it is in the ERP');
 		expect((await staff.submit(form, filled)).text).toMatch('Nothing was changed');
 		expect(await state()).toMatchObject({ status: 'pending', doubt: null });
 		expect((await inbox.get('k')).calls).toMatchObject([
@@ -176,7 +161,7 @@ describe('a repair', () => {
 			await pageOf('k', '&confirm=skip'),
 			await pageOf('k', '&confirm=repeat'),
 		];
-		expect(colleague.text).toMatch('The step “ERP” runs again');
+		expect(colleague.text).toMatch('is sent again');
 		await staff.submit(colleague);
 		await run(NO_ANSWER);
 		expect((await staff.submit(mine)).text).toMatch('Nothing was changed');
@@ -231,8 +216,18 @@ describe('a repair', () => {
 	});
 });
 
-test('Pause is recorded', async () => {
-	expect((await staff.submit(await staff.open())).text).toMatch(
+test('the overview begins with its verdict, and keeps what only n8n can mend apart', async () => {
+	host.mayNotLoad = true;
+	await inbox.real.noteDispatcher(1, Date.now());
+	await put('k');
+	await run();
+	expect((await staff.open()).text).toMatch(
+		/^Overview All is well. Orders are arriving.*For whoever looks after n8n The next major/,
+	);
+});
+
+test('Pause is confirmed first, and recorded', async () => {
+	expect((await staff.submit(await staff.follow(await staff.open(), 'Pause'))).text).toMatch(
 		/Processing is paused.*Paused by office/,
 	);
 	await put('k');
@@ -241,7 +236,7 @@ test('Pause is recorded', async () => {
 
 test("a sender's text stays text, and no page may run, load, frame or keep anything", async () => {
 	const text = `"'><script>alert(1)</script>`;
-	await put(text, { [text]: text }, { name: text, orderValue: text });
+	await put(text, { [text]: text }, { name: text, orderNumber: text });
 	await run(failed('504', { words: text }, { name: text }));
 	const q = encodeURIComponent(text);
 	const pages = [

@@ -36,6 +36,7 @@ test("n8n's loader finds the nodes and credentials, with their icons and codex",
 	expect(Object.keys(loader.nodeTypes)).toEqual([
 		'shopWebhookTrigger',
 		'shopWebhook',
+		'shopWebhookLookUp',
 		'shopWebhookDashboard',
 	]);
 	for (const { type } of Object.values(loader.nodeTypes)) {

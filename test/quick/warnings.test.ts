@@ -2,7 +2,7 @@ import { range, until } from '../../harness/wait';
 import { quote } from '../../nodes/ShopWebhook/basics/text';
 import { sql } from '../../nodes/ShopWebhook/inbox/drivers/sql';
 import { RefusalLog } from '../../nodes/ShopWebhook/intake/refusalLog';
-import { eventAnnouncement } from '../../nodes/ShopWebhook/messages/warnings';
+import { eventAnnouncement } from '../../nodes/ShopWebhook/messages/announcements';
 import { asked } from '../../nodes/ShopWebhook/n8n/identity';
 import { healthView } from '../../nodes/ShopWebhook/n8n/operations/healthView';
 import { quotesBody } from '../../nodes/ShopWebhook/policy/personal';
@@ -166,8 +166,8 @@ test("a customer's address stays out of announcements, and a lookup that shows i
 		cause: null,
 		orderValue,
 	});
-	expect(eventAnnouncement(event('#4711'), 'shop')).toMatch('order "#4711"');
-	expect(eventAnnouncement(event('ann@example.com'), 'shop')).not.toMatch('ann@');
+	const known = { ...event('ann@example.com'), key: 'ann@example.com', orderNumber: '#4711' };
+	expect(eventAnnouncement({ event: known, path: 'shop' })).toMatch(/^\S+ Order #4711 (?!.*ann@)/);
 
 	const body = Buffer.from('{"order":{"customer":["Ann Müller"]}}');
 	const story = (orderValue, error) => ({ event: event(orderValue), body, attempts: [{ error }] });

@@ -12,6 +12,7 @@ import { readReport } from '../../nodes/ShopWebhook/n8n/engine/reports';
 import { shared } from '../../nodes/ShopWebhook/n8n/shared';
 import { executeTrigger } from '../../nodes/ShopWebhook/n8n/execute';
 import { explain } from '../../nodes/ShopWebhook/messages/explain';
+import { ShopWebhookLookUp } from '../../nodes/ShopWebhook/ShopWebhookLookUp.node';
 import { CORE_NODES } from './coreNodes';
 import { driver, settings } from './inbox';
 
@@ -29,7 +30,8 @@ const TRIGGER = {
 		return executeTrigger(this);
 	},
 };
-const nodeTypes = { getByNameAndVersion: (type) => CORE_NODES[type.split('.')[1]] ?? TRIGGER };
+const TYPES = { ...CORE_NODES, shopWebhookLookUp: new ShopWebhookLookUp() };
+const nodeTypes = { getByNameAndVersion: (type) => TYPES[type.split('.')[1]] ?? TRIGGER };
 
 export const script = (name, jsCode) => node(name, 'code', 1, { jsCode });
 export const branch = (name, condition) =>
@@ -70,8 +72,14 @@ export class CoreSite {
 		this.booked = [];
 		this.answer = () => undefined;
 		await this.inbox.bind();
-		const body = Buffer.from('{"number":"B-1001","lines":["sku-a","sku-b","sku-c","sku-d"]}');
-		await this.inbox.put('k', { body, receivedAt: Date.now() });
+		await this.receive('B-1001');
+	}
+
+	/** The event that the other methods are about from now on. */
+	async receive(number, given = { number, lines: ['sku-a', 'sku-b', 'sku-c', 'sku-d'] }) {
+		const body = Buffer.from(JSON.stringify(given));
+		this.key = number;
+		await this.inbox.put(number, { body, orderNumber: number, receivedAt: Date.now() });
 	}
 
 	post = (name, path, body, more = {}) =>
@@ -100,8 +108,7 @@ export class CoreSite {
 
 	/** Runs the next attempt, however long the event would have had to wait for it. */
 	async attempt({ withoutHooks = false } = {}) {
-		const [lease] = await this.inbox.take((this.now += DAY_MS / 24));
-		if (lease) {
+		for (const lease of await this.inbox.take((this.now += DAY_MS / 24))) {
 			const workflow = new Workflow({
 				...structuredClone(this.flow),
 				id: 'w1',
@@ -132,9 +139,14 @@ export class CoreSite {
 			const report = readReport({ status: 'fulfilled', value: this.run });
 			await this.inbox.real.settleReported({ ...offer, report }, settings, Date.now());
 		}
-		const { event, calls } = await this.inbox.get('k');
+		const { event, calls } = await this.inbox.get(this.key);
 		return { ...event, calls, summary: explain(event) };
 	}
 
-	resume = (more) => this.inbox.repair('k', 'resume', more, Date.now());
+	/** Gives every open event a few attempts. */
+	async drain() {
+		for (let round = 0; round < 3; round++) await this.attempt();
+	}
+
+	resume = (more) => this.inbox.repair(this.key, 'resume', more, Date.now());
 }

@@ -4,6 +4,7 @@ import { sql } from '../../nodes/ShopWebhook/inbox/drivers/sql';
 import { GRACE_MS, LEASE_MS } from '../../nodes/ShopWebhook/inbox/queue/leases';
 import { sortable } from '../../nodes/ShopWebhook/intake/orderFields';
 import { attemptsContract } from './attemptsContract';
+import { ordersContract } from './ordersContract';
 import { BUSY, driver, keys, NO_ANSWER, REF, settings, sqliteInboxes, T0 } from './inbox';
 
 const HOLD = { forMs: 60_000 };
@@ -29,6 +30,7 @@ export function inboxContract(open) {
 	afterEach(() => inbox.expectTalliesRight());
 
 	attemptsContract(() => inbox);
+	ordersContract(() => inbox);
 
 	describe('duplicates', () => {
 		test('of 20 deliveries at once, one is stored', async () => {
@@ -490,9 +492,9 @@ export function inboxContract(open) {
 		);
 
 		test('an order that fills several pages has its failed event on the first', async () => {
-			await inbox.put('failed', { orderValue: '4711' });
+			await inbox.put('failed', { orderNumber: '4711' });
 			await inbox.end((await inbox.take())[0], NO_ANSWER);
-			for (const n of range(4)) await inbox.put(`k${n}`, { orderValue: '4711', hasOutput: n < 2 });
+			for (const n of range(4)) await inbox.put(`k${n}`, { orderNumber: '4711', hasOutput: n < 2 });
 			const pages = [];
 			let from;
 			do {

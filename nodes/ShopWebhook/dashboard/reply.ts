@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import type { ServerResponse } from 'node:http';
 import { join } from 'node:path';
+import { pipeline, type Readable } from 'node:stream';
 import type { VNode } from 'preact';
 import { render } from 'preact-render-to-string';
 
@@ -28,7 +29,7 @@ const ALWAYS = {
 export interface Reply {
 	status: number;
 	headers: Record<string, string>;
-	body: string;
+	body: string | Readable;
 }
 
 export const text = (status: number, body: string, headers = {}): Reply => ({
@@ -47,5 +48,8 @@ export const redirect = (to: string): Reply => text(303, '', { Location: to });
 export function send(response: ServerResponse, { status, headers, body }: Reply): void {
 	// n8n allows every origin by default.
 	response.removeHeader('Access-Control-Allow-Origin');
-	response.writeHead(status, { ...ALWAYS, ...headers }).end(body);
+	response.writeHead(status, { ...ALWAYS, ...headers });
+	if (typeof body === 'string') response.end(body);
+	// On an error it breaks the connection, so that half a file does not pass for a whole one.
+	else pipeline(body, response, () => {});
 }

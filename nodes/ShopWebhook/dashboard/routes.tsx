@@ -1,11 +1,15 @@
 import type { Story } from '../inbox/queries/lookup';
+import { isBulkAction, repairAll } from './bulk';
+import { csvReply } from './csv';
+import { eraseAll } from './erasure';
 import { metrics } from './metrics';
-import { confirmAllPage, confirmPage } from './pages/confirm';
+import { confirmPage } from './pages/confirm';
+import { confirmAllPage, confirmErasurePage, confirmPausePage } from './pages/confirmMany';
 import { eventPage } from './pages/event';
 import { Layout } from './pages/layout';
 import { overviewPage } from './pages/overview';
 import { resultsPage } from './pages/results';
-import { isAction, offeredRepairs, repairOne, resumeAll, setPaused } from './repairs';
+import { isAction, offeredRepairs, repairOne, setPaused } from './repairs';
 import { page, redirect, text, type Reply } from './reply';
 import { readSearch, toFilters } from './search';
 import { link, toId, type Visit } from './visit';
@@ -24,30 +28,49 @@ async function storyOf({ inbox, credentialId, query }: Visit): Promise<Story | u
 	return (await inbox.findEvents({ credentialId, id: toId(query.get('event')) }, 1))[0];
 }
 
+async function lookAtEvent(visit: Visit): Promise<Reply> {
+	const story = await storyOf(visit);
+	if (!story) return notFound(visit);
+	const [action, offered] = [visit.query.get('confirm'), await offeredRepairs(visit, story)];
+	const confirming = isAction(action) && offered.includes(action);
+	return page(
+		await (confirming ? confirmPage(visit, story, action) : eventPage(visit, story, offered)),
+	);
+}
+
 /** A GET changes nothing. */
 export async function look(visit: Visit): Promise<Reply> {
 	const { query } = visit;
-	const [view, action] = [query.get('view'), query.get('confirm')];
+	const [view, action] = [query.get('view'), visit.readOnly ? null : query.get('confirm')];
 	if (view === 'metrics')
 		return text(200, await metrics(visit), {
 			'Content-Type': 'text/plain; version=0.0.4; charset=utf-8',
 		});
-	if (query.has('event')) {
-		const story = await storyOf(visit);
-		if (!story) return notFound(visit);
-		const offered = await offeredRepairs(visit, story);
-		const confirming = isAction(action) && offered.includes(action);
-		return page(
-			await (confirming ? confirmPage(visit, story, action) : eventPage(visit, story, offered)),
-		);
-	}
+	if (query.has('event')) return await lookAtEvent(visit);
+	const toPause = visit.endpoints.find(({ id }) => id === toId(query.get('pause')));
+	if (toPause && action === 'pause') return page(confirmPausePage(visit, toPause));
+
 	const search = readSearch(query);
-	if (view !== 'events' && !query.has('q') && !Object.values(search).some(Boolean))
-		return page(await overviewPage(visit));
+	const isList =
+		view === 'events' || view === 'csv' || query.has('q') || Object.values(search).some(Boolean);
+	if (!isList) return page(await overviewPage(visit));
 	const filters = await toFilters(visit, search);
-	if (filters && action === 'resumeAll' && !visit.readOnly)
-		return page(await confirmAllPage(visit, search, filters));
+	if (filters && view === 'csv') return csvReply(visit, filters);
+	if (filters && isBulkAction(action))
+		return page(await confirmAllPage(visit, search, filters, action));
+	if (filters && action === 'eraseAll' && search.q)
+		return page(await confirmErasurePage(visit, search, filters));
 	return page(await resultsPage(visit, search, filters), filters ? 200 : 400);
+}
+
+async function changeEvent(visit: Visit, form: URLSearchParams): Promise<Reply> {
+	const [story, action] = [await storyOf(visit), form.get('action')];
+	if (!story || !isAction(action)) return notFound(visit);
+	const result = await repairOne(visit, story, action, form);
+	// Nothing was changed, and what was typed must not be lost.
+	if (result === 'outputMissing' || result === 'wrongType')
+		return page(await confirmPage(visit, story, action, { fault: result, typed: form }));
+	return redirect(link({ event: story.event.id, result, after: story.event.attempt }));
 }
 
 /** Answers with the way to a page, so that reloading that repeats nothing. */
@@ -57,20 +80,17 @@ export async function change(visit: Visit, form: URLSearchParams): Promise<Reply
 		await setPaused(visit, form, action === 'pause');
 		return redirect(link());
 	}
-	if (action === 'resumeAll') {
-		const search = readSearch(visit.query);
-		const filters = await toFilters(visit, search);
-		const resumed = filters && (await resumeAll(visit, filters, form));
-		return redirect(link({ view: 'events', ...search, resumed }));
-	}
-	const story = await storyOf(visit);
-	if (!story || !isAction(action)) return notFound(visit);
-	const result = await repairOne(visit, story.event, action, form);
+	if (action !== 'eraseAll' && !isBulkAction(action)) return await changeEvent(visit, form);
+
+	const search = readSearch(visit.query);
+	const filters = await toFilters(visit, search);
+	if (!filters) return notFound(visit);
+	// The address that was searched for must not stay behind in the browser's history.
+	if (action === 'eraseAll' && !form.has('id') && !form.has('unreadable'))
+		return redirect(link({ view: 'events', ...search }));
+	if (action === 'eraseAll')
+		return redirect(link({ view: 'events', ...(await eraseAll(visit, filters, form)) }));
 	return redirect(
-		link({
-			event: story.event.id,
-			result,
-			confirm: result === 'outputMissing' ? action : undefined,
-		}),
+		link({ view: 'events', ...search, resumed: await repairAll(visit, filters, action, form) }),
 	);
 }

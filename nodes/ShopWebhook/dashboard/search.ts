@@ -8,13 +8,14 @@ import { toId, type Visit } from './visit';
 export const STATUS_FILTERS = [
 	'failed',
 	'stuck',
+	'underWay',
 	'pending',
 	'running',
 	'waiting',
 	'done',
 	'ignored',
 ] as const;
-const FIELDS = ['q', 'match', 'status', 'name', 'endpoint', 'from', 'to'] as const;
+const FIELDS = ['q', 'match', 'status', 'name', 'endpoint', 'from', 'to', 'only'] as const;
 const BOUNDS = { limit: 50, forMs: 2000 };
 const GROUP_SHOWN = 20;
 export const MAX_QUERY_LENGTH = 500;
@@ -27,7 +28,9 @@ export const readSearch = (query: URLSearchParams): Search =>
 
 /** Nothing if a field makes no sense: leaving it out would match more than was asked for. */
 export async function toFilters(visit: Visit, search: Search): Promise<EventFilters | undefined> {
-	const { q, match, status, name, endpoint } = search;
+	const { match, status, name, endpoint } = search;
+	// A key comes with its quotation marks when it is copied from an alert.
+	const q = /^["'“„‘«»](.+)["'”“’«»]$/.exec(search.q)?.[1].trim() || search.q;
 	const [from, to] = [search.from, search.to].map((day) =>
 		day ? DateTime.fromFormat(day, 'yyyy-MM-dd', { zone: visit.now.zone }) : undefined,
 	);
@@ -45,6 +48,7 @@ export async function toFilters(visit: Visit, search: Search): Promise<EventFilt
 		status: status || undefined,
 		name: name || undefined,
 		endpoint: endpoint || undefined,
+		opensOrder: search.only === 'orders' || undefined,
 		receivedAfter: from?.toMillis(),
 		receivedBefore: to?.plus({ days: 1 }).toMillis(),
 	};
@@ -82,15 +86,15 @@ export async function findGroups(
 	});
 	const byOrder = new Map<string, Hit[]>();
 	for (const hit of hits) {
-		const { id, endpointId, test, orderValue, orderHash } = hit.event;
-		const name = orderValue === null ? String(id) : `${endpointId} ${test} ${orderHash}`;
+		const { id, endpointId, test, orderNumber } = hit.event;
+		const name = orderNumber === null ? String(id) : `${endpointId} ${test} ${orderNumber}`;
 		byOrder.set(name, [...(byOrder.get(name) ?? []), hit]);
 	}
 	const groups: Group[] = [];
 	for (const members of byOrder.values()) {
 		// A text may stand in a line item only, while it is the order that has failed.
 		const [{ event }] = members;
-		const completed = (filters.value ?? filters.text) !== undefined && event.orderValue !== null;
+		const completed = (filters.value ?? filters.text) !== undefined && event.orderNumber !== null;
 		const all = completed ? await inbox.group(event, GROUP_SHOWN + 1) : [];
 		const others = all
 			.slice(0, GROUP_SHOWN)

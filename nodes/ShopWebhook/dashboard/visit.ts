@@ -1,6 +1,7 @@
 import { DateTime } from 'luxon';
 
 import type { Inbox } from '../inbox';
+import type { Money } from '../model/orderSummary';
 import type { EndpointRow } from '../model/rows';
 import type { Statistics } from '../model/statistics';
 import type { Asked } from '../policy/health';
@@ -46,6 +47,13 @@ export const formatTime = (visit: Visit, ms: number): string =>
 
 export const formatNumber = ({ now }: Visit, count: number): string =>
 	count.toLocaleString(now.locale ?? undefined);
+
+export function formatMoney({ now }: Visit, { amount, currency = '' }: Money): string {
+	const style = /^[a-z]{3}$/i.test(currency)
+		? ({ style: 'currency', currency } as const)
+		: { minimumFractionDigits: 2 };
+	return amount.toLocaleString(now.locale ?? undefined, style);
+}
 
 /** A number from a URL, or one that nothing has. */
 export const toId = (text: string | null): number =>

@@ -1,16 +1,20 @@
 import type { Database, Transaction, TransactionOptions } from './drivers/database';
 import * as endpoints from './endpoints';
+import { dashboardUrl, forgetDashboard, noteDashboard } from './endpoints/dashboards';
 import * as publication from './endpoints/publication';
 import * as receivers from './endpoints/receivers';
 import type { DeliveryFilters, EventFilters } from './queries/filters';
 import * as lookup from './queries/lookup';
+import { allOrders, readOrders, type OrderRow } from './queries/orders';
 import { readGroup, searchEvents, type Bounds, type Page } from './queries/search';
 import * as statistics from './queries/statistics';
 import { admit, admitAfterWait, admitRetry, noteCopies } from './queue/admission';
 import { Backlog } from './queue/backlog';
 import { keepUnreadable, recordRefusals } from './queue/deliveries';
+import { readBody } from './queue/events';
 import { noteProgress, startCall } from './queue/fence';
 import { lease, renewLease, shortenOffers } from './queue/leases';
+import { callsOfOthers, claimTrial, writeTrial } from './queue/lookUps';
 import { noteRecovery } from './queue/outages';
 import { executionsOf, repair } from './queue/repairs';
 import { settle, settleReported } from './queue/settling';
@@ -20,6 +24,7 @@ import { awaitedExecutions, settleWait, takeWaiters } from './queue/waits';
 import * as warnings from './queue/warnings';
 import { newestEventId, otherChores, urgentChores } from './queue/watch';
 import { carryOverStep } from './upkeep/carryOver';
+import { numberStep } from './upkeep/numbering';
 import { removeStep } from './upkeep/removal';
 import { pruneStep } from './upkeep/retention';
 
@@ -60,7 +65,10 @@ export class Inbox {
 	readonly askForLook = this.atomic(publication.askForLook);
 	readonly setPaused = this.atomic(publication.setPaused);
 	readonly handOver = this.atomic(publication.handOver);
+	readonly noteDashboard = this.atomic(noteDashboard);
+	readonly forgetDashboard = this.atomic(forgetDashboard);
 	readonly pruneStep = this.atomic(pruneStep);
+	readonly numberStep = this.atomic(numberStep, { unsynced: true });
 	readonly removeStep = this.atomic(removeStep);
 
 	// Attempts
@@ -75,6 +83,8 @@ export class Inbox {
 	readonly startRead = this.atomic(startCall, { unsynced: true });
 	readonly noteProgress = this.atomic(noteProgress, { unsynced: true });
 	readonly noteRecovery = this.atomic(noteRecovery);
+	readonly claimTrial = this.atomic(claimTrial, { unsynced: true });
+	readonly writeTrial = this.atomic(writeTrial);
 	readonly settle = this.atomic(settle);
 	readonly settleReported = this.atomic(settleReported);
 	readonly takeWaiters = this.atomic(takeWaiters);
@@ -107,7 +117,12 @@ export class Inbox {
 	readonly oldestRunningAt = this.reading(statistics.oldestRunningAt);
 	readonly hasTroubles = this.reading(statistics.hasTroubles);
 	readonly findEventsByKey = this.reading(lookup.findEventsByKey);
+	readonly callsOfOthers = this.reading(callsOfOthers);
 	readonly tallies = this.reading(readTallies);
+	readonly body = this.reading(readBody);
+	readonly dashboardUrl = this.reading(dashboardUrl);
+	readonly readOrders = this.reading(readOrders);
+	readonly countStuck = this.reading(statistics.countStuck);
 	readonly group = this.reading(readGroup);
 	readonly awaitedExecutions = this.reading(awaitedExecutions);
 	readonly executionsOf = this.reading(executionsOf);
@@ -118,6 +133,10 @@ export class Inbox {
 
 	async searchEvents(filters: EventFilters, bounds: Bounds): Promise<Page> {
 		return await searchEvents(this.db, filters, bounds);
+	}
+
+	allOrders(filters: EventFilters): AsyncGenerator<OrderRow[]> {
+		return allOrders(this.db, filters);
 	}
 
 	async findDeliveries(

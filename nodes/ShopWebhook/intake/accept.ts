@@ -10,11 +10,13 @@ import {
 } from '../messages/senderWarnings';
 import type { Warning } from '../model/warning';
 import { placeInOrder } from '../policy/ordering';
+import { orderNumberOf } from '../policy/orderNumber';
 import { route } from '../policy/outputs';
 import type { IntakeSettings } from '../policy/settings';
 import { SENDERS } from '../senders';
+import { firstValue } from '../verify/fields';
 import type { Genuine } from './examine';
-import { firstValue, sortable } from './orderFields';
+import { sortable } from './orderFields';
 import type { Judgement } from './verdict';
 
 export interface Delivery extends Genuine {
@@ -61,6 +63,11 @@ export async function accept(
 		fingerprint: verified.fingerprint,
 		usedPreviousSecret: verified.usedPreviousSecret,
 		orderValue: firstValue(body, settings.orderFields, headers),
+		orderNumber: orderNumberOf(
+			{ name: identity.name, body, headers },
+			SENDERS[scheme],
+			settings.orderNumberFields,
+		),
 		sender: scheme,
 		sequence: sortable(firstValue(body, settings.sequenceFields, headers)),
 		warning: hasOutput ? undefined : warningWhenIgnored(delivery, settings),

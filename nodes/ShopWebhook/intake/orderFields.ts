@@ -1,15 +1,3 @@
-import type { Json } from '../verify/body';
-import { readField } from '../verify/fields';
-
-/** The first of the fields that holds something. */
-export function firstValue(
-	body: Json,
-	fields: string[],
-	headers: Record<string, string> = {},
-): string | undefined {
-	return fields.map((field) => readField(field, headers, body)).find(Boolean);
-}
-
 const ISO_TIME =
 	/^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d)?)(?:\.(\d{1,9}))? ?(Z|[+-]\d\d:?\d\d)?)?$/;
 

@@ -2,6 +2,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 
 import { clip, quote } from '../basics/text';
 import type { DeliveryRecord } from '../inbox/queue/deliveries';
+import { withoutAddresses } from '../policy/personal';
 import { toAnswer, type Judgement } from './verdict';
 
 const DISCARD_MS = 5000;
@@ -43,7 +44,10 @@ export function toRecord(outcome: Judgement, receivedAt: number): DeliveryRecord
 
 export function logDelivery(log: Log, path: string, record: DeliveryRecord): void {
 	const { verdict, status, durationMs, fix } = record;
-	const [endpoint, key, event] = [path, record.key, record.name].map(clip);
+	// Some senders name an event by its customer's address, and Erase cannot reach a log.
+	const [endpoint, key, event] = [path, record.key, record.name].map((text) =>
+		withoutAddresses(clip(text)),
+	);
 	const fields = { endpoint, key, event, verdict, status, durationMs, fix };
 	// n8n's text log drops the metadata, so the message carries the fields as well.
 	log(status === 200 ? 'info' : 'warn', `Shop Webhook delivery ${quote(fields)}`, fields);

@@ -6,6 +6,7 @@ import type { Failure } from '../model/call';
 import {
 	causeOf,
 	failureOf,
+	lookUpOf,
 	stepOf,
 	type Cause,
 	type Misfit,
@@ -14,6 +15,7 @@ import {
 import type { AttemptRow, EventRow, Reason } from '../model/rows';
 import { mayPassLater } from '../policy/calls/outcomes';
 import { SENDER_ERROR } from '../senders/woocommerce';
+import { describeLookUp, LOOK_UP_ADVICE } from './lookUps';
 import { SENDER_ERROR_ADVICE } from './senderWarnings';
 import { describeShifts } from './wiring';
 
@@ -156,16 +158,25 @@ function waysOn({ reason, doubt }: EventRow, cause: Cause): string {
 	return `${reason === 'stopped' ? 'When it should go on,' : 'Mend the cause, then'} use Resume in the Shop Webhook node. Nothing will run twice.`;
 }
 
+export const couldHaveLookedUp = (event: EventRow): boolean =>
+	event.doubt === 'call' && event.reason === 'unanswered' && !lookUpOf(causeOf(event));
+
 /** Why the event stands as it does, and what to do. Nothing if there is nothing to say. */
 export function explain(event: EventRow): string | undefined {
 	const cause = causeOf(event);
 	if (!cause) return event.note ?? (event.name === SENDER_ERROR ? SENDER_ERROR_ADVICE : undefined);
 	const sentences = [describeCause(cause)];
+	const lookUp = lookUpOf(cause);
 	if (event.status === 'pending' || event.status === 'running')
-		sentences.push(adviceWhilePending(cause));
+		sentences.push(lookUp ? describeLookUp(lookUp) : adviceWhilePending(cause));
 	if (event.status === 'failed') {
 		const reason = event.reason === 'stopped' && event.doubt ? 'unanswered' : event.reason;
-		sentences.push(reason ? REASONS[reason] : '', `What to do: ${waysOn(event, cause)}`);
+		sentences.push(
+			reason ? REASONS[reason] : '',
+			lookUp?.is === 'unclear' ? describeLookUp(lookUp) : '',
+			`What to do: ${waysOn(event, cause)}`,
+			couldHaveLookedUp(event) ? LOOK_UP_ADVICE : '',
+		);
 	}
 	return sentences.filter(Boolean).join(' ') || undefined;
 }

@@ -19,6 +19,8 @@ const REFUSALS: Record<RepairRefusal | Exclude<RetryRefusal, 'gone'>, (event: Ev
 		noCall: () => 'did not stop at a call that changes anything, so there is none to skip.',
 		needsOutput: ({ stepName }) =>
 			`cannot go on without the answer to that call: later steps read its id from the step ${quote(stepName)}. Enter it under "Output of That Step", such as {"id": 1001}.`,
+		nothingEntered: () =>
+			`has no answer that a person entered, so there is none to correct. Leave the output empty, or choose ${IT_DID}.`,
 		cannotAccept: () =>
 			'was half done before the package was updated, and its finished steps no longer fit the workflow. Undo the edit until it is done, or do the rest by hand and use Mark Done.',
 		noBody: () => 'has no body any more: it was erased, or older than "Keep Bodies For".',

@@ -1,13 +1,12 @@
 import { clip, counted, quote } from '../basics/text';
 import { DAY_MS, HOUR_MS, inZone, MINUTE_MS } from '../basics/time';
-import type { EventRow, OutageRow } from '../model/rows';
+import type { OutageRow } from '../model/rows';
 import type { Warning } from '../model/warning';
-import { isReference } from '../policy/personal';
-import { describeCode, explain } from './explain';
+import { describeCode } from './explain';
 
 // Alerts filter on these markers, so they never change.
-const FAILED = '[shop-webhook:failed]';
-const WARNING = '[shop-webhook:warning]';
+export const FAILED = '[shop-webhook:failed]';
+export const WARNING = '[shop-webhook:warning]';
 /** Ends n8n's own error for an attempt. It must not look like the other two. */
 export const HANDLED = '[handled by shop-webhook]';
 
@@ -15,17 +14,6 @@ const ONCE_MS = 36_500 * DAY_MS;
 
 export const executionUrl = (baseUrl: string, workflowId: string, executionId: string): string =>
 	`${baseUrl.replace(/\/$/, '')}/workflow/${workflowId}/executions/${executionId}`;
-
-export function eventAnnouncement(event: EventRow, path: string, link?: string): string {
-	const { orderValue } = event;
-	const order = orderValue && isReference(orderValue) ? `, order ${quote(orderValue)}` : '';
-	const which = `The event ${quote(event.name)} (key ${quote(clip(event.key))}${order}) at the endpoint ${quote(path)}`;
-	const opening =
-		event.status === 'failed'
-			? `${FAILED} ${which} has failed. It is kept, but will not go on by itself.`
-			: `${WARNING} ${which} is stuck. It is kept, and still being tried.`;
-	return [opening, explain(event), link && `The execution: ${link}`].filter(Boolean).join(' ');
-}
 
 export const warningAnnouncement = (message: string, path: string): string =>
 	`${WARNING} Endpoint ${quote(path)}: ${message}`;

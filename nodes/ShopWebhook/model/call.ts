@@ -76,6 +76,8 @@ export interface CallRecord extends CallIdentity {
 	stepName: string;
 	/** The step's input item that it was made for. */
 	item?: number;
+	/** How many items its step had. */
+	itemCount?: number;
 	host?: string;
 	/** The place of the sub-workflow that it belongs to, if nothing waits for that. */
 	lane?: string;
@@ -86,6 +88,15 @@ export interface CallRecord extends CallIdentity {
 	answer?: string;
 	/** The refused calls whose items led to it. `branched` says that a wired branch took them. */
 	after?: Array<{ position: number; branched: boolean }>;
+	/** Its step had a look-up when it was sent. */
+	hasLookUp?: boolean;
+	/** In doubt: when its look-up was first asked, and first found nothing. */
+	askedAt?: number;
+	absentSince?: number;
+	/** How often its look-up has had it sent again. */
+	resends?: number;
+	/** Its answer is what its look-up has found. */
+	found?: boolean;
 	/** The execution that sent it. */
 	sentBy?: string;
 	/** For a call that is waiting. */

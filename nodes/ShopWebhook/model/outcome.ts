@@ -1,4 +1,5 @@
 import type { Failure } from './call';
+import type { LookUpResult } from './lookUp';
 import type { Shift } from './outline';
 import type { EventStatus } from './rows';
 import type { StepOutput, StepRef } from './step';
@@ -32,8 +33,20 @@ export type Outcome =
 	/** It only compared an edited workflow with what is booked, and found nothing in the way. */
 	| { kind: 'compared' }
 	/** `passedOver`: the workflow went on as if nothing had happened. */
-	| { kind: 'failed'; step?: StepRef; failure: StepFailure; passedOver?: boolean }
-	| { kind: 'crashed' | 'timedOut' | 'stopped'; step?: StepRef; inDoubt: boolean; host?: string }
+	| {
+			kind: 'failed';
+			step?: StepRef;
+			failure: StepFailure;
+			passedOver?: boolean;
+			lookUp?: LookUpResult;
+	  }
+	| {
+			kind: 'crashed' | 'timedOut' | 'stopped';
+			step?: StepRef;
+			inDoubt: boolean;
+			host?: string;
+			lookUp?: LookUpResult;
+	  }
 	/** The execution that was in a long Wait has ended there, or is gone. */
 	| { kind: 'waitLost'; step?: StepRef }
 	| ({ kind: 'misfit' } & Misfit)
@@ -57,6 +70,12 @@ export const stepOf = (cause: Cause | undefined): StepRef | undefined =>
 
 export const failureOf = (cause: Cause | undefined): StepFailure | undefined =>
 	cause && 'failure' in cause ? cause.failure : undefined;
+
+export const lookUpOf = (cause: Cause | undefined): LookUpResult | undefined =>
+	cause && 'lookUp' in cause ? cause.lookUp : undefined;
+
+/** The fault of an event whose doubt its look-up is settling. */
+export const LOOKING_UP = 'looking up';
 
 /** What n8n can say of an execution that nobody follows. */
 export type Report =

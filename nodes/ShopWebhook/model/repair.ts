@@ -8,6 +8,10 @@ export type Wish =
 			/** The JSON of what stands in for the call's answer; '' for nothing. */
 			output: string;
 			acceptChanges?: boolean;
+			/** The JSON of a corrected body. */
+			body?: string;
+			/** The call that a person said had taken effect has not, after all. */
+			retract?: boolean;
 	  }
 	| { operation: 'replay'; allowRepeat: boolean }
 	| { operation: 'markDone' | 'erase' };
@@ -18,6 +22,7 @@ export type RepairRefusal =
 	| 'inDoubt'
 	| 'noCall'
 	| 'needsOutput'
+	| 'nothingEntered'
 	| 'cannotAccept'
 	| 'noBody'
 	| 'repeats'
@@ -28,9 +33,16 @@ export type RepairRefusal =
 /** Why n8n's Retry does nothing. */
 export type RetryRefusal = 'gone' | 'status' | 'movedOn' | 'inDoubt' | 'paused' | 'waitsForOrder';
 
+/** One value that a person has entered or changed. */
+export interface Edit {
+	path: string;
+	from: string;
+	to: string;
+}
+
 export type Repair =
 	/** `calls` are those that the person's word has changed. */
-	| { action: 'resume'; calls: CallRecord[] }
+	| { action: 'resume'; calls: CallRecord[]; body?: string; edits?: Edit[] }
 	| { action: 'startOver' | 'markDone' | 'erase' | 'nothing' }
 	| { action: 'refuse'; why: RepairRefusal };
 
@@ -39,4 +51,6 @@ export interface RepairSubject {
 	endpoint: EndpointRow;
 	/** Its changing calls. */
 	calls: CallRecord[];
+	/** Read only for a wish that corrects it. */
+	body?: Uint8Array;
 }

@@ -70,6 +70,11 @@ export type EndpointRow = {
 	errorWorkflow: string | null;
 	/** Get Health asks the trigger to look at those two again. */
 	lookWanted: number;
+	/** The Order Number Field that its events were numbered by, from this event's id upwards. */
+	numberedBy: string | null;
+	unnumberedBelow: number;
+	/** JSON, by Look-Up node: its `Trial`. */
+	lookUps: string | null;
 };
 
 export type EventRow = {
@@ -99,6 +104,10 @@ export type EventRow = {
 	orderValue: string | null;
 	/** Of the order value, or else of the subject. */
 	orderHash: string | null;
+	/** What people call its order; the same without signs and case; and its last digits. */
+	orderNumber: string | null;
+	numberKey: string | null;
+	numberTail: string | null;
 	/** It opens an order or comes before one, and so goes ahead of the order's other events. */
 	leads: number;
 	sequence: string | null;
@@ -142,6 +151,13 @@ export type EventRow = {
 	erasedAt: number | null;
 };
 
+export type BodyRow = {
+	eventId: number;
+	body: Uint8Array;
+	/** What the sender signed, if a person has corrected the body since. */
+	original: Uint8Array | null;
+};
+
 export type AttemptRow = {
 	id: number;
 	eventId: number;
@@ -168,7 +184,26 @@ export type RepairRow = {
 	madeAt: number;
 	/** A login of the dashboard, or a workflow. */
 	madeBy: string;
-	action: 'resume' | 'repeat' | 'skip' | 'acceptChanges' | 'replay' | 'markDone' | 'erase';
+	action:
+		| 'resume'
+		| 'repeat'
+		| 'skip'
+		| 'acceptChanges'
+		| 'correct'
+		| 'correctEntry'
+		| 'retract'
+		| 'replay'
+		| 'markDone'
+		| 'erase';
+	/** The JSON of its `Edit`s: what the person entered or changed. It goes with the body. */
+	detail: string | null;
+};
+
+/** A published dashboard, so that alerts can link to it. */
+export type DashboardRow = Pick<EndpointRow, 'credentialId' | 'workflowId' | 'nodeId'> & {
+	/** The code of its n8n; empty in the built-in inbox. */
+	owner: string;
+	url: string;
 };
 
 export type DeliveryRow = {

@@ -5,6 +5,7 @@ import type { DashboardHost } from '../dashboard';
 import { toLogin } from '../dashboard/login';
 import { inboxOpener, parameter } from './context';
 import { credentialId, readCredentialData } from './credentials';
+import { noteVisitedDashboard } from './dashboardAddress';
 import { asked } from './identity';
 import { shared } from './shared';
 
@@ -28,6 +29,7 @@ export function serveDashboard(context: IWebhookFunctions): IWebhookResponseData
 		},
 		log: (level, message) => context.logger[level](message),
 	};
+	noteVisitedDashboard(context);
 	// Not awaited: until this function returns, n8n holds a V8 isolate for the request.
 	shared.dashboard.serve(host, request, context.getResponseObject()).catch(() => request.destroy());
 	return { noWebhookResponse: true };

@@ -25,7 +25,7 @@ import type { Offer } from '../worker/dispatch/dispatcher';
 import { executionOf, inboxOpener, readSettings } from './context';
 import { Engine, type AfterWait } from './engine';
 import { readRecord } from './engine/reports';
-import { snapshotOf } from './engine/workflow';
+import { snapshotOf } from './engine/snapshot';
 import { watchShutdown } from './shared';
 import { toError } from './toError';
 
@@ -77,6 +77,7 @@ export async function executeTrigger(context: IExecuteFunctions): Promise<Output
 	await noteSnapshot(inbox, endpoint, seen, start.settings, Date.now());
 	// This execution is the first to tell of an edit.
 	if (endpoint.version !== null && endpoint.version !== seen.version) event.rereads = 1;
+	endpoint.version = seen.version;
 	return await run(start, admission, seen);
 }
 
@@ -164,7 +165,7 @@ async function run(start: Start, admission: Admission, seen?: WorkflowSnapshot):
 	if (engine) {
 		const attempt = new Attempt(start, admission);
 		const waiter = { eventId: event.id, executionId: context.getExecutionId() };
-		engine.follow(attempt, settings, stale, {
+		engine.follow(attempt, settings, admission, {
 			onRetry: { eventId: event.id, emitId: event.emitId },
 			waiter,
 		});

@@ -6,7 +6,7 @@ import type { IWebhookFunctions, IWebhookResponseData } from 'n8n-workflow';
 
 import { n8nVariable } from '../basics/environment';
 import { header } from '../verify/request';
-import { snapshotOf } from './engine/workflow';
+import { snapshotOf } from './engine/snapshot';
 import { shared, type OwnRequest } from './shared';
 
 const PASS_HEADER = 'X-Shop-Webhook-Pass';

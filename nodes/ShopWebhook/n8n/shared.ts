@@ -20,6 +20,7 @@ export const shared = {
 	credentials: new Map<string, CachedCredential>(),
 	intake: new Intake(),
 	dashboard: new Dashboard(),
+	visitedDashboards: new Set<string>(),
 	/** By inbox credential. */
 	watchers: new Map<string, Watcher>(),
 	/** The triggers that keep a credential sealed for receivers, each with its id. */

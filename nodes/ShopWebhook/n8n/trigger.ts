@@ -110,6 +110,10 @@ export async function startTrigger(context: ITriggerFunctions): Promise<ITrigger
 		seal,
 		loop('bind', async () => await bind().then(() => (bound ? REBIND_MS : IDLE_MS))),
 		loop('prune', async () => (bound && (await housekeeper.prune()) ? 50 : MINUTE_MS)),
+		loop('number', async () => {
+			if (!bound) return POLL_MS;
+			return (await housekeeper.number()) ? 20 : MINUTE_MS;
+		}),
 		loop('carry over', async () => {
 			const state = bound ? await housekeeper.carryOver() : 'waiting';
 			if (!carriedOver && state === 'finished') setImmediate(() => dispatching.wake());

@@ -16,7 +16,7 @@ import {
 } from './context';
 import { readCredential } from './credentials';
 import { readReport } from './engine/reports';
-import { snapshotOf } from './engine/workflow';
+import { snapshotOf } from './engine/snapshot';
 import { callOwnUrl } from './ownUrl';
 import { shared } from './shared';
 import { toError } from './toError';

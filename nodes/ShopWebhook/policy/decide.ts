@@ -2,9 +2,10 @@
 // runs again.
 import { HOUR_MS, MINUTE_MS } from '../basics/time';
 import { WHOLE_RUN, type CallRecord } from '../model/call';
-import { failureOf, type Outcome } from '../model/outcome';
+import type { LookUpResult } from '../model/lookUp';
+import { failureOf, LOOKING_UP, lookUpOf, type Outcome } from '../model/outcome';
 import type { Doubt, EventRow, Reason } from '../model/rows';
-import { isInDoubt, stepOfCall } from './calls/records';
+import { isInDoubt, stepOfCall, toLookUp } from './calls/records';
 import type { Settings } from './settings';
 
 export type RetrySettings = Pick<Settings, 'retryPolicy' | 'retryHours' | 'timeZone'>;
@@ -66,12 +67,15 @@ const TRIES_UNTIL_LASTING = 3;
 const nthOrLast = (list: number[], index: number): number =>
 	list[Math.min(Math.max(index, 0), list.length - 1)];
 
+const whileAwayMs = ({ firstTryAt }: Situation['event'], now: number): number =>
+	now - (firstTryAt ?? now) < HOUR_MS ? 45_000 : 5 * MINUTE_MS;
+
 function delayMs({ event, outcome, now, random }: Situation): number {
 	const failure = failureOf(outcome);
 	let ms = nthOrLast(DELAYS_MS, event.tries - 1);
 	// Too few events to call a step down must still catch up soon. A 500 is often one order's own.
 	if (failure?.verdict === 'notTaken' && failure.code !== '500')
-		ms = Math.min(ms, now - (event.firstTryAt ?? now) < HOUR_MS ? 45_000 : 5 * MINUTE_MS);
+		ms = Math.min(ms, whileAwayMs(event, now));
 	// The endpoint's pace does the waiting, unless the answer stays the same.
 	if (failure?.code === '429') ms = Math.min(250 * 2 ** event.tries, 5 * MINUTE_MS);
 	return Math.round(
@@ -93,20 +97,36 @@ export function checkTime(queuedAt: number, until: number | undefined, now: numb
 	return now + Math.round(Math.min(Math.max(waitedMs / 2, MINUTE_MS / 2), HOUR_MS));
 }
 
+/** Nothing unless a look-up has settled the doubt, or may yet. */
+function askedLookUp(outcome: Outcome): LookUpResult | undefined {
+	const lookUp = lookUpOf(outcome);
+	return lookUp?.is === 'unclear' || outcome.kind === 'stopped' ? undefined : lookUp;
+}
+
+function nextLookAt(lookUp: LookUpResult, { event, now }: Situation): number {
+	if (lookUp.is !== 'open') return 0;
+	return (
+		lookUp.askAt ?? now + Math.min(nthOrLast(DELAYS_MS, event.tries - 1), whileAwayMs(event, now))
+	);
+}
+
 function afterTrouble(situation: Situation): Next {
 	const { event, outcome, settings, now } = situation;
 	const objection = objectionTo(outcome);
+	const lookUp = settings.retryPolicy === 'safe' ? askedLookUp(outcome) : undefined;
+	if (lookUp?.is === 'found') return { to: 'later', dueAt: 0, lasting: false };
 	const isFinal =
 		outcome.kind === 'misfit' ||
 		outcome.kind === 'waitLost' ||
 		(outcome.kind === 'unknown' && outcome.afterWait);
-	if (objection && (isFinal || settings.retryPolicy !== 'always'))
+	if (objection && !lookUp && (isFinal || settings.retryPolicy !== 'always'))
 		return { to: 'failed', ...objection };
 
 	const doubt = objection?.doubt ?? null;
 	if (settings.retryPolicy === 'never') return { to: 'failed', reason: 'never', doubt };
 	if (now - (event.firstTryAt ?? now) >= settings.retryHours * HOUR_MS)
 		return { to: 'failed', reason: 'gaveUp', doubt };
+	if (lookUp) return { to: 'later', dueAt: nextLookAt(lookUp, situation), lasting: false };
 	return { to: 'later', dueAt: now + delayMs(situation), lasting: isLasting(situation) };
 }
 
@@ -140,6 +160,7 @@ export function decide(situation: Situation): Next {
 /** One word for why an attempt stopped, free of customer data. */
 export function faultOf(outcome: Outcome): string {
 	if (outcome.kind === 'held') return outcome.why;
+	if (askedLookUp(outcome)) return LOOKING_UP;
 	return failureOf(outcome)?.code ?? outcome.kind;
 }
 
@@ -154,5 +175,10 @@ export function afterSilence(event: Pick<EventRow, 'leasePhase'>, calls: CallRec
 	if (event.leasePhase === 'offered') return { kind: 'notStarted' };
 	const open = calls.find(isInDoubt);
 	if (open?.stepId === WHOLE_RUN.id) return { kind: 'unknown', afterWait: false };
-	return { kind: 'crashed', step: open && stepOfCall(open), inDoubt: open !== undefined };
+	return {
+		kind: 'crashed',
+		step: open && stepOfCall(open),
+		inDoubt: open !== undefined,
+		lookUp: toLookUp(open),
+	};
 }

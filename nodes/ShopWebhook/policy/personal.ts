@@ -1,9 +1,36 @@
+import { clip, escapeRegExp } from '../basics/text';
 import type { AttemptRow, EventRow } from '../model/rows';
 import type { Json } from '../verify/body';
+import { fieldsIn } from './calls/fields';
 import { storedBody } from './item';
 
 /** An order's number may be shown anywhere. Order By Field can also be a customer's address. */
 export const isReference = (orderValue: string): boolean => /^[\w#./-]*$/.test(orderValue);
+
+const HIDDEN = '[customer]';
+const MAX_HIDDEN = 500;
+const ADDRESS = /[\p{L}\p{N}._%+'-]{1,64}(@|%40)[\p{L}\p{N}-]{1,63}(\.[\p{L}\p{N}-]{1,63}){1,8}/gu;
+const PERSONAL_FIELD =
+	/customer|billing|shipping(?!_lines)|address|buyer|recipient|mail|phone|first_?name|last_?name|street|user/i;
+
+export const withoutAddresses = (text: string): string =>
+	/@|%40/.test(text) ? text.replace(ADDRESS, HIDDEN) : text;
+
+/** The other side's error may repeat the customer's name or address, which Erase could not take back. */
+export function personHider(body?: Uint8Array): (text: string) => string {
+	const personal = (body ? fieldsIn(storedBody(body)) : [])
+		.filter(
+			([path, value]) =>
+				PERSONAL_FIELD.test(path) && !/^(.{0,2}|\d{1,4}|true|false|null)$/.test(value),
+		)
+		.map(([, value]) => clip(value));
+	const longestFirst = [...new Set(personal)].sort((a, b) => b.length - a.length);
+	const any = new RegExp(
+		longestFirst.slice(0, MAX_HIDDEN).map(escapeRegExp).join('|') || '(?!)',
+		'gi',
+	);
+	return (text) => withoutAddresses(text.replace(any, HIDDEN));
+}
 
 const textsIn = (value: Json): string[] =>
 	typeof value === 'object' ? Object.values(value ?? {}).flatMap(textsIn) : [String(value)];

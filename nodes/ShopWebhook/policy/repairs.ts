@@ -2,13 +2,23 @@
 import { MINUTE_MS } from '../basics/time';
 import type { CallRecord } from '../model/call';
 import { causeOf, failureOf } from '../model/outcome';
-import type { Repair, RepairRefusal, RepairSubject, RetryRefusal, Wish } from '../model/repair';
+import type {
+	Edit,
+	Repair,
+	RepairRefusal,
+	RepairSubject,
+	RetryRefusal,
+	Wish,
+} from '../model/repair';
 import type { EndpointRow, EventRow, RepairRow } from '../model/rows';
-import { parseBody } from '../verify/body';
+import { parseBody, type Json } from '../verify/body';
+import { answerContent, wasEntered } from './calls/answers';
 import { isFromCheckpoint } from './calls/compare';
 import { dealtWith, isBooked, isInDoubt } from './calls/records';
 import { Secrets } from './calls/secrets';
+import { editsBetween } from './corrections';
 import { namesARecord } from './fieldsRead';
+import { storedBody } from './item';
 import { route, type Routing } from './outputs';
 
 /** What a person gave as a skipped step's output. Nothing if that cannot be one. */
@@ -34,6 +44,9 @@ const refuse = (why: RepairRefusal): Repair => ({ action: 'refuse', why });
 export function nameOf(wish: Wish): RepairRow['action'] {
 	if (wish.operation !== 'resume') return wish.operation;
 	if (wish.stoppedStep !== 'ifSafe') return wish.stoppedStep;
+	if (wish.retract) return 'retract';
+	if (wish.body !== undefined) return 'correct';
+	if (wish.output) return 'correctEntry';
 	return wish.acceptChanges ? 'acceptChanges' : 'resume';
 }
 
@@ -53,6 +66,10 @@ export function stoppedCall(event: EventRow, calls: CallRecord[]): CallRecord | 
 	);
 }
 
+/** The last call for which a person has answered. */
+export const enteredCall = (calls: CallRecord[]): CallRecord | undefined =>
+	calls.findLast((call) => isBooked(call) && wasEntered(call));
+
 const release = (call: CallRecord): CallRecord => ({ ...call, state: 'unsent', answer: undefined });
 
 /** A person's wish to go on lets refused calls go out again as they are. */
@@ -70,10 +87,45 @@ function acceptChange({ change, aliases = [], ...call }: CallRecord): CallRecord
 	return { ...call, aliases: change ? [...aliases, change] : aliases };
 }
 
-function planResume(
+type Resume = Extract<Wish, { operation: 'resume' }>;
+type Word = { call: CallRecord; edits?: Edit[] };
+
+function vouchFor(call: CallRecord, output: string): Word {
+	const given = output ? [JSON.parse(output) as Json].flat() : [];
+	const answer = new Secrets(() => true).hide({ given });
+	const before = wasEntered(call) ? answerContent(call) : {};
+	return {
+		call: { ...call, state: 'vouched', answer },
+		edits: editsBetween(before, given[0] ?? {}),
+	};
+}
+
+/** What the person says of one call, if anything. */
+function wordOn(
 	{ event, endpoint, calls }: RepairSubject,
-	wish: Extract<Wish, { operation: 'resume' }>,
-): Repair {
+	wish: Resume,
+): Word | Repair | undefined {
+	const { stoppedStep, output } = wish;
+	if (stoppedStep === 'ifSafe') {
+		if (!output && !wish.retract) return undefined;
+		const entered = enteredCall(calls);
+		if (!entered) return refuse('nothingEntered');
+		const word = wish.retract ? { call: release(entered) } : vouchFor(entered, output);
+		return word.call.answer === entered.answer ? undefined : word;
+	}
+	const stopped = stoppedCall(event, calls);
+	if (stoppedStep === 'repeat') return stopped && { call: release(stopped) };
+	if (!stopped)
+		return event.status === 'pending' && event.fault === null ? NOTHING : refuse('noCall');
+	if (!output && fieldsReadOf(endpoint, stopped.stepId).some(namesARecord))
+		return refuse('needsOutput');
+	const word = vouchFor(stopped, output);
+	// The button was pressed twice.
+	return stopped.state === 'vouched' && stopped.answer === word.call.answer ? NOTHING : word;
+}
+
+function planResume(subject: RepairSubject, wish: Resume): Repair {
+	const { event, calls, body } = subject;
 	const { stoppedStep } = wish;
 	if (event.status === 'ignored') return refuse('neverStarted');
 	if (event.status !== 'failed' && event.status !== 'pending') return NOTHING;
@@ -84,25 +136,24 @@ function planResume(
 	// Nothing could keep the new calls from repeating what such a step has booked.
 	if (changed.some((call) => call.change === 'gone' && isFromCheckpoint(call)))
 		return refuse('cannotAccept');
+	const word = wordOn(subject, wish);
+	if (word && 'action' in word) return word;
 
-	const stopped = stoppedCall(event, calls);
-	const answers = [...releaseRefused(calls), ...changed.map(acceptChange)];
-	if (stoppedStep === 'repeat' && stopped) answers.push(release(stopped));
-	if (stoppedStep === 'skip') {
-		if (!stopped)
-			return event.status === 'pending' && event.fault === null ? NOTHING : refuse('noCall');
-		if (!wish.output && fieldsReadOf(endpoint, stopped.stepId).some(namesARecord))
-			return refuse('needsOutput');
-		const given = wish.output ? [JSON.parse(wish.output) as object].flat() : [];
-		const answer = new Secrets(() => true).hide({ given });
-		// The button was pressed twice.
-		if (stopped.state === 'vouched' && stopped.answer === answer) return NOTHING;
-		answers.push({ ...stopped, state: 'vouched', answer });
-	}
-	// Of two words on one call, the later counts.
+	const answers = [
+		...releaseRefused(calls),
+		...changed.map(acceptChange),
+		...(word ? [word.call] : []),
+	];
+	const corrections =
+		wish.body !== undefined && body
+			? editsBetween(storedBody(body), JSON.parse(wish.body) as Json)
+			: [];
 	return {
 		action: 'resume',
+		// Of two words on one call, the later counts.
 		calls: [...new Map(answers.map((call) => [call.position, call])).values()],
+		body: corrections.length > 0 ? wish.body : undefined,
+		edits: [...(word?.edits ?? []), ...corrections],
 	};
 }
 

@@ -35,6 +35,7 @@ export interface Settings extends Routing, Record<keyof typeof NUMBERS, number> 
 	changingSteps: string[];
 	optionalSteps: string[];
 	orderFields: string[];
+	orderNumberFields: string[];
 	sequenceFields: string[];
 	holdLineItems: boolean;
 	/** Options that make no sense. Deliveries go on with the default; processing does not start. */
@@ -44,15 +45,17 @@ export interface Settings extends Routing, Record<keyof typeof NUMBERS, number> 
 /** All that a delivery depends on besides the credential. The receiver reads it from the inbox. */
 export interface IntakeSettings
 	extends Routing,
-		Pick<Settings, 'replayWindow' | 'maxPending' | 'orderFields' | 'sequenceFields'> {
+		Pick<Settings, 'replayWindow' | 'maxPending' | 'orderFields' | 'sequenceFields'>,
+		Partial<Pick<Settings, 'orderNumberFields'>> {
 	maxBytes: number;
 }
 
 export function intakeOf(settings: Settings): IntakeSettings {
 	const { routing, outputs, testDispatches } = settings;
-	const { replayWindow, maxPending, orderFields, sequenceFields } = settings;
+	const { replayWindow, maxPending, orderFields, sequenceFields, orderNumberFields } = settings;
+	const fields = { orderFields, sequenceFields, orderNumberFields };
 	const limits = { replayWindow, maxPending, maxBytes: maxBodyBytes() };
-	return { routing, outputs, testDispatches, orderFields, sequenceFields, ...limits };
+	return { routing, outputs, testDispatches, ...fields, ...limits };
 }
 
 function list(value: unknown, separator: RegExp): string[] {
@@ -106,6 +109,7 @@ export function toSettings(
 		changingSteps: list(options.changingSteps, /\n/),
 		optionalSteps: list(options.optionalSteps, /\n/),
 		orderFields,
+		orderNumberFields: fields(options.orderNumberField),
 		sequenceFields,
 		holdLineItems,
 		timeZone,

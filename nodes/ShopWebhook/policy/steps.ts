@@ -7,6 +7,7 @@ import type { Settings } from './settings';
 export interface StepNode extends StepRef {
 	type: string;
 	parameters: Record<string, unknown>;
+	executeOnce?: boolean;
 	/** It has an AI model, a tool or the like attached. */
 	hasSubNodes?: boolean;
 }

@@ -39,6 +39,8 @@ export interface Sender {
 	/** The event that opens an order, and those that depend on it. */
 	opens: RegExp;
 	follows: RegExp;
+	/** Where an event of this name has the number by which people know its order. */
+	orderNumberFields(name: string): string[];
 	samples: Samples;
 }
 

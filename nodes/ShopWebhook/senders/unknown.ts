@@ -8,7 +8,22 @@ import { headerIn, holds, readField } from '../verify/fields';
 import type { RawRequest } from '../verify/request';
 import { hashKey } from './sender';
 
+const NUMBER_NAMES = ['order_number', 'orderNumber', 'order_no', 'increment_id', 'number'];
+
+/** The places where most shops have an order's number. Its id comes last, as better than nothing. */
+export const USUAL_NUMBER_FIELDS = [
+	...['order.', '', 'data.order.', 'data.', 'data.attributes.', 'data.payload.order.'].flatMap(
+		(parent) => NUMBER_NAMES.map((name) => parent + name),
+	),
+	'order.name',
+	'order.id',
+	'order_id',
+	'orderId',
+	'data.order_id',
+];
+
 export const UNKNOWN_SENDER = {
+	orderNumberFields: (): string[] => USUAL_NUMBER_FIELDS,
 	rules: 'How often the sender tries again, and when it gives up on the endpoint, is up to it.',
 	opens: /^(?!.*draft)(.*[./_])?orders?[./_](created?|placed)$/i,
 	follows: /^(?!.*draft)(.*[./_])?orders?[./_]/i,

@@ -27,3 +27,12 @@ export function holds(condition: string, headers: IncomingHttpHeaders, body: Jso
 	const wanted = value === undefined ? ['true', '1', 'yes'] : [value.toLowerCase()];
 	return wanted.includes(readField(place, headers, body).toLowerCase());
 }
+
+/** The first of the fields that holds something. */
+export function firstValue(
+	body: Json,
+	fields: string[],
+	headers: Record<string, string> = {},
+): string | undefined {
+	return fields.map((field) => readField(field, headers, body)).find(Boolean);
+}

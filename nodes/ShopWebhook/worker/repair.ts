@@ -43,6 +43,7 @@ async function repairNow(
 		eventId,
 		{
 			record: { madeBy: by, action: nameOf(wish) },
+			correctsBody: wish.operation === 'resume' && wish.body !== undefined,
 			plan: (subject) =>
 				knows?.(subject.event) === false ? { action: 'nothing' } : planRepair(wish, subject, now),
 			settings: CAUTIOUS,

@@ -1,13 +1,24 @@
+// Says what a repair of one event would do, and asks for what it needs.
 import type { VNode } from 'preact';
 
-import type { EventFilters } from '../../inbox/queries/filters';
 import type { Story } from '../../inbox/queries/lookup';
+import { describeAnswer } from '../../messages/explain';
+import { causeOf, failureOf } from '../../model/outcome';
+import { bookingsOf } from '../../policy/bookings';
 import { isFinished } from '../../policy/calls/records';
-import { fieldsNeeded, findResumable, stamp, type Action } from '../repairs';
-import type { Search } from '../search';
-import { link, type Visit } from '../visit';
+import { storedBody } from '../../policy/item';
+import { summarize } from '../../policy/orderSummary';
+import { enteredCall, stoppedCall } from '../../policy/repairs';
+import { correctionFields } from '../corrections';
+import { entryFields } from '../entries';
+import { bodyStamp, callToEnter, stamp, type Action, type FormFault } from '../repairs';
+import type { Visit } from '../visit';
+import { CorrectionFields, EntryFields } from './forms';
 import { Layout } from './layout';
-import { ChangeForm, Notice, titleOf } from './parts';
+import { nameOfPart } from './order';
+import { ChangeForm, Choice, Copies, Differences, HalfBooked, Notice, titleOf } from './parts';
+
+const DANGEROUS: Action[] = ['repeat', 'retract', 'markDone', 'replay', 'erase'];
 
 function RunAgain({ visit, story }: { visit: Visit; story: Story }): VNode | null {
 	const { event } = story;
@@ -33,75 +44,64 @@ function RunAgain({ visit, story }: { visit: Visit; story: Story }): VNode | nul
 	);
 }
 
-function Output({ visit, fields }: { visit: Visit; fields: string[] }): VNode {
-	const words = visit.words.repair;
-	return (
-		<>
-			{fields.length > 0 && <p>{words.needed}</p>}
-			{fields.map((field) => (
-				<label>
-					<code>{field}</code> <input name={`field.${field}`} autocomplete="off" />
-				</label>
-			))}
-			<details>
-				<summary>{words.output}</summary>
-				<textarea name="output" rows={4} aria-label={words.output} />
-			</details>
-		</>
-	);
+export interface Refill {
+	fault: FormFault;
+	typed: URLSearchParams;
 }
 
-export async function confirmPage(visit: Visit, story: Story, action: Action): Promise<VNode> {
-	const { event } = story;
+export async function confirmPage(
+	visit: Visit,
+	story: Story,
+	action: Action,
+	refill?: Refill,
+): Promise<VNode> {
+	const { event, calls, body } = story;
 	const words = visit.words.repair;
 	const at = { event: event.id };
-	return (
-		<Layout visit={visit} title={`${titleOf(visit, event)}: ${words.actions[action]}?`}>
-			{visit.query.get('result') === 'outputMissing' && (
-				<Notice>{words.results.outputMissing}</Notice>
-			)}
-			<section>
-				<ChangeForm visit={visit} at={at} fields={{ action, stamp: stamp(event) }}>
-					<p class="lead">{words.effects[action](visit.words.step(event.stepName))}</p>
-					{action === 'replay' && <RunAgain visit={visit} story={story} />}
-					{action === 'skip' && <Output visit={visit} fields={await fieldsNeeded(visit, event)} />}
-					<div class="row">
-						<button class={action === 'skip' ? 'primary' : 'danger'}>
-							{words.actions[action]}
-						</button>
-						<a class="button" href={link(at)}>
-							{words.cancel}
-						</a>
-					</div>
-				</ChangeForm>
-			</section>
-		</Layout>
-	);
-}
+	const form = { visit, event, typed: refill?.typed };
 
-export async function confirmAllPage(
-	visit: Visit,
-	search: Search,
-	filters: EventFilters,
-): Promise<VNode> {
-	const {
-		repair: words,
-		search: { resumeAll },
-	} = visit.words;
-	const { ids, inDoubt } = await findResumable(visit, filters);
-	const at = { view: 'events', ...search };
+	const call = ['retract', 'correctEntry'].includes(action)
+		? enteredCall(calls)
+		: stoppedCall(event, calls);
+	const { made } = bookingsOf(calls, summarize(body ? storedBody(body) : null), event.orderNumber);
+	const about = made.find((booking) => booking.call === call)?.about;
+	const part = about
+		? nameOfPart(form, about, call?.stepName)
+		: (event.stepName ?? titleOf(visit, event));
+	const toEnter = callToEnter(story, action);
+	const failure = action === 'correct' && failureOf(causeOf(event));
+	const stamps = {
+		stamp: stamp(event),
+		bodyStamp: action === 'correct' ? bodyStamp(story) : undefined,
+	};
 	return (
-		<Layout visit={visit} title={`${resumeAll}?`}>
+		<Layout visit={visit} title={`${titleOf(visit, event)}: ${words.actions[action]}`}>
+			{refill && <Notice>{words.results[refill.fault]}</Notice>}
 			<section>
-				<ChangeForm visit={visit} at={at} fields={{ action: 'resumeAll', upTo: ids.at(-1) }}>
-					<p class="lead">{words.resumeAll(ids.length)}</p>
-					{inDoubt > 0 && <p>{words.inDoubt(inDoubt)}</p>}
-					<div class="row">
-						{ids.length > 0 && <button class="primary">{resumeAll}</button>}
-						<a class="button" href={link(at)}>
-							{words.cancel}
-						</a>
-					</div>
+				<ChangeForm visit={visit} at={at} fields={{ action, ...stamps }}>
+					<p class="lead">{words.effects[action](part)}</p>
+					{failure && (
+						<p>
+							{visit.words.event.answer}: <samp>{describeAnswer(failure)}</samp>
+						</p>
+					)}
+					{action === 'correct' && <CorrectionFields {...form} fields={correctionFields(story)} />}
+					{toEnter && (
+						<EntryFields
+							{...form}
+							about={about}
+							fields={await entryFields(visit, story, toEnter)}
+						/>
+					)}
+					{action === 'acceptChanges' && <Differences visit={visit} event={event} />}
+					{action === 'replay' && <RunAgain visit={visit} story={story} />}
+					{action === 'erase' && <HalfBooked visit={visit} event={event} />}
+					{action === 'erase' && (
+						<Copies visit={visit} copies={await visit.inbox.executionsOf(event.id)} />
+					)}
+					<Choice visit={visit} back={at} isDangerous={DANGEROUS.includes(action)}>
+						{words.submit[action] ?? words.actions[action]}
+					</Choice>
 				</ChangeForm>
 			</section>
 		</Layout>

@@ -3,54 +3,34 @@ import type { VNode } from 'preact';
 import type { Story } from '../../inbox/queries/lookup';
 import { answerOf, explain } from '../../messages/explain';
 import type { EventRow } from '../../model/rows';
-import { isBooked } from '../../policy/calls/records';
+import { bookingsOf, erpIdIn } from '../../policy/bookings';
 import { storedBody } from '../../policy/item';
-import { SENDER_ERROR } from '../../senders/woocommerce';
-import { stamp, type Action, type Result } from '../repairs';
+import { summarize } from '../../policy/orderSummary';
+import type { Action, Result } from '../repairs';
+import { isPaused, standingOf } from '../standing';
 import { stateOf } from '../state';
-import { link, type Visit } from '../visit';
+import { link, toId, type Visit } from '../visit';
 import { Layout } from './layout';
+import { Booked, Ordered } from './order';
 import {
 	Badges,
-	ChangeForm,
+	Copies,
+	Differences,
 	EventLine,
+	Facts,
 	Notice,
-	orderNumberOf,
 	Section,
 	Time,
 	titleOf,
+	type Fact,
 } from './parts';
-import { ExecutionLink, Timeline } from './timeline';
+import { Repairs } from './question';
+import { Timeline } from './timeline';
 
 const BODY_SHOWN = 200_000;
 const OTHERS_SHOWN = 20;
 
 type OfStory = { visit: Visit; story: Story };
-
-function standingOf({ words, endpoints }: Visit, event: EventRow): string {
-	const { says } = words.event;
-	const step = words.step(event.stepName);
-	const state = stateOf(event);
-	const isPaused = endpoints.some(({ id, paused }) => id === event.endpointId && paused);
-	if (event.status === 'pending' && isPaused) return says.paused;
-	switch (state) {
-		case 'failed':
-			if (event.doubt === 'restored') return says.restored;
-			// An event that failed under an older version has no reason.
-			if (event.reason) return words.reasons[event.reason](step);
-			return words.reasons[
-				event.doubt === 'run' ? 'unknown' : event.doubt ? 'unanswered' : 'gaveUp'
-			](step);
-		case 'stuck':
-			return event.fault === 'rewired' ? says.rewired : says.stuck(step);
-		case 'ignored':
-			return event.name === SENDER_ERROR ? says.senderError : says.ignored;
-		case 'pending':
-			return event.waitsFor === 'step' ? says.step(step) : says[event.waitsFor ?? 'pending'];
-		default:
-			return state === 'done' && (event.cause ?? event.note) ? says.byHand : says[state];
-	}
-}
 
 function shopOf({ headers }: EventRow): string | undefined {
 	const sent = JSON.parse(headers ?? '{}') as Record<string, string | undefined>;
@@ -58,140 +38,105 @@ function shopOf({ headers }: EventRow): string | undefined {
 }
 
 function Standing({ visit, story }: OfStory): VNode {
-	const { event, attempts, down } = story;
+	const { event, attempts, calls, down } = story;
 	const words = visit.words.event;
 	const troubled = ['failed', 'stuck'].includes(stateOf(event));
 	const last = attempts.at(-1);
 	const answer = troubled && last && answerOf(last);
-	const detail = troubled && explain(event);
 	const nextTry =
 		down?.probeAt ?? (stateOf(event) === 'stuck' && Math.max(event.dueAt, Date.now()));
-	const facts: Array<[string, VNode | string | false | null | undefined]> = [
+	const facts: Fact[] = [
 		[words.answer, answer && <samp>{answer}</samp>],
 		[words.nextTry, !!nextTry && <Time visit={visit} ms={nextTry} />],
-		[words.name, event.name],
+		[visit.words.order.erpId, event.status === 'done' && erpIdIn(calls, event.orderNumber)],
 		[words.received, <Time visit={visit} ms={event.receivedAt} />],
-		[words.key, <code>{event.key}</code>],
-		[words.endpoint, event.path],
 		[words.shop, shopOf(event)],
 	];
 	return (
 		<section>
 			<p class="lead">{standingOf(visit, event)}</p>
-			<dl>
-				{facts.map(
-					([name, value]) =>
-						value && (
-							<>
-								<dt>{name}</dt>
-								<dd>{value}</dd>
-							</>
-						),
-				)}
-			</dl>
-			{detail && (
-				<details>
-					<summary>{words.detail}</summary>
-					<p lang="en">{detail}</p>
-				</details>
-			)}
+			<Facts facts={facts} />
+			<Differences visit={visit} event={event} />
 		</section>
 	);
 }
 
-function Repairs({ visit, story, offered }: OfStory & { offered: Action[] }): VNode {
-	const { event } = story;
-	const words = visit.words.repair;
-	const inDoubt = event.status === 'failed' && event.doubt !== null;
-	// Without a call on record, the answer can only be about the whole event.
-	const answers = {
-		yes: offered.includes('skip') ? 'skip' : 'markDone',
-		no: offered.includes('repeat') ? 'repeat' : 'replay',
-	} as const;
-	const asked: Action[] = inDoubt
-		? Object.values(answers).filter((action) => offered.includes(action))
-		: [];
-	const button = (action: Action, label = words.actions[action]): VNode =>
-		action === 'resume' ? (
-			<ChangeForm visit={visit} at={{ event: event.id }} fields={{ action, stamp: stamp(event) }}>
-				<button class="primary">{label}</button>
-			</ChangeForm>
-		) : (
-			<a class="button" href={link({ event: event.id, confirm: action })}>
-				{label}
-			</a>
-		);
-	// After the first change, the order is there in any case, and the question is about the step.
-	const step = event.doubt === 'call' && event.changed ? (event.stepName ?? undefined) : undefined;
-	const before =
-		step && story.calls.filter((call) => call.stepId === event.stepId && isBooked(call)).length;
-	return (
-		<>
-			{asked.length > 0 && (
-				<section class="question">
-					<h2>{words.question(orderNumberOf(event), step)}</h2>
-					<p>
-						{words.lookFirst} {!!before && words.finishedBefore(before)}{' '}
-						{(event.reason === 'partlyDone' || event.doubt !== 'call') && words.addRest}
-					</p>
-					<div class="row">
-						{asked.map((action) => button(action, action === answers.yes ? words.yes : words.no))}
-					</div>
-				</section>
-			)}
-			<div class="row">
-				{offered.filter((action) => !asked.includes(action)).map((action) => button(action))}
-			</div>
-		</>
-	);
-}
-
-function Body({ visit, story: { body } }: OfStory): VNode {
+function ForBuilder({ visit, story: { event } }: OfStory): VNode {
 	const words = visit.words.event;
-	const isLong = !!body && body.length > BODY_SHOWN;
-	const shown =
-		body &&
-		(isLong
-			? new TextDecoder().decode(body.subarray(0, BODY_SHOWN))
-			: JSON.stringify(storedBody(body), null, 2));
+	const detail = ['failed', 'stuck'].includes(stateOf(event)) && explain(event);
+	const facts: Fact[] = [
+		[words.name, event.name],
+		[words.key, <code>{event.key}</code>],
+		[words.endpoint, event.path],
+	];
 	return (
-		<Section title={words.body}>
-			{isLong && <p>{words.bodyCut}</p>}
-			{shown ? <pre>{shown}</pre> : <p>{words.noBody}</p>}
+		<Section title={words.detail}>
+			<Facts facts={facts} />
+			{detail && <p lang="en">{detail}</p>}
 		</Section>
 	);
 }
 
+function Body({ visit, title, body }: { visit: Visit; title: string; body: Uint8Array }): VNode {
+	const isLong = body.length > BODY_SHOWN;
+	const shown = isLong
+		? new TextDecoder().decode(body.subarray(0, BODY_SHOWN))
+		: JSON.stringify(storedBody(body), null, 2);
+	return (
+		<details class="filters">
+			<summary>{title}</summary>
+			{isLong && <p>{visit.words.event.bodyCut}</p>}
+			<pre>{shown}</pre>
+		</details>
+	);
+}
+
+/** What a repair has just done. Once a new attempt has ended, how the event stands says more. */
+function noticeOf({ query, words }: Visit, event: EventRow, isMoving: boolean): string | undefined {
+	const result = query.get('result') ?? '';
+	if (!Object.hasOwn(words.repair.results, result)) return undefined;
+	if (result !== 'changed') return words.repair.results[result as Result];
+	if (isMoving) return words.repair.goingOn;
+	const hasFailedAgain =
+		['failed', 'stuck'].includes(stateOf(event)) && event.attempt > toId(query.get('after'));
+	return hasFailedAgain ? undefined : words.repair.results.changed;
+}
+
 export async function eventPage(visit: Visit, story: Story, offered: Action[]): Promise<VNode> {
 	const { inbox, words, query } = visit;
-	const { event } = story;
-	const result = query.get('result');
-	const group = event.orderValue === null ? [] : await inbox.group(event, OTHERS_SHOWN);
+	const { event, body, original, calls } = story;
+	const group = event.orderNumber === null ? [] : await inbox.group(event, OTHERS_SHOWN);
 	const others = group.filter(({ id }) => id !== event.id);
 	const copies = event.erasedAt === null ? [] : await inbox.executionsOf(event.id);
+	const summary = summarize(body ? storedBody(body) : null);
+	const bookings = bookingsOf(calls, summary, event.orderNumber);
+	const customer = summary.email ?? summary.customer;
+
+	// An attempt that only compares is followed by another at once.
+	const isDue =
+		event.status === 'pending' &&
+		event.waitsFor === null &&
+		[null, 'compared'].includes(event.fault);
+	const isMoving =
+		query.has('result') && (event.status === 'running' || (isDue && !isPaused(visit, event)));
+	const notice = noticeOf(visit, event, isMoving);
 	return (
 		<Layout
 			visit={visit}
 			title={titleOf(visit, event)}
 			badges={<Badges visit={visit} event={event} />}
+			reloads={isMoving}
 		>
-			{Object.hasOwn(words.repair.results, result ?? '') && (
-				<Notice>{words.repair.results[result as Result]}</Notice>
-			)}
+			{notice && <Notice>{notice}</Notice>}
 			<Standing visit={visit} story={story} />
-			<Repairs visit={visit} story={story} offered={offered} />
+			{!isMoving && <Repairs visit={visit} story={story} bookings={bookings} offered={offered} />}
 			{copies.length > 0 && (
 				<section>
-					<p>{words.event.copies}</p>
-					<ul>
-						{copies.map((copy) => (
-							<li>
-								<ExecutionLink visit={visit} {...copy} />
-							</li>
-						))}
-					</ul>
+					<Copies visit={visit} copies={copies} />
 				</section>
 			)}
+			<Booked visit={visit} event={event} bookings={bookings} />
+			<Ordered visit={visit} summary={summary} />
 			<Timeline visit={visit} story={story} />
 			{others.length > 0 && (
 				<Section title={words.event.sameOrder}>
@@ -201,11 +146,26 @@ export async function eventPage(visit: Visit, story: Story, offered: Action[]): 
 						))}
 					</ul>
 					{group.length === OTHERS_SHOWN && (
-						<a href={link({ q: event.orderValue ?? '' })}>{words.search.wholeOrder}</a>
+						<a href={link({ q: event.orderNumber ?? '' })}>{words.search.wholeOrder}</a>
 					)}
 				</Section>
 			)}
-			<Body visit={visit} story={story} />
+			<ForBuilder visit={visit} story={story} />
+			{body ? (
+				<Body
+					visit={visit}
+					title={original ? words.event.corrected : words.event.body}
+					body={body}
+				/>
+			) : (
+				<p>{words.event.noBody}</p>
+			)}
+			{original && <Body visit={visit} title={words.event.body} body={original} />}
+			{customer && !visit.readOnly && (
+				<a class="button" href={link({ q: customer, match: 'whole', confirm: 'eraseAll' })}>
+					{words.many.eraseCustomer}
+				</a>
+			)}
 		</Layout>
 	);
 }

@@ -9,16 +9,19 @@ interface Props {
 	title: string;
 	/** Beside the heading. */
 	badges?: VNode;
+	/** The page shows something that will have moved on in a moment. */
+	reloads?: boolean;
 	children: ComponentChildren;
 }
 
-export function Layout({ visit, title, badges, children }: Props): VNode {
+export function Layout({ visit, title, badges, reloads, children }: Props): VNode {
 	const { words } = visit;
 	return (
 		<html lang={words.code}>
 			<head>
 				<meta charset="utf-8" />
 				<meta name="viewport" content="width=device-width, initial-scale=1" />
+				{reloads && <meta http-equiv="refresh" content="2" />}
 				<title>{`${title} · ${words.title}`}</title>
 				<link rel="icon" href="data:," />
 				<style dangerouslySetInnerHTML={{ __html: STYLE }} />
@@ -33,7 +36,7 @@ export function Layout({ visit, title, badges, children }: Props): VNode {
 						<a href={link()}>{words.overview.title}</a>
 						<a href={link({ view: 'events' })}>{words.search.title}</a>
 					</nav>
-					<form id="search" role="search">
+					<form role="search">
 						<input
 							type="search"
 							name="q"

@@ -4,31 +4,63 @@ import { DAY_MS } from '../../basics/time';
 import type { Tally } from '../../inbox/queue/tallies';
 import { refusalIn, type Verdict } from '../../intake/verdict';
 import type { Statistics } from '../../model/statistics';
-import { inWords, isForeign, problemsOf } from '../../policy/health';
+import { isForeign } from '../../policy/health';
+import { glancesAt } from '../glance';
 import { formatNumber, formatTime, link, statisticsOf, type Visit } from '../visit';
 import { Chart, labelOf, SERIES, sum } from './chart';
 import { Layout } from './layout';
 import { ChangeForm, EventLine, Notice, Section } from './parts';
+import { ForAdministrator, OneVerdict } from './verdict';
 
 const SHOWN = { limit: 10, forMs: 2000 };
 
-function Problems({ visit, all }: { visit: Visit; all: Statistics[] }): VNode {
-	const { words, now } = visit;
-	const lines = all.flatMap((statistics) =>
-		problemsOf(statistics, visit, now.toMillis()).map((problem) => (
-			<li>
-				{all.length > 1 && <strong>{statistics.endpoint.path}: </strong>}
-				{inWords(words.problems, problem, (ms) => formatTime(visit, ms))}
-				{'advice' in problem && <small lang="en">{problem.advice}</small>}
-			</li>
-		)),
-	);
-	if (lines.length === 0) return <p class="well">{words.overview.allWell}</p>;
+function Tile({
+	visit,
+	label,
+	count,
+	href,
+	tone = '',
+}: {
+	visit: Visit;
+	label: string;
+	count: number;
+	href: string;
+	tone?: string;
+}): VNode {
 	return (
-		<section class="problems">
-			<h2>{words.overview.problems}</h2>
-			<ul>{lines}</ul>
-		</section>
+		<a class={`tile ${count > 0 ? tone : ''}`} href={href}>
+			<strong>{formatNumber(visit, count)}</strong> {label}
+		</a>
+	);
+}
+
+/** Each tile counts just what it opens. What is open counts whichever day it came. */
+async function openTiles(visit: Visit, all: Statistics[]): Promise<VNode> {
+	const { words, inbox } = visit;
+	const counts = { failed: 0, stuck: 0, underWay: 0 };
+	for (const {
+		endpoint,
+		counts: { failed, pending, running, waiting },
+	} of all) {
+		const stuck = await inbox.countStuck(endpoint.id);
+		counts.failed += failed;
+		counts.stuck += stuck;
+		counts.underWay += Math.max(0, pending - stuck) + running + waiting;
+	}
+	return (
+		<Section title={words.overview.now}>
+			<div class="tiles">
+				{(['failed', 'stuck', 'underWay'] as const).map((status) => (
+					<Tile
+						visit={visit}
+						label={words.states[status]}
+						count={counts[status]}
+						href={link({ status })}
+						tone={status.replace('underWay', 'pending')}
+					/>
+				))}
+			</div>
+		</Section>
 	);
 }
 
@@ -38,31 +70,35 @@ function Today({ visit, tallies }: { visit: Visit; tallies: Tally[] }): VNode {
 	const today = tallies.filter(({ at }) => at >= midnight);
 	const from = now.toISODate() ?? '';
 	const ofEvents = SERIES.filter((series) => series !== 'refused');
-	const tile = (label: string, count: number, href: string, kind = ''): VNode => (
-		<a class={`tile ${count > 0 ? kind : ''}`} href={href}>
-			<strong>{formatNumber(visit, count)}</strong> {label}
-		</a>
-	);
+	const events = ofEvents.reduce((all, series) => all + sum(today, series), 0);
 	return (
 		<Section title={words.overview.today}>
 			<div class="tiles">
 				{/* Of an unknown sender's events, it is not known which are orders. */}
-				{sum(tallies, 'orders') > 0 &&
-					tile(words.overview.orders, sum(today, 'orders'), link({ from }))}
-				{tile(
-					words.overview.events,
-					ofEvents.reduce((all, series) => all + sum(today, series), 0),
-					link({ from }),
+				{sum(tallies, 'orders') > 0 && (
+					<Tile
+						visit={visit}
+						label={words.overview.orders}
+						count={sum(today, 'orders')}
+						href={link({ from, only: 'orders' })}
+					/>
 				)}
-				{ofEvents.map((status) =>
-					tile(
-						labelOf(visit, status),
-						sum(today, status),
-						link({ from, status: status === 'pending' ? undefined : status }),
-						status,
-					),
-				)}
-				{tile(words.overview.refused, sum(today, 'refused'), '#refusals')}
+				<Tile visit={visit} label={words.overview.events} count={events} href={link({ from })} />
+				{(['done', 'ignored'] as const).map((status) => (
+					<Tile
+						visit={visit}
+						label={words.states[status]}
+						count={sum(today, status)}
+						href={link({ from, status })}
+						tone={status}
+					/>
+				))}
+				<Tile
+					visit={visit}
+					label={words.overview.refused}
+					count={sum(today, 'refused')}
+					href="#refusals"
+				/>
 			</div>
 			<div class="charts">
 				<Chart visit={visit} title={words.overview.day} tallies={tallies} unit="hour" count={24} />
@@ -82,12 +118,16 @@ async function eventsThatAre(visit: Visit, status: string, title: string): Promi
 		{ credentialId: visit.credentialId, status },
 		SHOWN,
 	);
+	const glances = await glancesAt(
+		visit,
+		hits.map(({ event }) => event),
+	);
 	return (
 		(hits.length > 0 || next !== undefined) && (
 			<Section title={title}>
 				<ul class="lines">
 					{hits.map(({ event }) => (
-						<EventLine visit={visit} event={event} />
+						<EventLine visit={visit} event={event} glances={glances} />
 					))}
 				</ul>
 				<a href={link({ status })}>{visit.words.overview.showAll}</a>
@@ -124,16 +164,25 @@ function EndpointLine({ visit, statistics }: { visit: Visit; statistics: Statist
 	const { overview } = visit.words;
 	const { endpoint, lastAcceptedAt } = statistics;
 	const { id, path, paused, pausedBy, pausedAt } = endpoint;
-	const action = paused ? 'unpause' : 'pause';
+	const mayChange = !visit.readOnly && !isForeign(endpoint, visit.me);
 	return (
 		<li class="line">
 			<span>{path}</span>
-			{!visit.readOnly && !isForeign(endpoint, visit.me) && (
-				<ChangeForm visit={visit} fields={{ action, endpoint: id }}>
-					<button class={paused ? 'primary' : ''} aria-label={`${overview[action]}: ${path}`}>
-						{overview[action]}
+			{mayChange && paused > 0 && (
+				<ChangeForm visit={visit} fields={{ action: 'unpause', endpoint: id }}>
+					<button class="primary" aria-label={`${overview.unpause}: ${path}`}>
+						{overview.unpause}
 					</button>
 				</ChangeForm>
+			)}
+			{mayChange && !paused && (
+				<a
+					class="button"
+					href={link({ confirm: 'pause', pause: id })}
+					aria-label={`${overview.pause}: ${path}`}
+				>
+					{overview.pause}
+				</a>
 			)}
 			<small>
 				{overview.lastDelivery(
@@ -167,9 +216,10 @@ export async function overviewPage(visit: Visit): Promise<VNode> {
 	]);
 	return (
 		<Layout visit={visit} title={overview.title}>
-			<Problems visit={visit} all={all} />
+			<OneVerdict visit={visit} all={all} />
 			{failed}
 			{stuck}
+			{await openTiles(visit, all)}
 			<Today visit={visit} tallies={tallies} />
 			<Refusals visit={visit} tallies={tallies} />
 			<Section title={overview.endpoints}>
@@ -179,6 +229,7 @@ export async function overviewPage(visit: Visit): Promise<VNode> {
 					))}
 				</ul>
 			</Section>
+			<ForAdministrator visit={visit} all={all} />
 		</Layout>
 	);
 }

@@ -3,8 +3,11 @@ import type { ComponentChildren, VNode } from 'preact';
 
 import { iso } from '../../basics/time';
 import type { Hit } from '../../inbox/queries/search';
+import type { Execution } from '../../inbox/queue/admission';
+import { executionUrl } from '../../messages/warnings';
+import { causeOf } from '../../model/outcome';
 import type { EventRow } from '../../model/rows';
-import { isReference } from '../../policy/personal';
+import type { Glances } from '../glance';
 import { stateOf } from '../state';
 import { formatTime, link, type Query, type Visit } from '../visit';
 
@@ -14,16 +17,8 @@ export const Time = ({ visit, ms }: { visit: Visit; ms: number }): VNode => (
 	<time dateTime={iso(ms)}>{formatTime(visit, ms)}</time>
 );
 
-/** Order By Field can also name a customer, whose address is no order. */
-export const orderNumberOf = ({ orderValue }: EventRow): string | null =>
-	orderValue !== null && isReference(orderValue) ? orderValue : null;
-
-export function titleOf({ words }: Visit, event: EventRow): string {
-	const number = orderNumberOf(event);
-	return number === null
-		? (event.orderValue ?? (event.name || words.unnamed))
-		: words.order(number);
-}
+export const titleOf = ({ words }: Visit, { orderNumber, name }: EventRow): string =>
+	orderNumber === null ? name || words.unnamed : words.order.title(orderNumber);
 
 export function Badges({ visit: { words }, event }: OfEvent): VNode {
 	const state = stateOf(event);
@@ -40,11 +35,13 @@ interface LineProps {
 	event: Hit['event'];
 	/** Under a heading that names the order already. */
 	inGroup?: boolean;
+	glances?: Glances;
 	children?: ComponentChildren;
 }
 
-export function EventLine({ visit, event, inGroup, children }: LineProps): VNode {
-	const named = inGroup || event.orderValue === null;
+export function EventLine({ visit, event, inGroup, glances, children }: LineProps): VNode {
+	const named = inGroup || event.orderNumber === null;
+	const glance = glances?.get(event.id)?.join(' · ');
 	const facts = [
 		named ? undefined : event.name,
 		visit.endpoints.length > 1 ? event.path : undefined,
@@ -56,6 +53,7 @@ export function EventLine({ visit, event, inGroup, children }: LineProps): VNode
 				{named ? event.name || visit.words.unnamed : titleOf(visit, event)}
 			</a>
 			<Badges visit={visit} event={event} />
+			{glance && <span class="glance">{glance}</span>}
 			<small>
 				<Time visit={visit} ms={event.receivedAt} />
 				{facts.map((fact) => fact && ` · ${fact}`)}
@@ -94,9 +92,87 @@ interface FormProps {
 
 export const ChangeForm = ({ visit, at, fields, children }: FormProps): VNode => (
 	<form method="post" action={link(at)}>
-		{Object.entries({ ...fields, token: visit.token }).map(([name, value]) => (
-			<input type="hidden" name={name} value={value} />
-		))}
+		{Object.entries({ ...fields, token: visit.token }).map(
+			([name, value]) => value !== undefined && <input type="hidden" name={name} value={value} />,
+		)}
 		{children}
 	</form>
 );
+
+interface ChoiceProps {
+	visit: Visit;
+	/** Where Cancel leads. */
+	back: Query;
+	isDangerous?: boolean;
+	/** The button's label. Without one, there is nothing to confirm. */
+	children: ComponentChildren;
+}
+
+export const Choice = ({ visit, back, isDangerous, children }: ChoiceProps): VNode => (
+	<div class="row">
+		{children && <button class={isDangerous ? 'danger' : 'primary'}>{children}</button>}
+		<a class="button" href={link(back)}>
+			{visit.words.repair.cancel}
+		</a>
+	</div>
+);
+
+export type Fact = [name: string, value: VNode | string | false | null | undefined];
+
+export const Facts = ({ facts }: { facts: Fact[] }): VNode => (
+	<dl>
+		{facts.map(
+			([name, value]) =>
+				value && (
+					<>
+						<dt>{name}</dt>
+						<dd>{value}</dd>
+					</>
+				),
+		)}
+	</dl>
+);
+
+export const ExecutionLink = ({
+	visit,
+	workflowId,
+	executionId,
+}: { visit: Visit } & Execution): VNode => (
+	<a href={executionUrl(visit.baseUrl, workflowId, executionId)}>
+		{visit.words.event.execution(executionId)}
+	</a>
+);
+
+/** The executions that Erase does not reach. */
+export const Copies = ({ visit, copies }: { visit: Visit; copies: Execution[] }): VNode | null =>
+	copies.length === 0 ? null : (
+		<>
+			<p>{visit.words.event.copies}</p>
+			<ul>
+				{[...new Map(copies.map((copy) => [copy.executionId, copy])).values()].map((copy) => (
+					<li>
+						<ExecutionLink visit={visit} {...copy} />
+					</li>
+				))}
+			</ul>
+		</>
+	);
+
+/** Before an event is erased. */
+export function HalfBooked({ visit, event }: OfEvent): VNode | null {
+	const words = visit.words.repair;
+	if (event.endedAt !== null) return null;
+	return <p class="bad">{event.changed || event.doubt ? words.halfBooked : words.notBooked}</p>;
+}
+
+/** In what a booked call differs from what the workflow would send now. */
+export function Differences({ visit, event }: OfEvent): VNode | null {
+	const cause = causeOf(event);
+	if (cause?.kind !== 'misfit' || cause.why !== 'differs') return null;
+	return (
+		<small>
+			{visit.words.repair.differsIn(cause.step.name)}{' '}
+			<code>{cause.fields.slice(0, 8).join(', ')}</code>
+		</small>
+	);
+}

@@ -3,26 +3,28 @@ import type { VNode } from 'preact';
 import { clip } from '../../basics/text';
 import type { EventFilters } from '../../inbox/queries/filters';
 import type { Hit, Page } from '../../inbox/queries/search';
+import { needOf, troubledEvents } from '../bulk';
+import { usualDelimiter } from '../csv';
+import { glancesAt, type Glances } from '../glance';
 import { findGroups, STATUS_FILTERS, writeCursor, type Group, type Search } from '../search';
-import { stateOf } from '../state';
 import { formatTime, link, toId, type Visit } from '../visit';
 import { Layout } from './layout';
 import { Badges, EventLine, Notice, titleOf } from './parts';
 
 type OfSearch = { visit: Visit; search: Search };
 
-/** The fields belong to the search form in the page's head. */
+/** A form of its own, so that a search from the page's head starts without them. */
 function Filters({ visit, search }: OfSearch): VNode {
 	const { search: words, states } = visit.words;
 	const input = (name: 'name' | 'from' | 'to', type: 'text' | 'date'): VNode => (
 		<label>
-			{words[name]} <input form="search" type={type} name={name} value={search[name]} />
+			{words[name]} <input type={type} name={name} value={search[name]} />
 		</label>
 	);
-	const choice = (name: 'match' | 'status' | 'endpoint', options: string[][]): VNode => (
+	const choice = (name: 'only' | 'match' | 'status' | 'endpoint', options: string[][]): VNode => (
 		<label>
 			{words[name]}
-			<select form="search" name={name}>
+			<select name={name}>
 				{options.map(([value, label]) => (
 					<option value={value} selected={value === search[name]}>
 						{label}
@@ -36,6 +38,7 @@ function Filters({ visit, search }: OfSearch): VNode {
 		value && Object.entries(labels).find(([name]) => name === value)?.[1];
 	const { match, status, endpoint, name, from, to } = search;
 	const chosen = [
+		search.only && visit.words.overview.orders,
 		labelIn(words.matches, match),
 		labelIn(states, status),
 		endpoint,
@@ -49,7 +52,9 @@ function Filters({ visit, search }: OfSearch): VNode {
 				{words.filters}
 				{chosen.length > 0 && <strong>: {chosen.join(', ')}</strong>}
 			</summary>
-			<div>
+			<form>
+				<input type="hidden" name="q" value={search.q} />
+				{choice('only', [any, ['orders', visit.words.overview.orders]])}
 				{choice('match', Object.entries(words.matches))}
 				{choice('status', [any, ...STATUS_FILTERS.map((status) => [status, states[status]])])}
 				{visit.endpoints.length > 1 &&
@@ -57,8 +62,8 @@ function Filters({ visit, search }: OfSearch): VNode {
 				{input('name', 'text')}
 				{input('from', 'date')}
 				{input('to', 'date')}
-				<button form="search">{words.apply}</button>
-			</div>
+				<button>{words.apply}</button>
+			</form>
 		</details>
 	);
 }
@@ -96,16 +101,17 @@ function GroupView({
 	visit,
 	filters,
 	group,
+	glances,
 }: {
 	visit: Visit;
 	filters: EventFilters;
 	group: Group;
+	glances: Glances;
 }): VNode {
 	const [{ event: worst }] = group.members;
-	const isOrder =
-		worst.orderValue !== null && (group.members.length > 1 || filters.reference !== undefined);
+	const isOrder = worst.orderNumber !== null && group.members.length > 1;
 	const lines = group.members.map((hit) => (
-		<EventLine visit={visit} event={hit.event} inGroup={isOrder}>
+		<EventLine visit={visit} event={hit.event} inGroup={isOrder} glances={glances}>
 			<Where visit={visit} filters={filters} hit={hit} />
 		</EventLine>
 	));
@@ -122,7 +128,7 @@ function GroupView({
 			</div>
 			<ul class="lines">{lines}</ul>
 			{(group.more || !whole) && (
-				<a href={link({ q: worst.orderValue ?? '' })}>{visit.words.search.wholeOrder}</a>
+				<a href={link({ q: worst.orderNumber ?? '' })}>{visit.words.search.wholeOrder}</a>
 			)}
 		</li>
 	);
@@ -141,6 +147,37 @@ function More({ visit, search, next }: OfSearch & { next: NonNullable<Page['next
 	);
 }
 
+// Whether a button would do anything must not take as long as doing it.
+const LOOK_AHEAD_MS = 300;
+
+async function listActions(visit: Visit, search: Search, filters: EventFilters): Promise<VNode> {
+	const { many, csv } = visit.words;
+	const needs = new Set<string | undefined>();
+	if (!visit.readOnly) {
+		for await (const event of troubledEvents(visit, filters, LOOK_AHEAD_MS))
+			needs.add(needOf(event));
+		if (search.q) needs.add('eraseAll');
+	}
+	const other = usualDelimiter(visit) === 'comma' ? 'semicolon' : 'comma';
+	return (
+		<div class="row">
+			{(['resumeAll', 'acceptAll', 'eraseAll'] as const)
+				.filter((action) => needs.has(action))
+				.map((action) => (
+					<a class="button" href={link({ view: 'events', ...search, confirm: action })}>
+						{many.actions[action]}
+					</a>
+				))}
+			<a class="button" href={link({ view: 'csv', ...search })}>
+				{csv.download}
+			</a>
+			<small>
+				<a href={link({ view: 'csv', ...search, delimiter: other })}>{csv.otherExcel[other]}</a>
+			</small>
+		</div>
+	);
+}
+
 async function results(visit: Visit, search: Search, filters: EventFilters): Promise<VNode> {
 	const { search: words } = visit.words;
 	const { groups, next } = await findGroups(visit, filters);
@@ -148,8 +185,9 @@ async function results(visit: Visit, search: Search, filters: EventFilters): Pro
 	const inBodies = (filters.value ?? filters.text) !== undefined;
 	const unreadable =
 		inBodies && !isLater && !filters.status ? await visit.inbox.findDeliveries(filters, 50) : [];
-	const resumable = groups.some(({ members }) =>
-		members.some(({ event }) => ['failed', 'stuck'].includes(stateOf(event))),
+	const glances = await glancesAt(
+		visit,
+		groups.flatMap(({ members }) => members.map(({ event }) => event)),
 	);
 	return (
 		<>
@@ -166,7 +204,7 @@ async function results(visit: Visit, search: Search, filters: EventFilters): Pro
 				<section>
 					<ul class="lines">
 						{groups.map((group) => (
-							<GroupView visit={visit} filters={filters} group={group} />
+							<GroupView visit={visit} filters={filters} group={group} glances={glances} />
 						))}
 					</ul>
 				</section>
@@ -182,11 +220,7 @@ async function results(visit: Visit, search: Search, filters: EventFilters): Pro
 					<a href={link({ ...search, match: 'loose' })}>{words.searchLoosely}</a>
 				</p>
 			)}
-			{resumable && !visit.readOnly && (
-				<a class="button" href={link({ view: 'events', ...search, confirm: 'resumeAll' })}>
-					{words.resumeAll}
-				</a>
-			)}
+			{groups.length + unreadable.length > 0 && (await listActions(visit, search, filters))}
 		</>
 	);
 }
@@ -200,6 +234,9 @@ export async function resultsPage(
 	return (
 		<Layout visit={visit} title={words.search.title}>
 			{query.has('resumed') && <Notice>{words.search.resumed(toId(query.get('resumed')))}</Notice>}
+			{query.has('erased') && (
+				<Notice>{words.many.erased(toId(query.get('erased')), toId(query.get('running')))}</Notice>
+			)}
 			<Filters visit={visit} search={search} />
 			{filters ? await results(visit, search, filters) : <Notice>{words.search.invalid}</Notice>}
 		</Layout>

@@ -3,26 +3,18 @@ import type { VNode } from 'preact';
 import type { Story } from '../../inbox/queries/lookup';
 import type { Verdict } from '../../intake/verdict';
 import { answerOf } from '../../messages/explain';
-import { executionUrl } from '../../messages/warnings';
-import type { AttemptRow } from '../../model/rows';
+import { causeOf, lookUpOf } from '../../model/outcome';
+import type { Edit } from '../../model/repair';
+import type { AttemptRow, RepairRow } from '../../model/rows';
 import { stepsOf } from '../../worker/attempt/history';
 import type { Visit } from '../visit';
-import { Section, Time } from './parts';
-
-export const ExecutionLink = ({
-	visit,
-	workflowId,
-	executionId,
-}: { visit: Visit } & Pick<AttemptRow, 'workflowId' | 'executionId'>): VNode => (
-	<a href={executionUrl(visit.baseUrl, workflowId, executionId)}>
-		{visit.words.event.execution(executionId)}
-	</a>
-);
+import { ExecutionLink, Section, Time } from './parts';
 
 function Attempt({ visit, attempt }: { visit: Visit; attempt: AttemptRow }): VNode {
 	const words = visit.words.event;
 	const outcome = attempt.outcome ?? 'running';
 	const answer = answerOf(attempt);
+	const lookUp = attempt.outcome === 'failed' && lookUpOf(causeOf(attempt));
 	return (
 		<>
 			<strong>
@@ -42,11 +34,32 @@ function Attempt({ visit, attempt }: { visit: Visit; attempt: AttemptRow }): VNo
 					</li>
 				))}
 			</ul>
+			{lookUp && <div>{words.lookedUp[lookUp.is]}</div>}
 			<ExecutionLink
 				visit={visit}
 				workflowId={attempt.workflowId}
 				executionId={attempt.executionId}
 			/>
+		</>
+	);
+}
+
+function Repair({ visit, repair }: { visit: Visit; repair: RepairRow }): VNode {
+	const edits = JSON.parse(repair.detail ?? '[]') as Edit[];
+	return (
+		<>
+			<strong>{visit.words.event.repaired[repair.action](repair.madeBy)}</strong>
+			{edits.map(({ path, from, to }) => (
+				<div>
+					<code>{path}</code>:{' '}
+					{from && (
+						<>
+							<samp>{from}</samp> →{' '}
+						</>
+					)}
+					<samp>{to}</samp>
+				</div>
+			))}
 		</>
 	);
 }
@@ -59,9 +72,9 @@ export function Timeline({ visit, story }: { visit: Visit; story: Story }): VNod
 			at: receivedAt,
 			what: <span>{verdicts[verdict as Verdict]?.[0] ?? verdict}</span>,
 		})),
-		...story.repairs.map(({ madeAt, madeBy, action }) => ({
-			at: madeAt,
-			what: <strong>{words.repaired[action](madeBy)}</strong>,
+		...story.repairs.map((repair) => ({
+			at: repair.madeAt,
+			what: <Repair visit={visit} repair={repair} />,
 		})),
 		...story.attempts.map((attempt) => ({
 			at: attempt.startedAt,

@@ -1,12 +1,12 @@
 import { counted } from '../../basics/text';
 import { describeCode } from '../../messages/explain';
+import { deRepairs, goOn } from './deRepairs';
 import type { en } from './en';
 
 const ASK = 'Sagen Sie der Person Bescheid, die n8n betreut.';
 const SENDER = 'Prüfen Sie, ob die Zugangsdaten den richtigen Absender nennen.';
 const LOGIN = 'Tragen Sie im Shop und in den Zugangsdaten dieselbe zusätzliche Anmeldung ein.';
 const LINE = 'Prüfen Sie den Proxy und die Verbindung des Shops.';
-const goOn = (count: number): string => counted(count, 'Ereignis läuft', 'Ereignisse laufen');
 
 export const de: typeof en = {
 	code: 'de',
@@ -112,13 +112,13 @@ export const de: typeof en = {
 	skip: 'Zum Inhalt springen',
 	timesIn: (zone) => `Alle Zeiten in ${zone}.`,
 	loggedIn: (user, readOnly) => `Angemeldet als ${user}${readOnly ? ', nur zum Lesen' : ''}.`,
-	order: (value) => `Bestellung ${value}`,
 	unnamed: 'Ereignis ohne Namen',
 	test: 'Test',
 	step: (name) => (name ? `Der Schritt „${name}“` : 'Die Ausführung'),
 	states: {
 		failed: 'Fehlgeschlagen',
 		stuck: 'Hängt',
+		underWay: 'In Arbeit',
 		pending: 'Ausstehend',
 		waiting: 'Wartet',
 		running: 'Läuft',
@@ -145,19 +145,25 @@ export const de: typeof en = {
 	},
 	overview: {
 		title: 'Übersicht',
-		allWell: 'Alles in Ordnung.',
-		problems: 'Probleme',
+		verdicts: {
+			well: 'Alles in Ordnung. Bestellungen kommen an und werden gebucht.',
+			noneYet: 'Alles in Ordnung, aber noch ist keine Bestellung angekommen.',
+			someStopped: 'Bestellungen kommen an und werden gebucht, aber einige sind stehen geblieben.',
+			notBooked: 'Bestellungen kommen an, werden aber nicht gebucht.',
+			notArriving: 'Bestellungen kommen vielleicht nicht an.',
+		},
 		noEndpoint:
 			'Noch kein Trigger nutzt diese Zugangsdaten und diese Inbox. Veröffentlichen Sie den Workflow des Triggers, und wählen Sie im Dashboard beides genauso.',
 		today: 'Heute',
 		orders: 'Bestellungen',
 		events: 'Ereignisse',
-		open: 'In Arbeit',
+		now: 'Jetzt offen',
+		open: 'Offen',
 		refused: 'Abgewiesen',
 		day: 'Letzte 24 Stunden',
 		week: 'Letzte 7 Tage',
 		needsPerson: 'Braucht eine Entscheidung',
-		stuck: 'Hängt und wird erneut versucht',
+		stuck: 'Hängt',
 		showAll: 'Alle zeigen',
 		refusals: 'Abgewiesene Zustellungen, letzte 24 Stunden',
 		endpoints: 'Endpunkte',
@@ -165,15 +171,18 @@ export const de: typeof en = {
 		pausedBy: (paused, by, time) =>
 			`${paused ? 'Angehalten' : 'Wieder gestartet'} von ${by}, ${time}`,
 		pause: 'Anhalten',
+		pauseEffect:
+			'Bestellungen kommen weiter an und bleiben erhalten. Gebucht wird aber keine, bis jemand „Wieder starten“ drückt.',
 		unpause: 'Wieder starten',
 	},
 	search: {
 		title: 'Ereignisse',
-		label: 'Bestellnummer, Schlüssel oder Text',
+		label: 'Nummer oder Text',
 		submit: 'Suchen',
 		filters: 'Filter',
 		apply: 'Anwenden',
 		any: 'Alle',
+		only: 'Zeigen',
 		match: 'Suchart',
 		status: 'Status',
 		name: 'Name des Ereignisses',
@@ -206,7 +215,6 @@ export const de: typeof en = {
 		late: (time) => `Die Suche ist noch nicht fertig: Sie reicht bisher zurück bis ${time}.`,
 		next: 'Nächste Seite',
 		goOn: 'Weitersuchen',
-		resumeAll: 'Alle Treffer fortsetzen',
 		resumed: (count) => `${goOn(count)} weiter.`,
 	},
 	event: {
@@ -218,6 +226,10 @@ export const de: typeof en = {
 			step: (step) =>
 				`${step} ist ausgefallen. Sobald er wieder geht, läuft das Ereignis von selbst weiter.`,
 			stuck: (step) => `${step} schlug fehl. Es folgt ein neuer Versuch, und nichts läuft doppelt.`,
+			refused: (step) =>
+				`${step} wurde abgelehnt. Korrigieren Sie die Bestellung, oder beheben Sie es im ERP und setzen Sie fort. Nichts läuft doppelt.`,
+			lookingUp: (step) =>
+				`${step} bekam keine klare Antwort. Der Workflow fragt im ERP nach, ob gebucht wurde, und läuft dann von selbst weiter.`,
 			rewired: `Es wartet, weil eine Änderung am Workflow es auf den falschen Weg schicken würde. ${ASK}`,
 			senderError: `Der Shop hat eine Fehlermeldung statt einer Bestellung gesendet. Darum lief nichts. ${ASK}`,
 			running: 'Es läuft gerade.',
@@ -265,12 +277,22 @@ export const de: typeof en = {
 			running: 'läuft',
 			cutOff: 'abgebrochen',
 		},
+		lookedUp: {
+			found: 'Die Nachfrage hat es im ERP gefunden.',
+			absent: 'Die Nachfrage fand zum zweiten Mal nichts. Darum wird es erneut gesendet.',
+			open: 'Später wird noch einmal nachgefragt.',
+			unclear: 'Die Nachfrage brachte keine Klarheit.',
+		},
 		execution: (id) => `Ausführung ${id} in n8n`,
-		copies: 'In diesen Ausführungen kann n8n die Daten noch haben. Löschen Sie sie dort:',
+		copies:
+			'Die Kopien in diesen Ausführungen erreicht das Löschen nicht. Sie bleiben in n8n, bis jemand sie dort löscht:',
 		repaired: {
 			resume: (by) => `Fortgesetzt von ${by}`,
-			skip: (by) => `Laut ${by} hat der Schritt gewirkt`,
-			repeat: (by) => `Laut ${by} hat der Schritt nicht gewirkt`,
+			skip: (by) => `Laut ${by} ist es im ERP`,
+			repeat: (by) => `Laut ${by} ist es nicht im ERP`,
+			retract: (by) => `Laut ${by} ist es doch nicht im ERP`,
+			correct: (by) => `Korrigiert von ${by}`,
+			correctEntry: (by) => `${by} hat die Eingabe korrigiert`,
 			acceptChanges: (by) => `${by} hat es fortgesetzt; das Gebuchte bleibt, wie es ist`,
 			markDone: (by) => `Als erledigt markiert von ${by}`,
 			replay: (by) => `Neu begonnen von ${by}`,
@@ -278,59 +300,10 @@ export const de: typeof en = {
 		},
 		sameOrder: 'Weitere Ereignisse dieser Bestellung',
 		body: 'Was der Shop gesendet hat',
+		corrected: 'Die korrigierten Daten',
 		noBody:
 			'Die Daten sind weg: Sie wurden gelöscht oder sind älter, als der Trigger sie aufbewahrt.',
 		bodyCut: 'Nur der Anfang wird gezeigt. Der Knoten Shop Webhook in n8n liefert alles.',
 	},
-	repair: {
-		question: (order, step) =>
-			`Ist ${order ? `Bestellung ${order}` : 'diese Bestellung'} im ERP${step ? `, samt dem, was der Schritt „${step}“ hinzufügt` : ''}?`,
-		lookFirst: 'Sehen Sie dort nach, bevor Sie antworten.',
-		finishedBefore: (count) =>
-			`Dieser Schritt hatte zuvor schon ${count}-mal gebucht. Die Frage gilt dem nächsten Mal.`,
-		addRest: 'Ist nur ein Teil da, ergänzen Sie den Rest von Hand, und antworten Sie dann mit Ja.',
-		yes: 'Ja, ist vorhanden',
-		no: 'Nein, nichts davon ist da',
-		actions: {
-			resume: 'Jetzt fortsetzen',
-			skip: 'Schritt überspringen und fortsetzen',
-			repeat: 'Schritt wiederholen',
-			acceptChanges: 'Gebuchtes belassen und fortsetzen',
-			markDone: 'Als erledigt markieren',
-			replay: 'Neu beginnen',
-			erase: 'Daten löschen',
-		},
-		effects: {
-			resume: () => 'Es geht dort weiter, wo es stehen blieb. Nichts läuft doppelt.',
-			skip: (step) => `${step} läuft nicht noch einmal. Die Schritte danach laufen.`,
-			repeat: (step) =>
-				`${step} läuft noch einmal, dann die Schritte danach. Hat es doch gewirkt, bekommt das ERP es doppelt.`,
-			acceptChanges: () =>
-				'Das Gebuchte bleibt, wie es ist, und wird nicht erneut gesendet. Nur was fehlt, wird gesendet.',
-			markDone: () =>
-				'Für dieses Ereignis läuft kein Schritt mehr. Was im ERP fehlt, fehlt weiterhin.',
-			replay: () => 'Der ganze Workflow läuft von Anfang an.',
-			erase: () =>
-				'Was der Shop gesendet hat, wird endgültig gelöscht. Ist das Ereignis noch nicht erledigt, läuft es nie.',
-		},
-		runAgain:
-			'Diese Schritte würden noch einmal laufen. Was sie gebucht haben, würde doppelt gebucht:',
-		anyAgain:
-			'Jeder Schritt, der schon lief, würde noch einmal laufen. Was er gebucht hat, würde doppelt gebucht.',
-		needed:
-			'Spätere Schritte brauchen diese Werte aus der Antwort des Schritts. Übernehmen Sie sie aus dem ERP:',
-		output: 'Oder die ganze Antwort des Schritts, als JSON',
-		cancel: 'Abbrechen',
-		results: {
-			changed: 'Das ist vermerkt.',
-			unchanged:
-				'Nichts wurde geändert, weil das Ereignis inzwischen weiter war. So steht es jetzt.',
-			outputMissing:
-				'Nichts wurde geändert. Füllen Sie jedes Feld aus, oder geben Sie ein JSON-Objekt an.',
-		},
-		resumeAll: (count) =>
-			`${goOn(count)} an der Stelle des Abbruchs weiter, das älteste zuerst. Nichts läuft doppelt.`,
-		inDoubt: (count) =>
-			`${counted(count, 'Ereignis bleibt', 'Ereignisse bleiben')} unverändert, weil ein Schritt gewirkt haben kann. Öffnen Sie jedes, und beantworten Sie seine Frage.`,
-	},
+	...deRepairs,
 };

@@ -3,6 +3,7 @@ import type { Verdict } from '../../intake/verdict';
 import { describeCode } from '../../messages/explain';
 import type { Reason } from '../../model/rows';
 import type { ProblemWords } from '../../policy/health';
+import { enRepairs } from './enRepairs';
 
 const ASK = 'Tell whoever looks after n8n.';
 const events = (count: number): string => counted(count, 'event');
@@ -104,13 +105,13 @@ export const en = {
 	timesIn: (zone: string) => `Times are in ${zone}.`,
 	loggedIn: (user: string, readOnly: boolean) =>
 		`Logged in as ${user}${readOnly ? ', to read only' : ''}.`,
-	order: (value: string) => `Order ${value}`,
 	unnamed: 'Event without a name',
 	test: 'Test',
 	step: (name: string | null) => (name ? `The step “${name}”` : 'The execution'),
 	states: {
 		failed: 'Failed',
 		stuck: 'Stuck',
+		underWay: 'Under way',
 		pending: 'Pending',
 		waiting: 'Waiting',
 		running: 'Running',
@@ -136,19 +137,25 @@ export const en = {
 	},
 	overview: {
 		title: 'Overview',
-		allWell: 'All is well.',
-		problems: 'Problems',
+		verdicts: {
+			well: 'All is well. Orders are arriving, and are being booked.',
+			noneYet: 'All is well, but no order has arrived yet.',
+			someStopped: 'Orders are arriving and being booked, but some have stopped.',
+			notBooked: 'Orders are arriving, but are not being booked.',
+			notArriving: 'Orders may not be arriving.',
+		},
 		noEndpoint:
 			"No trigger uses this credential and inbox yet. Publish the trigger's workflow, and give the dashboard the same two.",
 		today: 'Today',
 		orders: 'Orders',
 		events: 'Events',
-		open: 'Under way',
+		now: 'Open now',
+		open: 'Open',
 		refused: 'Refused',
 		day: 'Last 24 hours',
 		week: 'Last 7 days',
 		needsPerson: 'Needs a person',
-		stuck: 'Stuck, and being tried again',
+		stuck: 'Stuck',
 		showAll: 'Show all',
 		refusals: 'Refused deliveries, last 24 hours',
 		endpoints: 'Endpoints',
@@ -156,15 +163,18 @@ export const en = {
 		pausedBy: (paused: boolean, by: string, time: string) =>
 			`${paused ? 'Paused' : 'Unpaused'} by ${by}, ${time}`,
 		pause: 'Pause',
+		pauseEffect:
+			'Orders still arrive and are kept, but none is booked until someone presses Unpause.',
 		unpause: 'Unpause',
 	},
 	search: {
 		title: 'Events',
-		label: 'Order number, key or text',
+		label: 'Order number or text',
 		submit: 'Search',
 		filters: 'Filters',
 		apply: 'Apply',
 		any: 'Any',
+		only: 'Show',
 		match: 'Match',
 		status: 'Status',
 		name: 'Event name',
@@ -197,7 +207,6 @@ export const en = {
 		late: (time: string) => `The search is not finished: it has got back to ${time}.`,
 		next: 'Next page',
 		goOn: 'Search on',
-		resumeAll: 'Resume all that match',
 		resumed: (count: number) => `${counted(count, 'event goes', 'events go')} on.`,
 	},
 	event: {
@@ -208,6 +217,10 @@ export const en = {
 			turn: 'It waits for another event of the same order.',
 			step: (step: string) => `${step} is down. The event goes on by itself when that is back.`,
 			stuck: (step: string) => `${step} failed. It will be tried again, and nothing runs twice.`,
+			refused: (step: string) =>
+				`${step} was refused. Correct the order, or put it right in the ERP and resume it. Nothing runs twice.`,
+			lookingUp: (step: string) =>
+				`${step} got no clear answer. The workflow is asking the ERP whether it was booked, and then goes on by itself.`,
 			rewired: `It waits, because a change to the workflow would send it the wrong way. ${ASK}`,
 			senderError: `The shop sent an error in place of an order, so nothing ran. ${ASK}`,
 			running: 'It is running now.',
@@ -255,12 +268,22 @@ export const en = {
 			running: 'running',
 			cutOff: 'cut off',
 		},
+		lookedUp: {
+			found: 'The look-up found it in the ERP.',
+			absent: 'The look-up found nothing for the second time, so it is sent again.',
+			open: 'The look-up is asked again later.',
+			unclear: 'The look-up could not tell.',
+		},
 		execution: (id: string) => `Execution ${id} in n8n`,
-		copies: 'n8n may still hold its data in these executions. Delete them there:',
+		copies:
+			'Erasing does not reach the copies in these executions. They stay in n8n until someone deletes them there:',
 		repaired: {
 			resume: (by: string) => `Resumed by ${by}`,
-			skip: (by: string) => `${by} said that the step took effect`,
-			repeat: (by: string) => `${by} said that the step did not take effect`,
+			skip: (by: string) => `${by} said that it is in the ERP`,
+			repeat: (by: string) => `${by} said that it is not in the ERP`,
+			retract: (by: string) => `${by} said that it is not in the ERP after all`,
+			correct: (by: string) => `Corrected by ${by}`,
+			correctEntry: (by: string) => `${by} corrected what was entered`,
 			acceptChanges: (by: string) => `${by} let it go on, leaving what is booked as it is`,
 			markDone: (by: string) => `Marked as done by ${by}`,
 			replay: (by: string) => `Started over by ${by}`,
@@ -268,53 +291,9 @@ export const en = {
 		},
 		sameOrder: 'Other events of this order',
 		body: 'What the shop sent',
+		corrected: 'The data as corrected',
 		noBody: 'The data is gone: it was erased, or is older than the trigger keeps it.',
 		bodyCut: 'Only the beginning is shown. The Shop Webhook node in n8n gives all of it.',
 	},
-	repair: {
-		question: (order: string | null, step?: string) =>
-			`Is ${order ? `order ${order}` : 'this order'} in the ERP${step ? `, with what the step “${step}” adds` : ''}?`,
-		lookFirst: 'Look there before you answer.',
-		finishedBefore: (count: number) =>
-			`This step had already booked ${counted(count, 'record')}. The question is about the next.`,
-		addRest: 'If only a part is there, add the rest by hand, and then answer yes.',
-		yes: 'Yes, it is there',
-		no: 'No, nothing of that is there',
-		actions: {
-			resume: 'Resume now',
-			skip: 'Skip the step, and go on',
-			repeat: 'Run the step again',
-			acceptChanges: 'Leave what is booked, and go on',
-			markDone: 'Mark as done',
-			replay: 'Start over',
-			erase: 'Erase the data',
-		},
-		effects: {
-			resume: () => 'It goes on from where it stopped. Nothing runs twice.',
-			skip: (step: string) => `${step} does not run again. The steps after it run.`,
-			repeat: (step: string) =>
-				`${step} runs again, and then the steps after it. If it did take effect, the ERP gets it twice.`,
-			acceptChanges: () =>
-				'What is booked stays as it is, and is not sent again. Only what is missing is sent.',
-			markDone: () =>
-				'No further step runs for this event. Whatever is missing in the ERP stays missing.',
-			replay: () => 'The whole workflow runs from its beginning.',
-			erase: () =>
-				'What the shop sent is deleted for good. If the event is not done yet, it never runs.',
-		},
-		runAgain: 'These steps would run again. What they have booked would be booked twice:',
-		anyAgain: 'Any step that has run would run again. What it has booked would be booked twice.',
-		needed: "Later steps need these from the step's answer. Copy them from the ERP:",
-		output: "Or the step's whole answer, as JSON",
-		cancel: 'Cancel',
-		results: {
-			changed: 'That is recorded.',
-			unchanged: 'Nothing was changed, because the event had moved on. This is how it stands now.',
-			outputMissing: 'Nothing was changed. Fill in every field, or give a JSON object.',
-		},
-		resumeAll: (count: number) =>
-			`${counted(count, 'event goes', 'events go')} on from where each stopped, oldest first. Nothing runs twice.`,
-		inDoubt: (count: number) =>
-			`${counted(count, 'event stays as it is', 'events stay as they are')}, because a step may have taken effect. Open each, and answer its question.`,
-	},
+	...enRepairs,
 };

@@ -53,7 +53,17 @@ const fieldOf = remembering((name) =>
 );
 
 // These hold a body, or may quote one.
-const ERASABLE = ['body', 'orderValue', 'note', 'cause', 'error', 'answer', 'output', 'detail'];
+const ERASABLE = [
+	'body',
+	'orderValue',
+	'note',
+	'cause',
+	'error',
+	'answer',
+	'output',
+	'detail',
+	'original',
+];
 
 const cell = ([field, value]: [string, Value]): Sql | Value =>
 	ERASABLE.includes(field) ? new Sql(['', ''], [value], true) : value;

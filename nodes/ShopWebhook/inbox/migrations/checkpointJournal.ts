@@ -44,7 +44,7 @@ export function journalOf(
 	const secrets = Secrets.besides(body);
 	const runs = nodes.flatMap((node) =>
 		(node.name === trigger
-			? [{ source: [], data: { main: triggerOutput(false) } }]
+			? [{ source: [], data: { main: triggerOutput({}) } }]
 			: (runData[node.name] ?? [])
 		)
 			.map(({ source, data }, run) => ({

@@ -41,6 +41,25 @@ export function* format4({ bytes }: ColumnTypes): Migration {
 	ALTER TABLE attempts ADD COLUMN cause TEXT;
 	UPDATE shop_endpoints SET version = NULL;
 
+	ALTER TABLE events ADD COLUMN order_number TEXT;
+	ALTER TABLE events ADD COLUMN number_key TEXT;
+	ALTER TABLE events ADD COLUMN number_tail TEXT;
+	CREATE INDEX events_by_number ON events (number_tail) WHERE number_tail IS NOT NULL;
+	ALTER TABLE shop_endpoints ADD COLUMN numbered_by TEXT;
+	ALTER TABLE shop_endpoints ADD COLUMN unnumbered_below BIGINT NOT NULL DEFAULT 0;
+	ALTER TABLE shop_endpoints ADD COLUMN look_ups TEXT;
+	ALTER TABLE bodies ADD COLUMN original ${bytes};
+	ALTER TABLE repairs ADD COLUMN detail TEXT;
+
+	CREATE TABLE dashboards (
+		workflow_id TEXT NOT NULL,
+		node_id TEXT NOT NULL,
+		owner TEXT NOT NULL,
+		credential_id TEXT NOT NULL,
+		url TEXT NOT NULL,
+		PRIMARY KEY (workflow_id, node_id, owner)
+	);
+
 	ALTER TABLE outages DROP COLUMN way;
 	ALTER TABLE outages DROP COLUMN probe_every_ms;
 	ALTER TABLE outages ADD COLUMN changing INTEGER NOT NULL DEFAULT 0;

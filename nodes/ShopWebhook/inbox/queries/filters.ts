@@ -1,3 +1,4 @@
+import { numberKey, numberTail } from '../../policy/orderNumber';
 import { hash, join, sql, type Sql } from '../drivers/sql';
 import { withoutSign, type Sought } from './mentions';
 import type { Scan } from './scan';
@@ -14,10 +15,15 @@ export interface Filters extends Sought {
 }
 
 export interface EventFilters extends Filters {
-	/** Also `stuck` (pending after an attempt that failed) and `closed` (done or ignored). */
+	/**
+	 * Also `stuck` (pending after an attempt that failed), `queued` (the other pending ones), `closed`
+	 * (done or ignored) and, in a search, `underWay` (queued, waiting or running).
+	 */
 	status?: string;
 	orderValue?: string;
-	/** A key, or an order value with or without a #. */
+	/** Only the real events that open an order. */
+	opensOrder?: true;
+	/** A key, an order value, or an order's number as people say it. */
 	reference?: string;
 }
 
@@ -41,16 +47,23 @@ export const matching = (filters: Filters): Sql => sql`credential_id = ${filters
 	${when(filters.receivedAfter, (time) => sql`received_at >= ${time}`)}
 	${when(filters.receivedBefore, (time) => sql`received_at < ${time}`)}`;
 
+const STUCK = sql`fault IS NOT NULL AND waits_for IS NULL`;
+
 function hasStatus(status: string): Sql {
 	if (status === 'closed') return sql`status IN ('done', 'ignored')`;
+	if (status === 'queued') return sql`status = 'pending' AND NOT (${STUCK})`;
 	if (status !== 'stuck') return sql`status = ${status}`;
-	return sql`endpoint_id IN (SELECT id FROM shop_endpoints) AND status = 'pending'
-		AND fault IS NOT NULL AND waits_for IS NULL`;
+	return sql`endpoint_id IN (SELECT id FROM shop_endpoints) AND status = 'pending' AND ${STUCK}`;
 }
+
+// A key has only letters and digits, so it is no pattern.
+const hasNumber = (given: string): Sql =>
+	sql`(number_tail = ${numberTail(given)} AND number_key LIKE ${`%${numberKey(given)}%`})`;
 
 function hasReference(given: string): Sql {
 	const orderValues = [given, withoutSign(given), `#${withoutSign(given)}`];
-	return sql`(key_hash = ${hash(given)} OR order_hash IN (${join(orderValues.map(hash))}))`;
+	return sql`(key_hash = ${hash(given)} OR order_hash IN (${join(orderValues.map(hash))})
+		OR ${hasNumber(given)})`;
 }
 
 export function scanOfEvents(filters: EventFilters): Scan {
@@ -59,9 +72,11 @@ export function scanOfEvents(filters: EventFilters): Scan {
 		table: sql`events`,
 		bodySize: sql`body_size`,
 		where: sql`${matching(filters)} ${when(status, hasStatus)} ${when(reference, hasReference)}
+			${when(filters.opensOrder, () => sql`role = 'opens' AND test = 0`)}
 			${when(orderValue, (value) => sql`order_hash = ${hash(value)}`)}`,
 		indexed: (id ?? idempotencyKey ?? orderValue ?? reference) !== undefined || status === 'stuck',
-		status: status === 'done' || status === 'closed' ? undefined : status,
+		status:
+			status === 'done' || status === 'closed' ? undefined : status?.replace('queued', 'pending'),
 	};
 }
 

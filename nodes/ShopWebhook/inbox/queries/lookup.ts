@@ -2,7 +2,7 @@ import type { CallRecord } from '../../model/call';
 import type { AttemptRow, DeliveryRow, EventRow, OutageRow, RepairRow } from '../../model/rows';
 import { first, type Database, type Transaction } from '../drivers/database';
 import { join, sql } from '../drivers/sql';
-import { readBody } from '../queue/events';
+import { readBody, readOriginal } from '../queue/events';
 import { readCalls } from '../queue/journal';
 import { countWaitingFor, readOutage } from '../queue/outages';
 import {
@@ -20,6 +20,8 @@ import { matchEvents, type Hit } from './search';
 
 export interface Story extends Hit {
 	body?: Uint8Array;
+	/** What the sender signed, if a person has corrected the body. */
+	original?: Uint8Array;
 	deliveries: DeliveryRow[];
 	attempts: AttemptRow[];
 	repairs: RepairRow[];
@@ -56,6 +58,7 @@ async function readStory(tx: Transaction, id: number): Promise<Omit<Story, 'plac
 	return {
 		event,
 		body: await readBody(tx, id),
+		original: await readOriginal(tx, id),
 		deliveries: await tx.query(sql`SELECT key, name, received_at, verdict, status, duration_ms, fix
 			FROM deliveries WHERE key_hash = ${event.keyHash} AND endpoint_id = ${event.endpointId}
 			AND credential_id = ${event.credentialId} ORDER BY +received_at, id`),

@@ -1,4 +1,4 @@
-import type { EventRow } from '../../model/rows';
+import type { BodyRow, EventRow } from '../../model/rows';
 import { first, type Database, type Transaction } from '../drivers/database';
 import { join, sql } from '../drivers/sql';
 import { PATH, scanOfEvents, type EventFilters, type WithPath } from './filters';
@@ -21,25 +21,28 @@ export async function* matchEvents(
 	for await (const { ids, below } of scan(db, scanOfEvents(filters), from)) {
 		const bodies = matcher && ids.length > 0 ? await readBodies(db, ids) : undefined;
 		for (const id of ids) {
-			const body = bodies?.get(id);
-			const places = matcher && body ? matcher.placesIn(body) : [];
+			// An erasure must find the person under an address that was corrected, too.
+			const found = (bodies?.get(id) ?? []).map((body) => matcher?.placesIn(body) ?? []);
+			const places = found.find(({ length }) => length > 0) ?? [];
 			if (!matcher || places.length > 0) yield { id, places, below: id };
 		}
 		yield { places: [], below };
 	}
 }
 
-async function readBodies(db: Database, ids: number[]): Promise<Map<number, Uint8Array>> {
+async function readBodies(db: Database, ids: number[]): Promise<Map<number, Uint8Array[]>> {
 	const select = sql`SELECT * FROM bodies WHERE event_id IN (${join(ids)})`;
-	const rows = await reading(
-		db,
-		async (tx) => await tx.query<{ eventId: number; body: Uint8Array }>(select),
+	const rows = await reading(db, async (tx) => await tx.query<BodyRow>(select));
+	return new Map(
+		rows.map(({ eventId, body, original }) => [eventId, original ? [body, original] : [body]]),
 	);
-	return new Map(rows.map(({ eventId, body }) => [eventId, body]));
 }
 
 /** What needs attention comes first. */
 const OPEN = ['failed', 'pending', 'waiting', 'running'];
+
+export const stagesOf = (status: string): string[] =>
+	status === 'underWay' ? ['queued', 'waiting', 'running'] : [status];
 
 const stageOf = ({ status }: EventRow): number =>
 	OPEN.includes(status) ? OPEN.indexOf(status) : OPEN.length;
@@ -66,7 +69,7 @@ export async function searchEvents(
 	filters: EventFilters,
 	bounds: Bounds,
 ): Promise<Page> {
-	if (filters.status) return await searchInStages(db, filters, bounds, [filters.status]);
+	if (filters.status) return await searchInStages(db, filters, bounds, stagesOf(filters.status));
 	if (bounds.from) return await searchInStages(db, filters, bounds, [...OPEN, 'closed']);
 	if (scanOfEvents(filters).indexed) {
 		// An order's events mostly fit one page, and then one question finds them all.
@@ -120,19 +123,16 @@ async function readPage(
 	return { hits, next: { ...next, ...(await first<{ receivedAt: number }>(tx, reached)) } };
 }
 
-/** The events with this one's order value, those that need attention first. */
+/** The events with this one's order number, those that need attention first. */
 export async function readGroup(
 	tx: Transaction,
 	event: EventRow,
 	limit: number,
 ): Promise<Array<Hit['event']>> {
-	// One statement, or an event that changes its status meanwhile could be missed.
-	const byStatus = [...OPEN, 'done', 'ignored'].map(
-		(status) => sql`SELECT * FROM (SELECT *, ${PATH} FROM events
-			WHERE order_hash = ${event.orderHash} AND endpoint_id = ${event.endpointId} AND test = ${event.test}
-			AND status = ${status} AND credential_id = ${event.credentialId}
-			ORDER BY leads DESC, received_at DESC, id DESC LIMIT ${limit}) AS newest`,
-	);
-	const group = await tx.query<Hit['event']>(join(byStatus, ' UNION ALL '));
-	return group.sort((a, b) => stageOf(a) - stageOf(b)).slice(0, limit);
+	// The unary plus keeps both planners on the number's index.
+	return await tx.query(sql`SELECT *, ${PATH} FROM events
+		WHERE number_tail = ${event.numberTail} AND order_number = ${event.orderNumber}
+		AND +endpoint_id = ${event.endpointId} AND test = ${event.test} AND credential_id = ${event.credentialId}
+		ORDER BY CASE WHEN status = 'failed' THEN 0 WHEN ended_at IS NULL THEN 1 ELSE 2 END,
+			leads DESC, +id DESC LIMIT ${limit}`);
 }

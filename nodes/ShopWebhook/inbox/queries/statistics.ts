@@ -35,6 +35,11 @@ export async function hasTroubles(tx: Transaction, endpointId: number): Promise<
 	return (await first(tx, one)) !== undefined;
 }
 
+export async function countStuck(tx: Transaction, endpointId: number): Promise<number> {
+	const count = sql`SELECT count(*) AS total FROM events WHERE ${troubledAt(endpointId)} AND waits_for IS NULL`;
+	return (await tx.query<{ total: number }>(count))[0].total;
+}
+
 /** How many events have one of these statuses. */
 export async function countEvents(
 	tx: Transaction,

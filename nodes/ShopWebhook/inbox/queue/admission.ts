@@ -1,15 +1,16 @@
 import { randomUUID } from 'node:crypto';
 
+import { digest } from '../../basics/text';
 import type { CallRecord } from '../../model/call';
 import type { Hold } from '../../model/order';
 import type { RetryRefusal } from '../../model/repair';
 import type { EndpointRow, EventRow } from '../../model/rows';
 import type { JournalEntries } from '../../model/step';
 import { releaseRefused, retryRefusal } from '../../policy/repairs';
-import type { Transaction } from '../drivers/database';
+import { first, type Transaction } from '../drivers/database';
 import { manyValues, sql, values } from '../drivers/sql';
 import { readEndpoint } from '../endpoints';
-import { lockEvent, readBody, type Lease } from './events';
+import { lockEvent, type Lease } from './events';
 import { readCalls, readJournal, writeJournal } from './journal';
 import { LEASE_MS } from './leases';
 import { findWait, isStale } from './ordering';
@@ -31,6 +32,8 @@ export interface Admission {
 	endpoint: EndpointRow;
 	body: Uint8Array;
 	stale: boolean;
+	/** A hash of the body, if a person has corrected it. */
+	correction?: string;
 	journal: JournalEntries;
 }
 
@@ -43,14 +46,18 @@ export async function admit(
 	const { eventId, leaseId, workflowId, executionId } = claim;
 	const event = await admitOffered(tx, { ...claim, leaseUntil: now + LEASE_MS }, now);
 	if (!event) return undefined;
-	const body = await readBody(tx, eventId);
-	if (!body) throw new Error(`The inbox has no body for the event ${JSON.stringify(event.key)}`);
+	const stored = await first<{ body: Uint8Array; corrected: number | null }>(
+		tx,
+		sql`SELECT body, length(original) AS corrected FROM bodies WHERE event_id = ${eventId}`,
+	);
+	if (!stored) throw new Error(`The inbox has no body for the event ${JSON.stringify(event.key)}`);
 	const row = { eventId, attempt: event.attempt, workflowId, executionId, startedAt: now };
 	await tx.query(sql`INSERT INTO attempts ${values(row)}`);
 	return {
 		event: { ...event, eventId, leaseId },
 		endpoint: await readEndpoint(tx, event.endpointId),
-		body,
+		body: stored.body,
+		correction: stored.corrected === null ? undefined : digest(stored.body),
 		stale: await isStale(tx, event),
 		journal: await readJournal(tx, eventId),
 	};

@@ -1,4 +1,4 @@
-import type { EventRow } from '../../model/rows';
+import type { BodyRow, EventRow } from '../../model/rows';
 import { first, type Transaction } from '../drivers/database';
 import { assign, join, sql, type Sql } from '../drivers/sql';
 import { dropJournals } from './journal';
@@ -41,7 +41,16 @@ export async function readBody(tx: Transaction, eventId: number): Promise<Uint8A
 	return row?.body;
 }
 
-/** Removes the bodies, and the journals and error texts, which may quote them. */
+/** Nothing unless a person has corrected the body. */
+export async function readOriginal(
+	tx: Transaction,
+	eventId: number,
+): Promise<Uint8Array | undefined> {
+	const select = sql`SELECT original FROM bodies WHERE event_id = ${eventId}`;
+	return (await first<BodyRow>(tx, select))?.original ?? undefined;
+}
+
+/** Removes the bodies, and the journals, error texts and corrections, which may quote them. */
 export async function dropBodies(tx: Transaction, eventIds: number[]): Promise<void> {
 	if (eventIds.length === 0) return;
 	const ids = join(eventIds);
@@ -50,6 +59,7 @@ export async function dropBodies(tx: Transaction, eventIds: number[]): Promise<v
 	await tx.query(
 		sql`UPDATE attempts SET cause = NULL, error = NULL, answer = NULL WHERE event_id IN (${ids})`,
 	);
+	await tx.query(sql`UPDATE repairs SET detail = NULL WHERE event_id IN (${ids})`);
 	await tx.query(sql`UPDATE events SET body_size = NULL WHERE id IN (${ids})`);
 }
 

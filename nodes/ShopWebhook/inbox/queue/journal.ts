@@ -62,17 +62,28 @@ export async function writeJournal(
 	for (const statement of journalWrites(eventId, changes)) await tx.query(statement);
 }
 
+/** `which` is all that follows WHERE. */
+export async function selectCalls(
+	tx: Transaction,
+	which: Sql,
+): Promise<Array<{ eventId: number; call: CallRecord }>> {
+	const rows = await tx.query<CallRow & { eventId: number }>(
+		sql`SELECT * FROM calls WHERE ${which}`,
+	);
+	return rows.map(({ eventId, detail, ...row }) => ({
+		eventId,
+		call: { ...(JSON.parse(decoder.decode(detail)) as CallRecord), ...row },
+	}));
+}
+
 export async function readCalls(
 	tx: Transaction,
 	eventId: number,
 	withReads = false,
 ): Promise<CallRecord[]> {
-	const rows = await tx.query<CallRow>(sql`SELECT position, kind, state, step_id, step_name, detail
-		FROM calls WHERE event_id = ${eventId} ${withReads ? sql`` : sql`AND kind = 'changing'`} ORDER BY position`);
-	return rows.map(({ detail, ...row }) => ({
-		...(JSON.parse(decoder.decode(detail)) as CallRecord),
-		...row,
-	}));
+	const kinds = withReads ? sql`` : sql`AND kind = 'changing'`;
+	const rows = await selectCalls(tx, sql`event_id = ${eventId} ${kinds} ORDER BY position`);
+	return rows.map(({ call }) => call);
 }
 
 export async function readJournal(tx: Transaction, eventId: number): Promise<JournalEntries> {

@@ -1,4 +1,5 @@
 import { downWarning, upWarning } from '../../messages/warnings';
+import { LOOKING_UP } from '../../model/outcome';
 import type { OutageRow } from '../../model/rows';
 import { nextTryAt } from '../../policy/outage';
 import { first, type Transaction } from '../drivers/database';
@@ -45,9 +46,10 @@ export async function writeOutage(
 ): Promise<void> {
 	let { announced } = outage;
 	if (outage.probeAt !== null) {
-		// Those that failed before stop trying on their own. One that was refused would make no try.
+		// Those that failed before stop trying on their own. One that was refused would make no try,
+		// nor would one that asks its look-up.
 		await tx.query(sql`UPDATE events SET waits_for = 'step', due_at = ${now + RECHECK_MS}
-			WHERE ${stoppedAt(outage)} AND waits_for IS NULL AND announced_fault IS NULL`);
+			WHERE ${stoppedAt(outage)} AND waits_for IS NULL AND announced_fault IS NULL AND fault <> ${LOOKING_UP}`);
 	}
 	if (outage.down && !announced) {
 		const warning = downWarning(outage, await countWaitingFor(tx, outage), timeZone);

@@ -1,11 +1,12 @@
 import type { Repair, RepairSubject } from '../../model/repair';
-import type { EventRow, RepairRow } from '../../model/rows';
+import type { EndpointRow, EventRow, RepairRow } from '../../model/rows';
 import type { RetrySettings } from '../../policy/decide';
 import type { Transaction } from '../drivers/database';
-import { sql, values } from '../drivers/sql';
+import { assign, sql, values } from '../drivers/sql';
 import { readEndpoint } from '../endpoints';
+import { renumber } from '../upkeep/numbering';
 import { resumeByHand, type Execution } from './admission';
-import { lockEvent } from './events';
+import { lockEvent, readBody, updateEvent } from './events';
 import { readCalls } from './journal';
 import { GRACE_MS, LEASE_MS } from './leases';
 import { settleSilent } from './settling';
@@ -13,6 +14,7 @@ import { close, erase, startOver } from './transitions';
 
 export interface RepairRequest {
 	record: Pick<RepairRow, 'madeBy' | 'action'>;
+	correctsBody?: boolean;
 	plan(subject: RepairSubject): Repair;
 	/** For an event whose execution died while no dispatcher was there to notice. */
 	settings: RetrySettings;
@@ -30,13 +32,37 @@ export async function repair(
 	if (event.leaseUntil !== null && event.leaseUntil + LEASE_MS + GRACE_MS < now)
 		event = await settleSilent(tx, event, request.settings, now);
 	const endpoint = await readEndpoint(tx, event.endpointId);
-	const planned = request.plan({ event, endpoint, calls: await readCalls(tx, eventId) });
+	const body = request.correctsBody ? await readBody(tx, eventId) : undefined;
+	const planned = request.plan({ event, endpoint, body, calls: await readCalls(tx, eventId) });
+	const {
+		calls,
+		body: corrected,
+		edits = [],
+	}: Partial<Extract<Repair, { action: 'resume' }>> = planned.action === 'resume' ? planned : {};
 	const isDue = event.status === 'pending' && event.dueAt === 0;
-	const needless = planned.action === 'resume' && planned.calls.length === 0 && isDue;
+	const needless = calls?.length === 0 && corrected === undefined && isDue;
 	const changed = planned.action !== 'nothing' && planned.action !== 'refuse' && !needless;
+	const detail = edits.length > 0 ? JSON.stringify(edits) : null;
 	if (changed)
-		await tx.query(sql`INSERT INTO repairs ${values({ ...request.record, eventId, madeAt: now })}`);
+		await tx.query(
+			sql`INSERT INTO repairs ${values({ ...request.record, eventId, madeAt: now, detail })}`,
+		);
+	if (corrected !== undefined) await replaceBody(tx, event, endpoint, Buffer.from(corrected));
 	return { repair: planned, changed, event: await carryOut(tx, event, planned, now) };
+}
+
+/** What the sender signed is kept beside it. */
+async function replaceBody(
+	tx: Transaction,
+	event: EventRow,
+	endpoint: EndpointRow,
+	body: Buffer,
+): Promise<void> {
+	await tx.query(
+		sql`UPDATE bodies SET original = coalesce(original, body), ${assign({ body })} WHERE event_id = ${event.id}`,
+	);
+	await updateEvent(tx, event.id, { bodySize: body.length });
+	await renumber(tx, event, body, endpoint);
 }
 
 async function carryOut(

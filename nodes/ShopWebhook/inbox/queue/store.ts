@@ -6,6 +6,7 @@ import type { Warning } from '../../model/warning';
 import { first, type Transaction } from '../drivers/database';
 import { hash, sql, values } from '../drivers/sql';
 import { ensureEndpoint, updateEndpoint, type EndpointRef } from '../endpoints';
+import { numberColumns } from '../upkeep/numbering';
 import type { Backlog } from './backlog';
 import { insertDelivery } from './deliveries';
 import { keyOf } from './keys';
@@ -21,6 +22,7 @@ export interface Arrival extends Identity {
 	fingerprint?: string;
 	usedPreviousSecret?: boolean;
 	orderValue?: string;
+	orderNumber?: string;
 	leads?: boolean;
 	sender?: string;
 	sequence?: string;
@@ -135,6 +137,7 @@ async function insertEvent(
 		orderValue: orderValue && clip(orderValue),
 		// An object's states must reach the ERP in their order, also without Order By Field.
 		orderHash: orderValue ? hash(orderValue) : subjectHash,
+		...numberColumns(arrival.orderNumber),
 		subjectHash,
 		stateHash: subject?.state,
 		role,

@@ -25,6 +25,7 @@ const TABLES = [
 	'outages',
 	'budgets',
 	'tallies',
+	'dashboards',
 ];
 
 // A row of these may be as large as a request.

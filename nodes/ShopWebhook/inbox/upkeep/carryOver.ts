@@ -8,14 +8,13 @@ import {
 	ownedEndpoints,
 	type EndpointRef,
 } from '../endpoints';
-import { deleteEvents, oneStep, readBody } from '../queue/events';
+import { deleteEvents, oneStep } from '../queue/events';
 import { addTallies, talliesOf } from '../queue/tallies';
 
-const HISTORY = ['attempts', 'steps', 'calls', 'repairs'] as const;
+const HISTORY = ['bodies', 'attempts', 'steps', 'calls', 'repairs'] as const;
 
 interface Parcel {
 	event: EventRow;
-	body?: Uint8Array;
 	history: Array<{ table: (typeof HISTORY)[number]; row: Record<string, Value> }>;
 }
 
@@ -120,7 +119,7 @@ async function pack(tx: Transaction, event: EventRow): Promise<Parcel> {
 		const select = sql`SELECT * FROM ${TABLES[table]} WHERE event_id = ${event.id} ORDER BY 1`;
 		for (const row of await tx.query<Record<string, Value>>(select)) history.push({ table, row });
 	}
-	return { event, history, body: await readBody(tx, event.id) };
+	return { event, history };
 }
 
 async function unpack(tx: Transaction, parcel: Parcel, endpointId: number): Promise<void> {
@@ -132,8 +131,6 @@ async function unpack(tx: Transaction, parcel: Parcel, endpointId: number): Prom
 	// A step that is down is found out anew, so nobody waits for it here.
 	const due = parcel.event.waitsFor === 'step' && { waitsFor: null, dueAt: 0 };
 	const eventId = await insertCopy(tx, 'events', { ...parcel.event, ...due, endpointId });
-	if (parcel.body)
-		await tx.query(sql`INSERT INTO bodies ${values({ eventId, body: parcel.body })}`);
 	for (const { table, row } of parcel.history) await insertCopy(tx, table, { ...row, eventId });
 	await addTallies(tx, endpointId, talliesOf(parcel.event));
 }
@@ -151,6 +148,7 @@ async function findByKey(
 
 const TABLES = {
 	events: sql`events`,
+	bodies: sql`bodies`,
 	attempts: sql`attempts`,
 	steps: sql`steps`,
 	calls: sql`calls`,
@@ -165,6 +163,6 @@ async function insertCopy(
 ): Promise<number> {
 	const copy = { ...row };
 	delete copy.id;
-	const insert = sql`INSERT INTO ${TABLES[table]} ${values(copy)} RETURNING ${'id' in row ? sql`id` : sql`position AS id`}`;
+	const insert = sql`INSERT INTO ${TABLES[table]} ${values(copy)} RETURNING ${'id' in row ? sql`id` : sql`event_id AS id`}`;
 	return (await tx.query<{ id: number }>(insert))[0].id;
 }

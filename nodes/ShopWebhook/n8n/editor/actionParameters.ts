@@ -55,8 +55,17 @@ export const actionParameters: INodeProperties[] = [
 		default: '{}',
 		description:
 			'What the steps after it need from the answer to this call, as an object or a list of objects',
-		hint: 'If later steps use its answer, enter that here, such as {"id": 1001}',
-		displayOptions: { show: { operation: ['resume'], stoppedStep: ['skip'] } },
+		hint: 'Such as {"id": 1001}. Without "It Took Effect", this corrects what was entered before.',
+		displayOptions: { show: { operation: ['resume'], stoppedStep: ['skip', 'ifSafe'] } },
+	},
+	{
+		displayName: 'Corrected Body',
+		name: 'body',
+		type: 'json',
+		default: '{}',
+		description:
+			'The whole body with your corrections, or {} to leave it as it is. What the sender signed is kept too.',
+		displayOptions: { show: { operation: ['resume'] } },
 	},
 	{
 		displayName: 'Accept Changes',

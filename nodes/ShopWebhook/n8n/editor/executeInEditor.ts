@@ -11,7 +11,7 @@ import { SENDER_ERROR } from '../../senders/woocommerce';
 import { unknownStepsIn } from '../../worker/chores/snapshot';
 import { endpointRef, executionOf, inboxOpener, readSettings } from '../context';
 import { readCredential } from '../credentials';
-import { snapshotOf } from '../engine/workflow';
+import { snapshotOf } from '../engine/snapshot';
 import { toError } from '../toError';
 
 const STAND_IN =

@@ -67,6 +67,16 @@ export const triggerOptions: INodeProperties = {
 				'Events with the same value in this field of the body run one at a time, oldest first. If events keep it in different fields, list them with commas. For a header, write header:Name.',
 		},
 		{
+			displayName: 'Order Number Field',
+			name: 'orderNumberField',
+			type: 'string',
+			noDataExpression: true,
+			default: '',
+			placeholder: 'e.g. order.reference',
+			description:
+				'Where the body has the number by which people know an order. Needed only if the dashboard shows none, or the wrong one.',
+		},
+		{
 			displayName: 'Pause Processing',
 			name: 'paused',
 			type: 'boolean',

@@ -53,6 +53,18 @@ export function toCallError(error: unknown): CallError {
 	};
 }
 
+/** n8n writes a step's error to its log and hands it to the error workflow, where Erase cannot reach. */
+export function forLog<Kind extends Error>(
+	error: Kind,
+	withoutPerson: (text: string) => string,
+): Kind {
+	const fields = error as ErrorFields;
+	for (const name of ['message', 'description', 'stack'] as const)
+		if (typeof fields[name] === 'string') fields[name] = withoutPerson(fields[name]);
+	if (fields.cause instanceof Error) forLog(fields.cause, withoutPerson);
+	return error;
+}
+
 /**
  * The error as the error workflow gets it. Erase cannot name that workflow's executions, so the
  * request and the raw answer stay out; the failed step keeps them.

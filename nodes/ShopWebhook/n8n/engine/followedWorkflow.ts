@@ -18,6 +18,7 @@ import { allMarks, type Mark } from '../../worker/attempt/refusals';
 import type { Run } from '../../worker/attempt/run';
 import { Step, type StepStart } from '../../worker/attempt/step';
 import { Agents } from './agents';
+import { LookUpBranches } from './lookUpBranches';
 import { standAround, type Execute, type NodeResult } from './nodeTypes';
 import { outputOf } from './outputs';
 import { StepRunner } from './stepRunner';
@@ -28,6 +29,7 @@ export interface Origin {
 	prefix: string;
 	/** For the trigger's workflow. */
 	stale?: boolean;
+	correction?: string;
 	/** For a sub-workflow: the step that started it, and the refusals that its items carry. */
 	parent?: Step;
 	marks?: Mark[];
@@ -40,9 +42,9 @@ export class FollowedWorkflow {
 	waitingStep?: Step;
 	/** How often an agent has started a tool. */
 	toolStarts = 0;
+	readonly branches: LookUpBranches;
 	private readonly workflow: Workflow;
 	private readonly first: string;
-	private readonly originals: Record<string, INode>;
 	private readonly known = new Map<
 		string,
 		Pick<StepStart, 'node' | 'nature' | 'print'> & { names: string[] }
@@ -57,28 +59,62 @@ export class FollowedWorkflow {
 		readonly lists: StepLists,
 		private readonly context: ExecuteContext,
 		readonly origin: Origin,
+		private readonly originals: Record<string, INode> = { ...context.workflow.nodes },
 	) {
-		const { workflow, additionalData } = context;
-		this.workflow = workflow;
+		this.workflow = context.workflow;
 		this.first = context.getNode().name;
+		this.branches = new LookUpBranches(this, this.workflow);
+	}
+
+	/** From here on, it stands around each step of the execution. */
+	follow(): this {
+		const { workflow, branches } = this;
 		// n8n saves the nodes themselves with the execution, so the changes go into copies. Retry On
 		// Fail would repeat calls that may have taken effect; the trigger goes on from there itself.
-		this.originals = { ...workflow.nodes };
 		for (const [name, node] of Object.entries(workflow.nodes))
 			if (!isSubNode(workflow, name)) workflow.nodes[name] = { ...node, retryOnFail: false };
-		standAround(workflow, async (inner, execute, type) => await this.around(inner, execute, type));
+		standAround(
+			workflow,
+			async (inner, execute, type) =>
+				await (branches.has(inner.node.name) ? branches : this).around(inner, execute, type),
+		);
 
-		const hooks = additionalData.hooks as ExecutionLifecycleHooks;
+		const hooks = this.context.additionalData.hooks as ExecutionLifecycleHooks;
 		hooks.addHandler('nodeExecuteBefore', (name) => {
 			if (sideKinds(workflow.connectionsBySourceNode[name]).includes('ai_tool')) this.toolStarts++;
 		});
-		hooks.handlers.nodeExecuteAfter.unshift(async (name, task) => await this.after(name, task));
+		const { resultData } = this.context.runExecutionData;
+		let lastStep = this.first;
+		hooks.handlers.nodeExecuteAfter.unshift(async (name, task) => {
+			if (!branches.has(name)) {
+				if (!isSubNode(workflow, name)) lastStep = name;
+				return await this.after(name, task);
+			}
+			// A sub-workflow gives back the output of its last node, which must not be a look-up's.
+			resultData.lastNodeExecuted = lastStep;
+			await branches.after(name, task);
+		});
+		return this;
+	}
+
+	/** For one pass through the branch of the Look-Up that `context` belongs to. */
+	forBranch(run: Run, context: ExecuteContext): FollowedWorkflow {
+		return new FollowedWorkflow(run, this.lists, context, { prefix: '' }, this.originals);
+	}
+
+	stepAt(source?: ISourceData | null): Step | undefined {
+		return source ? this.steps.get(source.previousNode)?.[source.previousNodeRun ?? 0] : undefined;
+	}
+
+	latest(name: string): Step | undefined {
+		return this.steps.get(name)?.at(-1);
 	}
 
 	/** Whether any of its nodes may change something. */
 	get meansToChange(): boolean {
 		return Object.keys(this.originals)
 			.filter((name) => name !== this.first && this.workflow.connectionsByDestinationNode[name])
+			.filter((name) => !this.branches.has(name))
 			.map((name) => this.about(name))
 			.some(({ node, nature }) => meansToChange(node, nature));
 	}
@@ -103,11 +139,7 @@ export class FollowedWorkflow {
 		return this.context.runExecutionData.resultData.runData;
 	}
 
-	private async around(
-		context: ExecuteContext,
-		execute: Execute,
-		type: INodeType,
-	): Promise<NodeResult> {
+	async around(context: ExecuteContext, execute: Execute, type: INodeType): Promise<NodeResult> {
 		const { node } = context;
 		// A sub-node is part of the step that uses it.
 		if (isSubNode(this.workflow, node.name)) return await execute(context);
@@ -124,7 +156,7 @@ export class FollowedWorkflow {
 	}
 
 	/** By now n8n has sorted out error items and linked the items, so this is what the next steps get. */
-	private async after(name: string, task: ITaskData): Promise<void> {
+	async after(name: string, task: ITaskData): Promise<void> {
 		const { run, open, origin } = this;
 		if (isSubNode(this.workflow, name)) return;
 		this.open = undefined;
@@ -139,8 +171,7 @@ export class FollowedWorkflow {
 			else run.waitingAt = step.ref;
 			return;
 		}
-		const output =
-			name === this.first && !origin.parent ? triggerOutput(origin.stale ?? false) : outputOf(task);
+		const output = name === this.first && !origin.parent ? triggerOutput(origin) : outputOf(task);
 		const hasErrorOutput =
 			this.originals[name].onError === 'continueErrorOutput' && output.length > 1;
 		step.finish(output, hasErrorOutput ? output.length - 1 : undefined);
@@ -169,7 +200,7 @@ export class FollowedWorkflow {
 				]) ??
 			[];
 		const from = sources.map((source) => {
-			const step = source && this.steps.get(source.previousNode)?.[source.previousNodeRun ?? 0];
+			const step = this.stepAt(source);
 			// The trigger's outputs may move between two attempts.
 			const output = source?.previousNode === this.first ? 0 : (source?.previousNodeOutput ?? 0);
 			return step ? { step, output } : undefined;
@@ -183,10 +214,12 @@ export class FollowedWorkflow {
 			...about,
 			place: placeOf(prefix, about.node.id, runIndex),
 			from,
-			named: names.flatMap((other) => this.steps.get(other)?.at(-1) ?? []),
+			named: names.flatMap((other) => this.latest(other) ?? []),
 			itemCount: sources.reduce((sum, source) => sum + itemsFrom(source).length, 0),
 			parent,
 			lane,
+			isCorrected: this.origin.correction !== undefined,
+			hasLookUp: this.branches.of(name) && true,
 			marks: isFirst ? this.origin.marks : loopMarks,
 			nodeIds: isFirst ? Object.keys(this.originals).map((other) => this.idOf(other)) : undefined,
 			inputText: () =>
@@ -199,7 +232,7 @@ export class FollowedWorkflow {
 	}
 
 	/** A copy of a workflow has the same ids as the original, and may be its sub-workflow. */
-	private idOf(name: string): string {
+	idOf(name: string): string {
 		const id = this.originals[name].id ?? name;
 		return this.origin.parent ? `${this.workflow.id}/${id}` : id;
 	}

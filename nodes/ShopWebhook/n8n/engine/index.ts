@@ -10,9 +10,11 @@ import type {
 	ISourceData,
 } from 'n8n-workflow';
 
+import type { Admission } from '../../inbox/queue/admission';
 import type { WaitEnd } from '../../inbox/queue/waits';
 import { describeCause } from '../../messages/explain';
-import type { Outcome, Waiter } from '../../model/outcome';
+import { describeLookUp } from '../../messages/lookUps';
+import { lookUpOf, type Waiter } from '../../model/outcome';
 import { wholeRunCall } from '../../policy/calls/records';
 import { Secrets } from '../../policy/calls/secrets';
 import { storableOutput } from '../../policy/calls/stepOutput';
@@ -20,7 +22,7 @@ import type { StepLists } from '../../policy/steps';
 import type { Attempt } from '../../worker/attempt';
 import type { Run, RunEnd } from '../../worker/attempt/run';
 import type { Step } from '../../worker/attempt/step';
-import { forErrorWorkflow } from './errors';
+import { forErrorWorkflow, forLog } from './errors';
 import { FollowedWorkflow } from './followedWorkflow';
 import { outputOf } from './outputs';
 import { waitsUntil } from './reports';
@@ -104,12 +106,16 @@ export class Engine {
 	follow(
 		attempt: Pick<Attempt, 'run' | 'end'>,
 		lists: StepLists,
-		stale: boolean,
+		{ stale, correction }: Pick<Admission, 'stale' | 'correction'>,
 		returns: Returns,
 	): void {
 		const { hooks } = this;
 		const stack = this.live.nodeExecutionStack;
-		const followed = new FollowedWorkflow(attempt.run, lists, this.context, { prefix: '', stale });
+		const followed = new FollowedWorkflow(attempt.run, lists, this.context, {
+			prefix: '',
+			stale,
+			correction,
+		}).follow();
 
 		// Retry starts at the top of the stack that n8n has saved, so the trigger lies there whenever
 		// n8n may save: around its own handlers, and at the end.
@@ -130,7 +136,7 @@ export class Engine {
 				this.returnAfterWait(attempt.run, followed.waitingStep, returns.waiter);
 			else if (end.kind !== 'succeeded') closeGate();
 			const handled = await attempt.end(end);
-			this.showOutcome(attempt.run.halted, handled);
+			this.showOutcome(attempt.run, handled);
 		});
 	}
 
@@ -194,11 +200,16 @@ export class Engine {
 	}
 
 	/** An execution that n8n lists as a success says so if its event is not done. */
-	private showOutcome(outcome: Outcome | undefined, handled: boolean): void {
+	private showOutcome({ halted: outcome, options }: Run, handled: boolean): void {
 		const { result } = this;
-		if (result.error) result.error = forErrorWorkflow(result.error, handled);
+		if (result.error)
+			result.error = forLog(forErrorWorkflow(result.error, handled), options.withoutPerson);
 		const task = result.runData[this.trigger]?.[0];
-		const message = outcome && !result.error && describeCause(outcome);
+		const lookUp = lookUpOf(outcome);
+		const message =
+			outcome &&
+			!result.error &&
+			`${describeCause(outcome)} ${lookUp ? describeLookUp(lookUp) : ''}`.trim();
 		if (!task || !message) return;
 		if (outcome.kind === 'held')
 			result.metadata = { ...result.metadata, stoppedBefore: outcome.step.name };

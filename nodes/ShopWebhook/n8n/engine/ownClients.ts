@@ -18,6 +18,7 @@ import {
 	runsAnything,
 	sendsItemsTogether,
 } from '../../policy/steps';
+import { swapsFor } from '../../worker/attempt/bookedValues';
 import type { Send } from '../../worker/attempt/departure';
 import { toError } from '../toError';
 import { isDeclarative, runDeclarative } from './declarative';
@@ -150,7 +151,7 @@ function strictContext(runner: StepRunner, context: ExecuteContext): ExecuteCont
 	learnCredentials(runner, context);
 	const evaluate = context.getNodeParameter.bind(context) as (...given: unknown[]) => unknown;
 	const getNodeParameter = (...given: unknown[]): unknown =>
-		withSwaps(evaluate(...given), runner.step.allSwaps());
+		withSwaps(evaluate(...given), swapsFor(runner.step));
 	return Object.assign(context, { continueOnFail: () => false, getNodeParameter });
 }
 

@@ -14,6 +14,7 @@ import { readText, type HttpRequest } from '../../policy/calls/httpRequest';
 import { isNamedLikeALogin, kindOfRequest } from '../../policy/calls/kinds';
 import { forKind, judgeExchange, judgeHop } from '../../policy/calls/outcomes';
 import { CODE, HTTP_REQUEST } from '../../policy/steps';
+import { swapsFor } from '../../worker/attempt/bookedValues';
 import type { Send } from '../../worker/attempt/departure';
 import { toCallError } from './errors';
 import { outerCall, unwatched, Watch } from './hops';
@@ -49,7 +50,7 @@ export function followRequests(runner: StepRunner, context: Context): void {
 	const wrap = (helper: HelperName): Helper =>
 		async function (...asked) {
 			const outer = outerCall();
-			const given = outer ? asked : withBookedValues(helper, asked, runner.step.allSwaps());
+			const given = outer ? asked : withBookedValues(helper, asked, swapsFor(runner.step));
 			const options = optionsIn(helper, given);
 			const request = toHttpRequest(options);
 			// Called as `this.helpers.request()`, it has the helpers as its `this`, and needs none.

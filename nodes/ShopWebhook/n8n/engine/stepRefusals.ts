@@ -65,7 +65,7 @@ export function stopsAt(runner: StepRunner, { inside }: Failure): boolean {
 export function guardWait(runner: StepRunner, context: ExecuteContext): void {
 	const { step, workflow } = runner;
 	context.putExecutionToWait = async (until) => {
-		if (step.run.comparing) return;
+		if (step.run.comparing || step.run.options.onlyReads) return;
 		const { prefix, parent } = workflow.origin;
 		const isTaken = (refusal: Refusal): boolean =>
 			!parent &&

@@ -4,16 +4,19 @@ import type { ExecuteContext } from 'n8n-core';
 import { NodeApiError, type INodeType, type IWorkflowDataProxyAdditionalKeys } from 'n8n-workflow';
 
 import { describeCause } from '../../messages/explain';
-import { stepOf, type Outcome } from '../../model/outcome';
+import { failureOf, stepOf, type Outcome } from '../../model/outcome';
 import type { StepOutput } from '../../model/step';
+import { isInDoubt } from '../../policy/calls/records';
 import { wordsIn } from '../../policy/calls/refusalInside';
 import { isErrorItem, linksOf } from '../../policy/calls/stepOutput';
 import { CODE, isTimedWait } from '../../policy/steps';
+import { outputAsBooked } from '../../worker/attempt/bookedValues';
 import { StepCalls } from '../../worker/attempt/calls';
 import { keepWay } from '../../worker/attempt/keepWay';
 import type { Step } from '../../worker/attempt/step';
 import { toError } from '../toError';
 import type { ExecuteToTheEnd } from './agents';
+import { forLog } from './errors';
 import { spareFinishedItems } from './finishedItems';
 import type { FollowedWorkflow } from './followedWorkflow';
 import { finishedBeforeUpgrade, hasItsFiles, withGiven } from './outputs';
@@ -65,7 +68,7 @@ export class StepRunner {
 		if (!error || context.continueOnFail()) haltAtHiddenOutput(this);
 		if (run.halted) return this.stop(run.halted, error);
 
-		if (output) return await this.conclude(withGiven(step.withBookedValues(output), this.given));
+		if (output) return await this.conclude(withGiven(outputAsBooked(step, output), this.given));
 		if (!error) return this.keptWay([]) ?? null;
 		// The node could make nothing of a person's answer, which is meant as its output anyway.
 		if (this.given.size > 0 && context.getInputData().length === 1)
@@ -203,8 +206,9 @@ export class StepRunner {
 
 	private fail(error: Error): never {
 		noteError(this, error.message);
-		if (!this.context.continueOnFail()) this.step.noteInHistory('failed');
-		throw error;
+		if (this.context.continueOnFail()) throw error;
+		this.step.noteInHistory('failed');
+		throw forLog(error, this.step.run.options.withoutPerson);
 	}
 
 	/** Ends the run at this step, whatever its On Error says. */
@@ -217,11 +221,22 @@ export class StepRunner {
 		});
 		// With no items from any step, the execution comes to its end without an alert.
 		if (outcome.kind !== 'failed' && outcome.kind !== 'misfit') return [];
+		const { journal, options } = step.run;
+		if (options.lookUps?.question) return [];
 		if (stepOf(outcome)?.id === step.ref.id) step.noteInHistory('failed');
+		const call = journal.call(failureOf(outcome)?.call ?? -1);
+		const isOwnDoubt =
+			call &&
+			isInDoubt(call) &&
+			step.callPositions.has(call.position) &&
+			call.stepId === step.ref.id;
+		const toLookUp = isOwnDoubt && this.workflow.branches.ask(step, call, context.getInputData());
+		if (toLookUp) return toLookUp;
 		const isTelling =
 			error instanceof NodeApiError &&
 			outcome.kind === 'failed' &&
 			outcome.failure.verdict === 'refused';
-		throw isTelling ? error : toError(context.getNode(), describeCause(outcome));
+		const told = isTelling ? error : toError(context.getNode(), describeCause(outcome));
+		throw forLog(told, options.withoutPerson);
 	}
 }

@@ -100,7 +100,7 @@ class SubWorkflow {
 				marks: marksOfItem(step.inputMarks, this.item),
 				lane: this.isDetached ? this.prefix : step.start.lane,
 				onWait: async () => await this.recordRest(first.getExecutionId()),
-			});
+			}).follow();
 			onStart?.(first.getExecutionId());
 		};
 		return await expectSubWorkflow(context, adopt, start).catch((error: Error) => {

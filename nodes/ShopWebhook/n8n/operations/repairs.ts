@@ -1,11 +1,13 @@
 import type { IDataObject } from 'n8n-workflow';
 
+import { maxBodyBytes } from '../../basics/environment';
 import type { WithPath } from '../../inbox/queries/filters';
 import { describeRefusal } from '../../messages/repairs';
 import type { Wish } from '../../model/repair';
 import type { EventRow } from '../../model/rows';
 import { isReference } from '../../policy/personal';
 import { toOutput } from '../../policy/repairs';
+import { parseBody } from '../../verify/body';
 import { repairEvent } from '../../worker/repair';
 import { executionOf } from '../context';
 import {
@@ -57,15 +59,38 @@ const readOutput = (invocation: Invocation): string =>
 		'The output must be a JSON object, such as {"orderId": 1001}, or a list of them.',
 	);
 
+function readCorrectedBody(invocation: Invocation): string | undefined {
+	const given = read(invocation, 'body');
+	const text = typeof given === 'string' ? given.trim() : JSON.stringify(given ?? {});
+	if (text === '' || text === '{}') return undefined;
+	const raw = Buffer.from(text);
+	if (raw.length > maxBodyBytes())
+		fail(invocation, 'The corrected body is larger than a delivery may be.');
+	const parsed = parseBody(raw);
+	if (!parsed.ok) return fail(invocation, `The corrected body cannot be read. ${parsed.cause}.`);
+	if (typeof parsed.body !== 'object' || parsed.body === null)
+		fail(
+			invocation,
+			'The corrected body must be the whole body, as Get gives it with "Include Body".',
+		);
+	return JSON.stringify(parsed.body);
+}
+
 export const REPAIRS: Record<string, Operation> = {
 	async 'event:resume'(invocation) {
 		const chosen = read(invocation, 'stoppedStep', 'ifSafe');
 		const stoppedStep = (['ifSafe', 'repeat', 'skip'] as const).find((name) => name === chosen);
 		if (!stoppedStep)
 			return fail(invocation, 'The stopped step must be one of: ifSafe, repeat, skip.');
-		const output = stoppedStep === 'skip' ? readOutput(invocation) : '';
+		const output = stoppedStep === 'repeat' ? '' : readOutput(invocation);
 		const acceptChanges = read(invocation, 'acceptChanges', false) === true;
-		return await repairOne(invocation, { operation: 'resume', stoppedStep, output, acceptChanges });
+		return await repairOne(invocation, {
+			operation: 'resume',
+			stoppedStep,
+			output,
+			acceptChanges,
+			body: readCorrectedBody(invocation),
+		});
 	},
 
 	async 'event:replay'(invocation) {

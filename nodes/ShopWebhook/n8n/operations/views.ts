@@ -5,9 +5,15 @@ import type { WithPath } from '../../inbox/queries/filters';
 import type { Story } from '../../inbox/queries/lookup';
 import { answerOf, describeAnswer, errorOf, explain } from '../../messages/explain';
 import { describeOutage, executionUrl } from '../../messages/warnings';
-import type { CallRecord, CallState } from '../../model/call';
-import type { AttemptRow, DeliveryRow, EventRow } from '../../model/rows';
+import type { CallState } from '../../model/call';
+import type { Edit } from '../../model/repair';
+import type { AttemptRow, DeliveryRow, EventRow, RepairRow } from '../../model/rows';
+import { bookingsOf, describeLine, type About } from '../../policy/bookings';
+import { idOfCall } from '../../policy/calls/answers';
+import { isBooked } from '../../policy/calls/records';
 import { storedBody } from '../../policy/item';
+import { summarize } from '../../policy/orderSummary';
+import { personHider } from '../../policy/personal';
 import { stepsOf } from '../../worker/attempt/history';
 
 const CALL_OUTCOMES: Partial<Record<CallState, string>> = { sent: 'inDoubt', vouched: 'accepted' };
@@ -50,6 +56,7 @@ export function eventView(
 		stoppedAt: event.status === 'running' ? null : event.stepName,
 		mayHaveTakenEffect: event.status === 'failed' && event.doubt !== null,
 		endpoint: event.path,
+		orderNumber: event.orderNumber,
 		orderValue: event.orderValue,
 		test: Boolean(event.test),
 		receivedAt: iso(event.receivedAt),
@@ -85,12 +92,31 @@ function attemptView(attempt: AttemptRow, baseUrl: string): IDataObject {
 	};
 }
 
-function callView({ stepName, state, failure }: CallRecord): IDataObject {
-	return {
-		step: stepName,
-		outcome: CALL_OUTCOMES[state] ?? state,
-		answer: failure && state !== 'unsent' ? describeAnswer(failure) : null,
-	};
+function describeAbout(about: About, { orderNumber }: EventRow): string {
+	if (about.kind === 'order') return `order ${orderNumber}`;
+	if (about.kind === 'line') return `line ${about.number}: ${describeLine(about.line)}`;
+	return [about.item && `item ${about.item.join(' of ')}`, about.values].filter(Boolean).join(': ');
+}
+
+/** Without the body, the customer stays out of them, since n8n keeps what a node returns. */
+function callViews({ event, body, calls }: Story, withBody: boolean): IDataObject[] {
+	if (calls.length === 0) return [];
+	const { made } = bookingsOf(calls, summarize(body ? storedBody(body) : null), event.orderNumber);
+	const hide = withBody ? String : personHider(body);
+	return made.map(({ call, about }) => ({
+		step: call.stepName,
+		about: hide(describeAbout(about, event)),
+		outcome: CALL_OUTCOMES[call.state] ?? call.state,
+		answer: call.failure && !isBooked(call) ? describeAnswer(call.failure) : null,
+		id: (isBooked(call) && idOfCall(call)) || null,
+	}));
+}
+
+function repairView({ action, madeBy, madeAt, detail }: RepairRow, withBody: boolean): IDataObject {
+	const edits = JSON.parse(detail ?? '[]') as Edit[];
+	const isOfBody = action === 'correct' && !withBody;
+	const changes = edits.map((edit) => (isOfBody ? { path: edit.path } : edit));
+	return { action, by: madeBy, at: iso(madeAt), ...(changes.length > 0 && { changes }) };
 }
 
 export function storyView(story: Story, context: FunctionsBase, withBody: boolean): IDataObject {
@@ -100,12 +126,9 @@ export function storyView(story: Story, context: FunctionsBase, withBody: boolea
 		...(story.places.length > 0 && { matchedIn: story.places.map(({ path }) => path) }),
 		deliveries: story.deliveries.map(answerView),
 		attempts: story.attempts.map((row) => attemptView(row, baseUrl)),
-		calls: story.calls.map(callView),
-		repairs: story.repairs.map(({ action, madeBy, madeAt }) => ({
-			action,
-			by: madeBy,
-			at: iso(madeAt),
-		})),
+		calls: callViews(story, withBody),
+		repairs: story.repairs.map((repair) => repairView(repair, withBody)),
+		...(withBody && story.original && { originalBody: storedBody(story.original) }),
 		...(withBody && { body: story.body ? storedBody(story.body) : null }),
 	};
 }

@@ -1,5 +1,6 @@
 // What the recorded calls of an event say.
 import { WHOLE_RUN, type CallIdentity, type CallRecord } from '../../model/call';
+import type { LookUpResult } from '../../model/lookUp';
 import type { StepRef } from '../../model/step';
 import { dealsWith, sentIn } from './dealing';
 
@@ -27,6 +28,10 @@ export function dealtWith(calls: CallRecord[]): Set<number> {
 	);
 	return new Set(positions);
 }
+
+/** For a call that was cut off: the next attempt asks its step's look-up. */
+export const toLookUp = (call: CallRecord | undefined): LookUpResult | undefined =>
+	call?.hasLookUp ? { is: 'open' } : undefined;
 
 export const stepOfCall = ({ stepId: id, stepName: name }: CallRecord): StepRef => ({ id, name });
 

@@ -51,7 +51,13 @@ export const linksOf = ({ pairedItem }: Item): ItemLink[] =>
 	[pairedItem ?? []].flat().map((link) => (typeof link === 'number' ? { item: link } : link));
 
 /** What stands in for the trigger's output, whose item the inbox has anyway. */
-export const triggerOutput = (stale: boolean): StepOutput => [[{ json: { stale } }]];
+export const triggerOutput = ({
+	stale = false,
+	correction,
+}: {
+	stale?: boolean;
+	correction?: string;
+}): StepOutput => [[{ json: { stale, correction } }]];
 
 export const placeOf = (prefix: string, nodeId: string, run: number): string =>
 	`${prefix}${nodeId}#${run}`;

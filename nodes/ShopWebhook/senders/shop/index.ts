@@ -2,6 +2,7 @@ import { textAt, valueAt } from '../../verify/body';
 import { header } from '../../verify/request';
 import { readTimeAndV1 } from '../../verify/schemes';
 import { hashKey, type Sender } from '../sender';
+import { USUAL_NUMBER_FIELDS } from '../unknown';
 import { shopBody } from './samples';
 
 export const shop: Sender = {
@@ -22,6 +23,7 @@ export const shop: Sender = {
 	headers: ['x-shop-event', 'x-idempotency-key'],
 	opens: /^order\.created$/,
 	follows: /^order\.line_item\.created$/,
+	orderNumberFields: () => USUAL_NUMBER_FIELDS,
 	samples: {
 		mainEvent: 'order.created',
 		body: shopBody,

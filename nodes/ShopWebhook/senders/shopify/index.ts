@@ -33,5 +33,7 @@ export const shopify: Sender = {
 	].map((name) => `x-shopify-${name}`),
 	opens: /^orders\/create$/,
 	follows: /^(orders|refunds|fulfillments|order_transactions)\//,
+	// Refunds and fulfilments name their order by its id alone.
+	orderNumberFields: (name) => (/^(draft_)?orders\//.test(name) ? ['name', 'order_number'] : []),
 	samples: { mainEvent: 'orders/create', body: shopifyBody, headers: shopifyHeaders },
 };

@@ -1,7 +1,34 @@
-import { textAt, valueAt } from '../../verify/body';
+import type { Money } from '../../model/orderSummary';
+import { textAt, valueAt, type Json } from '../../verify/body';
 import { readTimeAndV1 } from '../../verify/schemes';
 import { hashKey, type Sender } from '../sender';
 import { stripeBody } from './samples';
+
+const PAYMENT_EVENT = /^(checkout\.session|payment_intent|charge|invoice)\./;
+// Stripe knows no orders. Shops pass their number along in one of the first three.
+const NUMBER_FIELDS = [
+	'metadata.order_number',
+	'metadata.order_id',
+	'client_reference_id',
+	'number',
+	'payment_intent',
+	'id',
+].map((name) => `data.object.${name}`);
+
+// Stripe counts in cents, except in these.
+const WHOLE_UNITS = /^(bif|clp|djf|gnf|jpy|kmf|krw|mga|pyg|rwf|vnd|vuv|xaf|xof|xpf)$/;
+const THOUSANDTHS = /^(bhd|jod|kwd|omr|tnd)$/;
+
+/** Nothing for a body that is not Stripe's. */
+export function stripeTotal(body: Json): Money | undefined {
+	const currency = textAt(body, 'data.object.currency');
+	const units = ['amount_total', 'total', 'amount']
+		.map((name) => valueAt(body, `data.object.${name}`))
+		.find((value) => typeof value === 'number');
+	if (textAt(body, 'object') !== 'event' || units === undefined) return undefined;
+	const perWhole = WHOLE_UNITS.test(currency) ? 1 : THOUSANDTHS.test(currency) ? 1000 : 100;
+	return { amount: units / perWhole, currency: currency.toUpperCase() };
+}
 
 export const stripe: Sender = {
 	label: 'Stripe',
@@ -18,6 +45,7 @@ export const stripe: Sender = {
 	headers: [],
 	opens: /^checkout\.session\.completed$/,
 	follows: /^(checkout\.session\.async_payment_\w+|payment_intent\.succeeded|charge\.refunded)$/,
+	orderNumberFields: (name) => (PAYMENT_EVENT.test(name) ? NUMBER_FIELDS : []),
 	samples: { mainEvent: 'checkout.session.completed', body: stripeBody, headers: () => ({}) },
 };
 

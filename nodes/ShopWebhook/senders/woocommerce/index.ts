@@ -68,5 +68,6 @@ export const woocommerce: Sender = {
 	),
 	opens: /^order\.created$/,
 	follows: /^order\./,
+	orderNumberFields: (name) => (name.startsWith('order.') ? ['number', 'id'] : []),
 	samples: { mainEvent: 'order.created', body: wooCommerceBody, headers: wooCommerceHeaders },
 };

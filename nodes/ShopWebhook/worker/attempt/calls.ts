@@ -145,7 +145,7 @@ export class StepCalls {
 		const position = earlier?.position ?? run.journal.newPosition();
 		return await this.sendOnRecord(
 			call,
-			{ ...this.matching.toRecord(call, identity), position },
+			{ ...this.matching.toRecord(call, identity), position, resends: earlier?.resends },
 			send,
 		);
 	}

@@ -1,5 +1,6 @@
 // What the engine hands over for each call, and the call's way through the fence.
 import { describeError } from '../../basics/failures';
+import { ONLY_READS } from '../../messages/lookUps';
 import type { Answer, CallKind, CallRecord, CallRequest, Failure } from '../../model/call';
 import type { StepFailure } from '../../model/outcome';
 import type { Step } from './step';
@@ -34,6 +35,11 @@ export async function depart(
 ): Promise<(() => Promise<void>) | undefined> {
 	const { run, ref, start } = step;
 	const changing = call.kind === 'changing';
+	if (changing && run.options.onlyReads && !start.nature.safe) {
+		const failure: StepFailure = { verdict: 'error', code: 'changes', words: ONLY_READS, changing };
+		throw run.halt({ kind: 'failed', step: ref, failure });
+	}
+	if (run.options.onlyReads) run.asked.push(call.request());
 	const departure = { ...call, step: ref, nature: start.nature, changing, record };
 	const passed = await run.fence
 		.pass(departure, () => !run.halted)

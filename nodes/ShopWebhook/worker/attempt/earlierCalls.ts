@@ -76,10 +76,11 @@ export class EarlierCalls {
 		return found;
 	}
 
-	/** For a step that gives its recorded output. Nothing if one of its calls was met elsewhere. */
+	/** For a step that gives its recorded output. Nothing if one was met elsewhere, or a person has corrected it. */
 	meetAll(positions: number[]): CallRecord[] | undefined {
 		const calls = positions.flatMap((position) => this.unmet.get(position) ?? []);
-		if (calls.length < positions.length) return undefined;
+		const isCorrected = calls.some(({ state }) => state === 'vouched' || state === 'unsent');
+		if (calls.length < positions.length || isCorrected) return undefined;
 		for (const call of calls) this.take(call);
 		return calls;
 	}

@@ -32,6 +32,11 @@ export class LeaseLostError extends Error {
 	}
 }
 
+/** As much of the fence as a run needs. */
+export interface Gate extends Pick<Fence, 'pass' | 'noteRecovery'> {
+	writer: Pick<Writer, 'save' | 'saveSoon'>;
+}
+
 /** Every call passes here: it needs the lease, a step that is not down, and its turn under the pace. */
 export class Fence {
 	private readonly attemptStartedAt: number;

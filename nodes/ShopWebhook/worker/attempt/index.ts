@@ -2,9 +2,11 @@ import { orAfter } from '../../basics/failures';
 import { MINUTE_MS } from '../../basics/time';
 import type { Admission } from '../../inbox/queue/admission';
 import { Secrets } from '../../policy/calls/secrets';
+import { personHider } from '../../policy/personal';
 import type { Settings } from '../../policy/settings';
 import { Fence } from './fence';
 import { Journal } from './journal';
+import { LookUps } from './lookUps';
 import { Run, type RunEnd } from './run';
 import { Writer, type WriterHost } from './writer';
 
@@ -42,6 +44,8 @@ export class Attempt {
 			repeatsDoubt: host.settings.retryPolicy === 'always',
 			// A value that was computed from the token, and so cannot be swapped, may be what is refused.
 			distrustsLogin: event.fault === '401' && event.tries > 2,
+			lookUps: host.settings.retryPolicy === 'safe' ? new LookUps(host, admission) : undefined,
+			withoutPerson: (text) => personHider(body)(text),
 			executionId: event.executionId ?? undefined,
 			receivedAt: event.receivedAt,
 			now: host.now,
@@ -63,11 +67,12 @@ export class Attempt {
 
 	private async settle(end: RunEnd): Promise<boolean> {
 		const { host, run } = this;
-		const outcome = await run.conclude(end);
+		const ended = await run.conclude(end);
+		const outcome = (run.halted = (await run.options.lookUps?.conclude(run, ended)) ?? ended);
 		return await this.writer
 			.write(async (inbox, progress) => {
-				const ended = { ...progress, outcome, progressed: run.progressed };
-				await inbox.settle(this.admission.event, ended, host.settings, host.now());
+				const all = { ...progress, outcome, progressed: run.progressed };
+				await inbox.settle(this.admission.event, all, host.settings, host.now());
 				return true;
 			}, 'last')
 			.catch(() => false);

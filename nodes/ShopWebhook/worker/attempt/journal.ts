@@ -37,6 +37,10 @@ export class Journal {
 		return [...this.calls.values()];
 	}
 
+	call(position: number): CallRecord | undefined {
+		return this.calls.get(position);
+	}
+
 	putStep(step: Unnumbered<StepRecord>): void {
 		const position = this.stepPositions.get(step.place) ?? this.nextStep++;
 		this.stepPositions.set(step.place, position);

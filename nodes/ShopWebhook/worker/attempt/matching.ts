@@ -2,10 +2,10 @@
 import type { CallIdentity, CallRecord, CallRequest } from '../../model/call';
 import { isFromCheckpoint } from '../../policy/calls/compare';
 import { fingerprintOf } from '../../policy/calls/fields';
-import { isSameNumber, swapsBetween } from '../../policy/calls/keptValues';
 import { mayPassLater } from '../../policy/calls/outcomes';
 import { isFinished, isInDoubt } from '../../policy/calls/records';
-import { callsInOrder, CODE, mayMakeUpValues } from '../../policy/steps';
+import { callsInOrder, mayMakeUpValues } from '../../policy/steps';
+import { learnBookedValues } from './bookedValues';
 import { ComparingRun } from './comparison';
 import type { Call } from './departure';
 import type { StepReads } from './reads';
@@ -37,6 +37,8 @@ export class Matching {
 			state: 'unsent',
 			stepName: ref.name,
 			item,
+			itemCount: start.node.executeOnce ? 1 : start.itemCount,
+			hasLookUp: start.hasLookUp,
 			host,
 			lane: start.lane,
 			optional: start.nature.optional || undefined,
@@ -55,7 +57,7 @@ export class Matching {
 		if (!earlier) return undefined;
 		this.meet(earlier);
 		if (isFinished(earlier) && earlier.fingerprint !== identity.fingerprint)
-			this.keepBookedValues(earlier, identity.request);
+			learnBookedValues(this.step, earlier, identity.request);
 		return earlier;
 	}
 
@@ -129,22 +131,6 @@ export class Matching {
 			...this.toRecord(call, identity),
 			wasEdited: this.step.followsAnEdit(),
 		});
-	}
-
-	private keepBookedValues(booked: CallRecord, now: CallRequest): void {
-		const { step } = this;
-		if (!booked.aliases?.length) {
-			// Only Code carries a value from one call to the next.
-			if (step.start.node.type === CODE) step.swaps.push(...swapsBetween(booked.request, now));
-			return;
-		}
-		// An edit may be meant for the calls that are left, unless it only spells a number anew.
-		const swaps = swapsBetween(
-			booked.request,
-			now,
-			(swap) => !booked.wasEdited || isSameNumber(swap),
-		);
-		step.run.swaps.push(...swaps.map((swap) => ({ stepId: step.ref.id, swap })));
 	}
 
 	private meet(call: CallRecord): void {

@@ -1,16 +1,17 @@
 import { Queue } from '../../basics/queue';
 import { clip } from '../../basics/text';
 import { describeCause } from '../../messages/explain';
-import type { CallRecord } from '../../model/call';
+import type { CallRecord, CallRequest } from '../../model/call';
 import { failureOf, type Outcome, type StepFailure } from '../../model/outcome';
 import type { StepRef } from '../../model/step';
 import type { Swap } from '../../policy/calls/keptValues';
-import { isFinished, isInDoubt, stepOfCall } from '../../policy/calls/records';
+import { isFinished, isInDoubt, stepOfCall, toLookUp } from '../../policy/calls/records';
 import type { Secrets } from '../../policy/calls/secrets';
 import { leaveToAPerson, type ComparingRun } from './comparison';
-import type { Fence } from './fence';
+import type { Gate } from './fence';
 import type { StepHistory } from './history';
 import type { Journal } from './journal';
+import type { LookUps } from './lookUps';
 import type { Refusal } from './refusals';
 import type { Step } from './step';
 
@@ -24,11 +25,17 @@ export interface RunOptions {
 	secrets: Secrets;
 	history: StepHistory;
 	/** After a refusal, an edit or Resume, the world may have been mended. */
-	rereads: boolean;
+	rereads?: boolean;
 	/** The policy "always": a call in doubt is sent again. */
-	repeatsDoubt: boolean;
+	repeatsDoubt?: boolean;
 	/** The steps that read a login's output run again too. */
-	distrustsLogin: boolean;
+	distrustsLogin?: boolean;
+	/** Nothing where the policy leaves no room for them. */
+	lookUps?: LookUps;
+	/** The run is a look-up's branch. */
+	onlyReads?: boolean;
+	/** For texts that go where Erase cannot reach: n8n's log, and its error workflow. */
+	withoutPerson(text: string): string;
 	executionId?: string;
 	/** When the event came. */
 	receivedAt: number;
@@ -48,6 +55,8 @@ export class Run {
 	/** A changing call was accepted. */
 	progressed = false;
 	refusals: Refusal[] = [];
+	/** In a look-up's branch: what it has asked. */
+	readonly asked: CallRequest[] = [];
 	/** Where a person has left a call as it was booked, the steps after it go on with its references. */
 	readonly swaps: Array<{ stepId: string; swap: Swap }> = [];
 	/** The last error of a step, which is the run's if n8n ends it there. */
@@ -63,14 +72,14 @@ export class Run {
 
 	constructor(
 		readonly journal: Journal,
-		readonly fence: Fence,
+		readonly fence: Gate,
 		readonly options: RunOptions,
 	) {}
 
 	/** The first reason counts, but a doubt outweighs any other. */
 	halt(outcome: Outcome): HaltedError {
 		if (!this.halted || (isDoubt(outcome) && !isDoubt(this.halted))) this.halted = outcome;
-		return new HaltedError(describeCause(this.halted));
+		return new HaltedError(this.options.withoutPerson(describeCause(this.halted)));
 	}
 
 	throwIfHalted(): void {
@@ -108,7 +117,7 @@ export class Run {
 			.find((call) => isInDoubt(call) && this.underWay.has(call.position));
 		const step = open ? stepOfCall(open) : this.current?.ref;
 		this.current?.noteInHistory('started');
-		return { kind, step, inDoubt: open !== undefined, host: open?.host };
+		return { kind, step, inDoubt: open !== undefined, host: open?.host, lookUp: toLookUp(open) };
 	}
 
 	private outcomeAfter(end: RunEnd): Outcome {

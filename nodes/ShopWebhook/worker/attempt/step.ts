@@ -5,9 +5,9 @@ import { digest } from '../../basics/text';
 import type { CallKind } from '../../model/call';
 import type { StepOutcome, StepOutput, StepRecord, StepRef } from '../../model/step';
 import { isReport, sentIn, type Sent } from '../../policy/calls/dealing';
-import { swapsInOutput, withSwaps, type Swap } from '../../policy/calls/keptValues';
+import type { Swap } from '../../policy/calls/keptValues';
 import { digestsOf, storableOutput } from '../../policy/calls/stepOutput';
-import { mayMakeUpValues, readsVariables, type Nature, type StepNode } from '../../policy/steps';
+import { readsVariables, type Nature, type StepNode } from '../../policy/steps';
 import {
 	marksAfter,
 	marksOfItem,
@@ -33,6 +33,9 @@ export interface StepStart {
 	/** In a sub-workflow: the step that started it. */
 	parent?: Step;
 	lane?: string;
+	hasLookUp?: boolean;
+	/** A person has corrected the event's body, which counts as an edit. */
+	isCorrected?: boolean;
 	/** The refusals that all its items carry, in place of those that come with `from`. */
 	marks?: Mark[];
 	/** For a workflow's first step. */
@@ -117,31 +120,6 @@ export class Step {
 	outputAfterSameRefusals(): StepOutput | undefined {
 		const isSame = this.isUnchanged && this.earlier?.refused?.join() === this.refused().join();
 		return isSame && !this.hasSent && this.source === 'run' ? this.storedOutput() : undefined;
-	}
-
-	/** For a step that has run again: its output, with the times and random ids that are booked. */
-	withBookedValues(output: StepOutput): StepOutput {
-		const { run, start } = this;
-		const before = mayMakeUpValues(start.node) && !this.hasSent ? this.earlierOutput() : undefined;
-		const jsons = (items: StepOutput): unknown => items.flat().map(({ json }) => json);
-		const madeUp = before
-			? swapsInOutput(jsons(before), jsons(output), {
-					isInput: (text) => start.inputText().includes(text),
-					elapsedMs: run.options.now() - run.options.receivedAt,
-				})
-			: [];
-		const booked = madeUp.filter(([, old]) => run.journal.earlierCalls.carried(old));
-		const swaps = [...booked, ...this.swaps];
-		if (swaps.length === 0) return output;
-		return output.map((items) =>
-			items.map((item) => ({ ...item, json: withSwaps(item.json, swaps) })),
-		);
-	}
-
-	/** What its requests carry in place of values that have changed since they were booked. */
-	allSwaps(): Swap[] {
-		const ofOthers = this.run.swaps.filter(({ stepId }) => stepId !== this.ref.id);
-		return [...this.swaps, ...ofOthers.map(({ swap }) => swap)];
 	}
 
 	/** Its recorded output, if that still holds. Nothing if it has to run. */
@@ -273,13 +251,16 @@ export class Step {
 
 	noteInHistory(outcome: StepOutcome): void {
 		const { history, now } = this.run.options;
-		if (this.source === 'journal' || this.start.nodeIds) return;
+		// A step that has only met its finished calls again must not look as if it had booked again.
+		const isRecalled = outcome === 'refreshed' && this.made.has('changing') && !this.hasSent;
+		if (this.source === 'journal' || isRecalled || this.start.nodeIds) return;
 		history.add(this.ref.name, outcome, now() - this.startedAt);
 	}
 
 	causesOfChange(): Step['changedBy'] {
 		const { inputs, start, earlier } = this;
-		if (start.nodeIds) return start.parent?.causesOfChange() ?? { read: true, edit: false };
+		const edit = start.isCorrected ?? false;
+		if (start.nodeIds) return start.parent?.causesOfChange() ?? { read: !edit, edit };
 		if (this.dependsOnTheWorld() && !this.isEdited && earlier?.itemCount === start.itemCount)
 			return { read: true, edit: false };
 		return {

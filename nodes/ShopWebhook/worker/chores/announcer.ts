@@ -1,7 +1,8 @@
 import type { Inbox } from '../../inbox';
 import type { EndpointRef } from '../../inbox/endpoints';
 import type { Announcements } from '../../inbox/queue/warnings';
-import { eventAnnouncement, executionUrl, warningAnnouncement } from '../../messages/warnings';
+import { eventAnnouncement } from '../../messages/announcements';
+import { executionUrl, warningAnnouncement } from '../../messages/warnings';
 
 export interface AnnouncerHost {
 	ref: EndpointRef;
@@ -29,13 +30,23 @@ export class Announcer {
 	): Promise<boolean> {
 		const { host } = this;
 		await this.confirm(host.now() - CONFIRM_AFTER_MS);
-		const taken = await (await host.open()).takeAnnouncements(endpointId, host.now());
-		const link = (id: string | null): string | undefined =>
-			id === null ? undefined : executionUrl(host.baseUrl, workflowId, id);
-		const messages = [
-			...taken.events.map((event) => eventAnnouncement(event, path, link(event.executionId))),
-			...taken.warnings.map(({ message }) => warningAnnouncement(message, path)),
-		];
+		const inbox = await host.open();
+		const taken = await inbox.takeAnnouncements(endpointId, host.now());
+		const messages: string[] = [];
+		for (const event of taken.events) {
+			const { id, credentialId, executionId } = event;
+			messages.push(
+				eventAnnouncement({
+					event,
+					path,
+					body: await inbox.body(id),
+					dashboardUrl: await inbox.dashboardUrl(credentialId, host.ref.owner),
+					executionUrl:
+						executionId === null ? undefined : executionUrl(host.baseUrl, workflowId, executionId),
+				}),
+			);
+		}
+		messages.push(...taken.warnings.map(({ message }) => warningAnnouncement(message, path)));
 		if (messages.length === 0) return false;
 		await host.announce(messages);
 		this.unconfirmed.set(taken, host.now());

@@ -140,6 +140,15 @@ export class Housekeeper {
 			: 'finished';
 	}
 
+	/** True if more events are still without the number that the options give them. */
+	async number(): Promise<boolean> {
+		const { host } = this;
+		const inbox = await host.open();
+		for (const { id } of await inbox.ownedEndpoints(host.ref))
+			if (await inbox.numberStep(id, host.settings.orderNumberFields)) return true;
+		return false;
+	}
+
 	/** Clears out, also for endpoints whose workflow is gone. True if there is more to do. */
 	async prune(): Promise<boolean> {
 		const { host } = this;

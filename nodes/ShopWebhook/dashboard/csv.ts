@@ -1,0 +1,81 @@
+// A list as a spreadsheet.
+import { Readable } from 'node:stream';
+import { stringify } from 'csv-stringify/sync';
+
+import type { EventFilters } from '../inbox/queries/filters';
+import type { OrderRow } from '../inbox/queries/orders';
+import { describeAnswer } from '../messages/explain';
+import { causeOf, failureOf } from '../model/outcome';
+import { erpIdIn } from '../policy/bookings';
+import { storedBody } from '../policy/item';
+import { summarize } from '../policy/orderSummary';
+import type { Reply } from './reply';
+import { standingOf } from './standing';
+import { stateOf } from './state';
+import { timeOf, type Visit } from './visit';
+
+export const DELIMITERS = { comma: ',', semicolon: ';' };
+export type Delimiter = keyof typeof DELIMITERS;
+
+/** Excel splits at a semicolon wherever a comma is the decimal sign. */
+export const usualDelimiter = ({ now }: Visit): Delimiter =>
+	now.locale?.startsWith('de') || (1.5).toLocaleString(now.locale ?? 'en').includes(',')
+		? 'semicolon'
+		: 'comma';
+
+// Also after the other delimiter, at which an Excel in another language would begin a new cell.
+const FORMULA = /(^|[;,\t\r\n])(?=[\s"]{0,20}[=+\-@＝＋－＠])/g;
+
+const asText = (text: string | null | undefined): string =>
+	(text ?? '').trim().replace(FORMULA, "$1'");
+
+function problemOf(visit: Visit, { event }: OrderRow): string {
+	if (!['failed', 'stuck'].includes(stateOf(event)) && event.waitsFor !== 'step') return '';
+	const failure = failureOf(causeOf(event));
+	return [standingOf(visit, event), failure && describeAnswer(failure)].filter(Boolean).join(' ');
+}
+
+function toRecord(visit: Visit, row: OrderRow, decimalSign: string): string[] {
+	const { event, body, calls } = row;
+	const { customer, email, total } = summarize(body ? storedBody(body) : null);
+	return [
+		asText(event.orderNumber),
+		timeOf(visit, event.receivedAt).toFormat('yyyy-MM-dd HH:mm:ss'),
+		visit.words.states[stateOf(event)],
+		asText(customer ?? email),
+		total ? String(total.amount).replace('.', decimalSign) : '',
+		asText(total?.currency),
+		asText(erpIdIn(calls, event.orderNumber)),
+		asText(problemOf(visit, row)),
+		asText(event.name),
+	];
+}
+
+export function csvReply(visit: Visit, filters: EventFilters): Reply {
+	const { inbox, query, words, now } = visit;
+	const asked = query.get('delimiter') ?? '';
+	const delimiter = Object.hasOwn(DELIMITERS, asked) ? (asked as Delimiter) : usualDelimiter(visit);
+	const decimalSign = delimiter === 'semicolon' && now.locale !== 'de-CH' ? ',' : '.';
+	const options = {
+		delimiter: DELIMITERS[delimiter],
+		record_delimiter: 'windows',
+		quoted_match: /[\r\n]/,
+	};
+	async function* chunks(): AsyncGenerator<string> {
+		// Without the byte order mark, Excel does not read it as UTF-8.
+		yield stringify([words.csv.columns], { ...options, bom: true });
+		for await (const rows of inbox.allOrders(filters))
+			yield stringify(
+				rows.map((row) => toRecord(visit, row, decimalSign)),
+				options,
+			);
+	}
+	return {
+		status: 200,
+		headers: {
+			'Content-Type': 'text/csv; charset=utf-8',
+			'Content-Disposition': `attachment; filename="${words.csv.file}-${now.toISODate()}.csv"`,
+		},
+		body: Readable.from(chunks(), { highWaterMark: 1 }),
+	};
+}

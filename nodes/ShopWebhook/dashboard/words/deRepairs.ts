@@ -1,0 +1,180 @@
+import { counted } from '../../basics/text';
+import type { enRepairs } from './enRepairs';
+
+const theOrder = (number: string | null): string =>
+	number ? `Bestellung ${number}` : 'diese Bestellung';
+export const goOn = (count: number): string =>
+	counted(count, 'Ereignis läuft', 'Ereignisse laufen');
+
+export const deRepairs: typeof enRepairs = {
+	order: {
+		title: (number) => `Bestellung ${number}`,
+		ordered: 'Was bestellt wurde',
+		customer: 'Kunde',
+		total: 'Summe',
+		each: (price) => `zu ${price}`,
+		erpId: 'ERP-ID',
+		inErp: 'Was im ERP ist',
+		line: (number) => `Position ${number}`,
+		nth: (number, of) => `${number} von ${of}`,
+		wholeRun: 'Der ganze Workflow',
+		booked: (id) => (id ? `ist gebucht, mit der ID ${id}.` : 'ist gebucht.'),
+		foundByLookUp: 'Das ergab die Nachfrage.',
+		saidByPerson: 'Das hat jemand bestätigt.',
+		refused: 'wurde abgelehnt:',
+		notTaken: 'ist noch nicht gebucht und wird erneut gesendet.',
+		underWay: 'wird gerade gesendet.',
+		inDoubt: 'bekam keine klare Antwort und ist vielleicht gebucht.',
+		notSent: 'wurde noch nicht gesendet.',
+		moreNotSent: (count) =>
+			`${counted(count, 'weiterer Eintrag wurde', 'weitere Einträge wurden')} noch nicht gesendet.`,
+	},
+	repair: {
+		question: (number) => `Ist ${theOrder(number)} im ERP?`,
+		questionOfPart: (number, part) => `Enthält ${theOrder(number)} im ERP „${part}“?`,
+		lookFirst: 'Sehen Sie dort nach, bevor Sie antworten.',
+		addRest: 'Ist nur ein Teil da, ergänzen Sie den Rest von Hand, und antworten Sie dann mit Ja.',
+		lookUpAdvice:
+			'Für die Person, die den Workflow gebaut hat: Ein Shop Webhook Look-Up hinter diesem Schritt würde diese Frage ersparen.',
+		yes: 'Ja, ist vorhanden',
+		no: 'Nein, ist nicht da',
+		actions: {
+			correct: 'Bestellung korrigieren',
+			correctEntry: 'ERP-ID korrigieren',
+			resume: 'Jetzt fortsetzen',
+			skip: 'Es ist im ERP',
+			repeat: 'Erneut senden',
+			retract: 'Es ist doch nicht im ERP',
+			acceptChanges: 'Gebuchtes belassen und fortsetzen',
+			markDone: 'Als erledigt markieren',
+			replay: 'Neu beginnen',
+			erase: 'Daten löschen',
+		},
+		submit: {
+			correct: 'Speichern und fortsetzen',
+			correctEntry: 'Speichern und fortsetzen',
+			skip: 'Mit dem Rest fortfahren',
+			retract: 'Erneut senden',
+		},
+		effects: {
+			correct: () =>
+				'Ändern Sie, was falsch ist. Die Bestellung läuft dann weiter und sendet nur, was fehlt. Im Shop ändert sich nichts.',
+			correctEntry: (part) =>
+				`Das wurde für „${part}“ eingegeben. Was noch fehlt, wird mit dem neuen Wert gesendet.`,
+			resume: () => 'Es geht dort weiter, wo es stehen blieb. Nichts läuft doppelt.',
+			skip: (part) => `„${part}“ wird nicht erneut gesendet, der Rest der Bestellung schon.`,
+			repeat: (part) =>
+				`„${part}“ wird erneut gesendet, danach der Rest. Ist es doch im ERP, bekommt das ERP es doppelt.`,
+			retract: (part) =>
+				`Jemand hat gesagt, „${part}“ sei im ERP. Es wird jetzt erneut gesendet. Ist es doch dort, bekommt das ERP es doppelt.`,
+			acceptChanges: () =>
+				'Das Gebuchte bleibt, wie es ist, und wird nicht erneut gesendet. Nur was fehlt, wird gesendet.',
+			markDone: () =>
+				'Für dieses Ereignis läuft kein Schritt mehr. Was im ERP fehlt, fehlt weiterhin.',
+			replay: () => 'Der ganze Workflow läuft von Anfang an.',
+			erase: () => 'Was der Shop gesendet hat, wird endgültig gelöscht.',
+		},
+		runAgain:
+			'Diese Schritte würden noch einmal laufen. Was sie gebucht haben, würde doppelt gebucht:',
+		anyAgain:
+			'Jeder Schritt, der schon lief, würde noch einmal laufen. Was er gebucht hat, würde doppelt gebucht.',
+		halfBooked:
+			'Diese Bestellung ist nur zum Teil gebucht. Nach dem Löschen wird der Rest nie gesendet.',
+		notBooked: 'Diese Bestellung ist noch nicht gebucht. Nach dem Löschen wird sie es nie.',
+		differsIn: (step) => `Was „${step}“ gebucht hat, weicht ab in:`,
+		needed: 'Der Rest der Bestellung braucht diese Angabe. Übernehmen Sie sie aus dem ERP:',
+		idOf: { order: 'ID der Bestellung im ERP', line: 'ID der Position im ERP', other: 'ID im ERP' },
+		nameInErp: (name) => `„${name}“ im ERP`,
+		example: (value) => `Bei einem früheren Mal war das ${value}.`,
+		output: 'Für die Person, die n8n betreut: die ganze Antwort als JSON',
+		general: 'Allgemein',
+		fields: new Map(
+			Object.entries({
+				sku: 'Artikelnummer',
+				id: 'ID',
+				email: 'E-Mail',
+				quantity: 'Menge',
+				price: 'Preis',
+				'unit price': 'Einzelpreis',
+				total: 'Summe',
+				currency: 'Währung',
+				number: 'Nummer',
+				order: 'Bestellung',
+				customer: 'Kunde',
+				'order customer': 'Kunde',
+				billing: 'Rechnungsadresse',
+				'billing address': 'Rechnungsadresse',
+				shipping: 'Lieferadresse',
+				'shipping address': 'Lieferadresse',
+				'first name': 'Vorname',
+				'last name': 'Nachname',
+				company: 'Firma',
+				address1: 'Straße',
+				'address 1': 'Straße',
+				postcode: 'Postleitzahl',
+				zip: 'Postleitzahl',
+				city: 'Ort',
+				country: 'Land',
+				phone: 'Telefon',
+			}),
+		),
+		otherValues: 'Alle anderen Werte',
+		tooLate: 'Schon gebucht. Eine Änderung kommt hier zu spät und erreicht das ERP nicht.',
+		cancel: 'Abbrechen',
+		goingOn: 'Das ist vermerkt, und die Bestellung läuft weiter. Diese Seite lädt von selbst neu.',
+		results: {
+			changed: 'Das ist vermerkt.',
+			unchanged:
+				'Nichts wurde geändert, weil das Ereignis inzwischen weiter war. So steht es jetzt.',
+			tooLate:
+				'Eine Änderung kam für etwas schon Gebuchtes zu spät. Nehmen Sie diese Änderung selbst im ERP vor.',
+			outputMissing:
+				'Nichts wurde geändert. Füllen Sie jedes Feld aus, in derselben Form wie sein Beispiel.',
+			wrongType:
+				'Nichts wurde geändert. Wo eine Zahl stand, muss wieder eine Zahl stehen, und wo true oder false stand, eines davon.',
+		},
+	},
+	many: {
+		actions: {
+			resumeAll: 'Alle fortsetzen, die weiterlaufen können',
+			acceptAll: 'Änderungen für alle annehmen',
+			eraseAll: 'Alle Treffer löschen',
+		},
+		effects: {
+			resumeAll: (count) =>
+				`${goOn(count)} an der Stelle des Abbruchs weiter, das älteste zuerst. Dazu zählen auch die hängenden. Nichts läuft doppelt.`,
+			acceptAll: (count) =>
+				`${goOn(count)} weiter. Das Gebuchte bleibt, wie es ist, und nur was fehlt, wird gesendet.`,
+			eraseAll: (count) =>
+				`Die Daten von ${counted(count, 'Ereignis', 'Ereignissen')} werden endgültig gelöscht. Entfernen Sie den Haken bei allem, was jemand anderem gehört.`,
+		},
+		inDoubt: (count) =>
+			`${counted(count, 'Ereignis bleibt', 'Ereignisse bleiben')} unverändert, weil etwas davon gebucht sein kann. Öffnen Sie jedes, und beantworten Sie seine Frage.`,
+		andMore: (count) => `Und ${count} weitere.`,
+		eraseCustomer: 'Alle Bestellungen dieses Kunden löschen',
+		eraseThis: (title) => `Löschen: ${title}`,
+		eraseTicked: 'Angehakte löschen',
+		unreadable: (count) =>
+			`Auch ${counted(count, 'unlesbare Zustellung wird', 'unlesbare Zustellungen werden')} gelöscht.`,
+		tooMany: (limit) =>
+			`Es gibt mehr als ${limit} Treffer. Suchen Sie nach der E-Mail-Adresse des Kunden, oder Jahr für Jahr.`,
+		erased: (count, running) =>
+			`${counted(count, 'Ereignis ist', 'Ereignisse sind')} gelöscht.${running > 0 ? ` ${counted(running, 'lief gerade und ließ', 'liefen gerade und ließen')} sich nicht löschen. Suchen Sie in einer Minute noch einmal.` : ''}`,
+	},
+	csv: {
+		download: 'Für Excel herunterladen',
+		otherExcel: { semicolon: 'Für ein deutsches Excel', comma: 'Für ein englisches Excel' },
+		file: 'bestellungen',
+		columns: [
+			'Bestellnummer',
+			'Empfangen',
+			'Status',
+			'Kunde',
+			'Summe',
+			'Währung',
+			'ERP-ID',
+			'Problem',
+			'Ereignis',
+		],
+	},
+};

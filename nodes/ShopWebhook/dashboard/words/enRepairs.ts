@@ -1,0 +1,154 @@
+// The words for an order's parts, for repairs and for the spreadsheet.
+import { counted } from '../../basics/text';
+
+const theOrder = (number: string | null): string => (number ? `order ${number}` : 'this order');
+const goOn = (count: number): string => counted(count, 'event goes', 'events go');
+
+export const enRepairs = {
+	order: {
+		title: (number: string) => `Order ${number}`,
+		ordered: 'What was ordered',
+		customer: 'Customer',
+		total: 'Total',
+		each: (price: string) => `at ${price}`,
+		erpId: 'ERP id',
+		inErp: 'What is in the ERP',
+		line: (number: number) => `Line ${number}`,
+		nth: (number: number, of: number) => `${number} of ${of}`,
+		wholeRun: 'The whole workflow',
+		booked: (id?: string) => (id ? `is booked, with the id ${id}.` : 'is booked.'),
+		foundByLookUp: 'The look-up found it.',
+		saidByPerson: 'A person said so.',
+		refused: 'was refused:',
+		notTaken: 'is not booked yet, and will be sent again.',
+		underWay: 'is being sent.',
+		inDoubt: 'got no clear answer, and may be booked.',
+		notSent: 'was not sent yet.',
+		moreNotSent: (count: number) => `${counted(count, 'more was', 'more were')} not sent yet.`,
+	},
+	repair: {
+		question: (number: string | null) => `Is ${theOrder(number)} in the ERP?`,
+		questionOfPart: (number: string | null, part: string) =>
+			`Does ${theOrder(number)} have “${part}” in the ERP?`,
+		lookFirst: 'Look there before you answer.',
+		addRest: 'If only a part is there, add the rest by hand, and then answer yes.',
+		lookUpAdvice:
+			'For whoever built the workflow: a Shop Webhook Look-Up behind this step would spare you this question.',
+		yes: 'Yes, it is there',
+		no: 'No, it is not there',
+		actions: {
+			correct: 'Correct the order',
+			correctEntry: 'Correct the ERP id',
+			resume: 'Resume now',
+			skip: 'It is in the ERP',
+			repeat: 'Send it again',
+			retract: 'It is not in the ERP after all',
+			acceptChanges: 'Leave what is booked, and go on',
+			markDone: 'Mark as done',
+			replay: 'Start over',
+			erase: 'Erase the data',
+		},
+		/** Where the confirming button says more than the page's title. */
+		submit: {
+			correct: 'Save, and go on',
+			correctEntry: 'Save, and go on',
+			skip: 'Go on with the rest',
+			retract: 'Send it again',
+		} as Record<string, string | undefined>,
+		effects: {
+			correct: () =>
+				'Change what is wrong. The order then goes on, and sends only what is missing. The shop is not changed.',
+			correctEntry: (part: string) =>
+				`This was entered for “${part}”. What is still missing is sent with the new value.`,
+			resume: () => 'It goes on from where it stopped. Nothing runs twice.',
+			skip: (part: string) => `“${part}” is not sent again. The rest of the order is.`,
+			repeat: (part: string) =>
+				`“${part}” is sent again, and then the rest. If it is in the ERP after all, the ERP gets it twice.`,
+			retract: (part: string) =>
+				`Someone said that “${part}” is in the ERP. It is now sent again. If it is there after all, the ERP gets it twice.`,
+			acceptChanges: () =>
+				'What is booked stays as it is, and is not sent again. Only what is missing is sent.',
+			markDone: () =>
+				'No further step runs for this event. Whatever is missing in the ERP stays missing.',
+			replay: () => 'The whole workflow runs from its beginning.',
+			erase: () => 'What the shop sent is deleted for good.',
+		},
+		runAgain: 'These steps would run again. What they have booked would be booked twice:',
+		anyAgain: 'Any step that has run would run again. What it has booked would be booked twice.',
+		halfBooked: 'This order is half booked. Once it is erased, the rest is never sent.',
+		notBooked: 'This order is not booked yet. Once it is erased, it never is.',
+		differsIn: (step: string) => `What “${step}” has booked differs in:`,
+		needed: 'The rest of the order needs this. Copy it from the ERP:',
+		idOf: {
+			order: "The order's id in the ERP",
+			line: "The line's id in the ERP",
+			other: 'Its id in the ERP',
+		},
+		nameInErp: (name: string) => `“${name}” in the ERP`,
+		example: (value: string) => `For an earlier one, this was ${value}.`,
+		output: 'For whoever looks after n8n: the whole answer, as JSON',
+		general: 'General',
+		/** For the fields that most shops have. Others keep the shop's name. */
+		fields: new Map([
+			['sku', 'SKU'],
+			['id', 'ID'],
+			['email', 'E-mail'],
+		]),
+		otherValues: 'All other values',
+		tooLate: 'Already booked. A change here comes too late, and does not reach the ERP.',
+		cancel: 'Cancel',
+		goingOn: 'That is recorded, and the order is going on. This page reloads by itself.',
+		results: {
+			changed: 'That is recorded.',
+			unchanged: 'Nothing was changed, because the event had moved on. This is how it stands now.',
+			tooLate:
+				'A change came too late for something that is booked. Make that change in the ERP yourself.',
+			outputMissing: 'Nothing was changed. Fill in every field, in the same form as its example.',
+			wrongType:
+				'Nothing was changed. A field that held a number needs a number, and one that held true or false needs one of those.',
+		},
+	},
+	many: {
+		actions: {
+			resumeAll: 'Resume all that can go on',
+			acceptAll: 'Accept the changes for all',
+			eraseAll: 'Erase all that match',
+		},
+		effects: {
+			resumeAll: (count: number) =>
+				`${goOn(count)} on from where each stopped, oldest first. That takes in the stuck ones. Nothing runs twice.`,
+			acceptAll: (count: number) =>
+				`${goOn(count)} on. What is booked stays as it is, and only what is missing is sent.`,
+			eraseAll: (count: number) =>
+				`The data of ${counted(count, 'event')} is deleted for good. Untick any that belongs to someone else.`,
+		},
+		inDoubt: (count: number) =>
+			`${counted(count, 'event stays as it is', 'events stay as they are')}, because something of each may be booked. Open each, and answer its question.`,
+		andMore: (count: number) => `And ${count} more.`,
+		eraseCustomer: "Erase all of this customer's orders",
+		eraseThis: (title: string) => `Erase: ${title}`,
+		eraseTicked: 'Erase the ticked ones',
+		unreadable: (count: number) =>
+			`${counted(count, 'delivery that could not be read is', 'deliveries that could not be read are')} erased too.`,
+		tooMany: (limit: number) =>
+			`More than ${limit} events match. Search for the customer's e-mail address, or for one year at a time.`,
+		erased: (count: number, running: number) =>
+			`${counted(count, 'event is', 'events are')} erased.${running > 0 ? ` ${counted(running, 'was', 'were')} running, and could not be. Search again in a minute.` : ''}`,
+	},
+	csv: {
+		download: 'Download for Excel',
+		otherExcel: { semicolon: 'For a German Excel', comma: 'For an English Excel' },
+		file: 'orders',
+		columns: [
+			'Order number',
+			'Received',
+			'Status',
+			'Customer',
+			'Total',
+			'Currency',
+			'ERP id',
+			'Problem',
+			'Event',
+		],
+	},
+};

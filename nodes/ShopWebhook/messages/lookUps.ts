@@ -1,0 +1,56 @@
+// What a look-up has made of a doubt, and what is wrong with one that is not believed.
+import { quote } from '../basics/text';
+import { DAY_MS } from '../basics/time';
+import type { LookUpResult, Miss } from '../model/lookUp';
+import type { StepRef } from '../model/step';
+import type { Warning } from '../model/warning';
+
+export const LOOK_UP_ADVICE =
+	'A Shop Webhook Look-Up behind this step would answer such questions by itself.';
+
+export const ONLY_READS =
+	'A look-up only reads, and this call would change something. If it only searches, name its node under "Steps Safe to Repeat".';
+
+const MISSES: Record<Miss, string> = {
+	none: 'found nothing',
+	several: 'found several records',
+	refused: 'was refused, or ended in an error',
+	changes: 'holds a call that would change something, which was not made',
+	readsAnswer: "reads the step's own answer, which a call in doubt has never got",
+	unrelated:
+		"found a record that does not show itself to be this call's, by a value such as the order's number",
+	incomplete: 'found a record that lacks what later steps read of the answer',
+	partialList:
+		'found nothing, but it reads a list that may be only one page, instead of asking for the one record',
+	unproven: 'is not believed, because it has not yet found what an accepted call booked',
+	keepsFailing: 'found nothing, but the call has failed each time that it was sent again',
+};
+
+export function describeLookUp(result: LookUpResult): string {
+	switch (result.is) {
+		case 'found':
+			return 'Its look-up has found that the call took effect, so the event goes on by itself.';
+		case 'absent':
+			return 'Its look-up has twice found nothing, so the call is sent again.';
+		case 'open':
+			return 'Its look-up will be asked again whether the call took effect.';
+		case 'unclear':
+			return `Its look-up ${MISSES[result.why]}.`;
+	}
+}
+
+interface Tried {
+	lookUp: StepRef;
+	stepName: string;
+	needed: string[];
+	version: string;
+}
+
+export function lookUpWarning(miss: Miss, { lookUp, stepName, needed, version }: Tried): Warning {
+	const fields = miss === 'incomplete' ? ` (${needed.map(quote).join(', ')})` : '';
+	return {
+		kind: `lookUp ${lookUp.id} ${version}`,
+		message: `The look-up ${quote(lookUp.name)} was tried on a call that the step ${quote(stepName)} had just booked, and ${MISSES[miss]}${fields}. It is not believed, so that step's calls in doubt are left to a person. What to do: Run the workflow in the editor, see that the look-up's branch ends with the one record that was booked, and publish.`,
+		quietMs: DAY_MS,
+	};
+}

@@ -1,0 +1,212 @@
+// Whether what a look-up has found is what one call has booked. A wrong look-up must do no harm, so
+// whatever is not certain is a miss.
+import { isDeepStrictEqual } from 'node:util';
+
+import { escapeRegExp } from '../../basics/text';
+import type { CallRecord, CallRequest } from '../../model/call';
+import type { Miss, Proof } from '../../model/lookUp';
+import { valueAt, type Json } from '../../verify/body';
+import { isReference } from '../personal';
+import { idOfCall } from './answers';
+import { fieldsIn } from './fields';
+import { isObject } from './httpRequest';
+import { MASK } from './secrets';
+
+export interface LookUpSearch {
+	asked: CallRequest[];
+	/** What the branch's reads have given. A value that only a Set node put in proves nothing. */
+	read: Json[];
+}
+
+export interface Find extends LookUpSearch {
+	/** The item that the branch has ended with, and the one record in it. */
+	item: Json;
+	record: Json;
+}
+
+export interface Subject {
+	call: CallRecord;
+	/** The same step's other finished calls, of this event and of recent ones. */
+	others: CallRecord[];
+	orderNumber: string | null;
+}
+
+// Pages hold 10, 20, 25, 50 or 100 records.
+const USUAL_PAGE_STEP = 5;
+
+const AROUND_RECORDS =
+	/^_?(jsonrpc|ok|success|status(_?code)?|headers|meta|links|pag(e|ing|ination)\w*|per_?page|limit|offset|start|next\w*|prev\w*|cursor|has_?more|done|object|kind|query|filter|took|time|@odata\..*|(total_?)?(count|size|pages|elements|items|results)?|total|length)$/i;
+const SAYS_WHETHER = /^(found|exists)$/i;
+
+/** The records in an item: those in its list if it is only an envelope, and otherwise itself. */
+export function recordsIn(item: Json): Json[] {
+	if (Array.isArray(item)) return item;
+	if (!isObject(item)) return item === null || item === false || item === '' ? [] : [item];
+	const entries = Object.entries(item);
+	if (entries.some(([name, value]) => SAYS_WHETHER.test(name) && value === false)) return [];
+	const isAround = ([name, value]: [string, Json]): boolean =>
+		(AROUND_RECORDS.test(name) && (!Array.isArray(value) || /links/.test(name))) ||
+		(name === 'id' && 'result' in item);
+	const content = entries.filter((entry) => !isAround(entry)).map(([, value]) => value);
+	const filled = content.filter((value) => recordsIn(value).length > 0);
+	if (filled.length === 1 && typeof filled[0] === 'object') return recordsIn(filled[0]);
+	const saysNothing = content.length === 0 && entries.length > 0 && item.count !== 0;
+	return filled.length > 0 || saysNothing ? [item] : [];
+}
+
+type Values = Map<string, string[]>;
+
+const plain = (text: string): string =>
+	/^-?\d+\.\d+$/.test(text) ? String(Number(text)) : text.trim().toLowerCase();
+
+/** By path. A list's entries share one, since the other side may sort them anew. */
+function byPath(fields: Array<[string, string]>): Values {
+	const values: Values = new Map();
+	for (const [path, text] of fields) {
+		if (['', 'null', MASK].includes(text)) continue;
+		const name = path.replace(/\[\d+\]/g, '[]');
+		if (!values.has(name)) values.set(name, []);
+		values.get(name)?.push(plain(text));
+	}
+	return values;
+}
+
+const valuesIn = (json: Json): Values => byPath(fieldsIn(json));
+
+/** In `/orders/17/lines`, 17 counts as the field `order`. */
+function valuesOf({ fields: { '(url)': url = '', ...fields } }: CallRequest): Values {
+	const inUrl = [...url.matchAll(/\/([a-z_-]+?)s?\/([^/]*\d[^/]*)/gi)].map(
+		([, name, value]): [string, string] => [`(url).${name}`, value],
+	);
+	return byPath([...Object.entries(fields), ...inUrl]);
+}
+
+/** `orderId`, `order_id`, `order.id` and `order` are one name. */
+const nameOf = (path: string): string =>
+	path
+		.replace(/\[\]/g, '')
+		.replace(/(?<=.)[._]?id$/i, '')
+		.replace(/^.*\.|[_-]/g, '')
+		.toLowerCase();
+
+// These are in many fields by chance.
+const isTrivial = (value: string): boolean => /^(\d{1,2}|true|false|.)$/.test(value);
+
+const holds = (found: Values, path: string, values: string[]): boolean =>
+	values.every((value) => found.get(path)?.includes(value));
+
+function mapFields(request: CallRequest, found: Values): Proof['fields'] {
+	const mapped = [...valuesOf(request)].flatMap(
+		([field, values]): Array<[string, Proof['fields'][string]]> => {
+			const paths = [...found.keys()].filter((path) => holds(found, path, values));
+			const named = paths.filter((path) => nameOf(path) === nameOf(field));
+			if (named.length > 0) return [[field, { at: named, all: true }]];
+			const isTelling = paths.length > 0 && !values.every(isTrivial);
+			return isTelling ? [[field, { at: paths, all: false }]] : [];
+		},
+	);
+	return Object.fromEntries(mapped);
+}
+
+/** No field contradicts the request, and those that agree fit no other call. */
+function belongsTo({ call, others, orderNumber }: Subject, find: Find, proof: Proof): boolean {
+	const [sent, found] = [valuesOf(call.request), valuesIn(find.record)];
+	const compared = [...sent].filter(([field]) => Object.hasOwn(proof.fields, field));
+	const agrees = compared.every(([field, values]) => {
+		const { at, all } = proof.fields[field];
+		return at[all ? 'every' : 'some']((path) => holds(found, path, values));
+	});
+
+	const read = [...valuesIn(find.read).values()].flat();
+	const wasRead = (value: string): boolean =>
+		read.some((text) => text === value || (value.length > 3 && text.includes(value)));
+	// A customer's name and address are those of their earlier orders too, which we may never have seen.
+	const isAboutOrder = [...sent.values()].flat().includes(plain(orderNumber ?? ''));
+	const telling = compared.filter(([, values]) =>
+		values.every((value) => wasRead(value) && (!isAboutOrder || isReference(value))),
+	);
+
+	// A filter can be ignored, but a record from /orders/17/lines is that order's.
+	const inAddress = [...sent].filter(
+		([field, values]) =>
+			field.startsWith('(url)') &&
+			find.asked.some((asked) => holds(valuesOf(asked), field, values)),
+	);
+
+	const id = proof.idAt === undefined ? undefined : found.get(proof.idAt)?.[0];
+	const couldBe = (other: CallRecord): boolean => {
+		const theirs = valuesOf(other.request);
+		const isAlike = [...telling, ...inAddress].every(([field, values]) =>
+			holds(theirs, field, values),
+		);
+		return isAlike || (id !== undefined && id === plain(idOfCall(other) ?? ''));
+	};
+	return (
+		agrees &&
+		telling.length > 0 &&
+		(proof.idAt === undefined || id !== undefined) &&
+		!others.some((other) => other.request.target === call.request.target && couldBe(other))
+	);
+}
+
+/** For a call that was accepted. `real` is what later steps got of it, and `needed` what they read. */
+export function prove(subject: Subject, find: Find, real: Json, needed: string[]): Proof | Miss {
+	const { call } = subject;
+	const found = valuesIn(find.record);
+	const id = plain(idOfCall(call) ?? '');
+	const standIn = (['item', 'record'] as const).find(
+		(part) =>
+			isObject(find[part]) &&
+			needed.every((path) => isDeepStrictEqual(valueAt(find[part], path), valueAt(real, path))),
+	);
+	const proof: Proof = {
+		target: call.request.target,
+		fields: mapFields(call.request, found),
+		idAt: [...found.keys()].find((path) => /(^|\.)id$/i.test(path) && holds(found, path, [id])),
+		standIn: standIn ?? 'item',
+		needed,
+	};
+	if (!belongsTo(subject, find, proof)) return 'unrelated';
+	return standIn ? proof : 'incomplete';
+}
+
+/** For a call in doubt: what stands in for its answer. */
+export function believe(subject: Subject, find: Find, proof: Proof): { standIn: object } | Miss {
+	if (!belongsTo(subject, find, proof)) return 'unrelated';
+	const standIn = find[proof.standIn];
+	const hasAll = proof.needed.every((path) => valueAt(standIn, path) !== undefined);
+	return isObject(standIn) && hasAll ? { standIn } : 'incomplete';
+}
+
+/**
+ * Whether finding nothing shows that the call is not booked. A branch that fetches a list, and picks
+ * from it, may see only a first page. So that list must reach to the latest booking, and not look full.
+ */
+export function showsAbsence(
+	{ call, others }: Subject,
+	{ asked, read }: LookUpSearch,
+	proof: Proof,
+): boolean {
+	const known = (request: CallRequest): string[] =>
+		[...valuesOf(request)].flatMap(([field, values]) =>
+			Object.hasOwn(proof.fields, field) ? values : [],
+		);
+	const sought = asked
+		.flatMap(({ fields }) => Object.values(fields))
+		.join(' ')
+		.toLowerCase();
+	const isSought = (value: string): boolean =>
+		[value, encodeURIComponent(value).toLowerCase()].some((text) =>
+			new RegExp(`(?<![a-z\\d])${escapeRegExp(text)}(?![a-z\\d])`).test(sought),
+		);
+	const inAddress = [...valuesOf(call.request)].flatMap(([field, values]) =>
+		field.startsWith('(url)') ? values : [],
+	);
+	if ([...known(call.request), ...inAddress].some(isSought)) return true;
+
+	const listed = new Set([...valuesIn(read).values()].flat());
+	const latest = others.find(({ state }) => state === 'accepted');
+	const length = read.flat().flatMap(recordsIn).length;
+	const reachesLatest = !latest || known(latest.request).every((value) => listed.has(value));
+	return reachesLatest && length % USUAL_PAGE_STEP !== 0;
+}
