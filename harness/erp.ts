@@ -79,6 +79,21 @@ export class Erp {
 		return resolve;
 	}
 
+	/** Lets the searches of order-to-erp find the records that have all the fields they ask for. */
+	answerSearches(): void {
+		const among = { 'order-search': 'orders', 'line-search': 'order-lines' };
+		for (const [search, path] of Object.entries(among)) {
+			this.rules.set(search, (query) => {
+				const fits = (record: Booking): boolean =>
+					Object.entries(query).every(([name, value]) => String(record[name]) === value);
+				const body = this.got(path)
+					.filter(fits)
+					.map((record) => ({ id: record.erpId, ...record }));
+				return { status: 200, body };
+			});
+		}
+	}
+
 	/** Answers 429 to a call if so many others were taken in the last second. */
 	limit(callsPerSecond: number): void {
 		let taken: number[] = [];

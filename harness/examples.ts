@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 
-import { loop, wire, type Credentials, type Workflow } from './workflows';
+import { LOOK_UP, loop, wire, type Credentials, type Workflow } from './workflows';
 
 /** An example as a user sets it up: its made-up hosts replaced, and credentials chosen by node name. */
 export function example(
@@ -13,6 +13,17 @@ export function example(
 	const workflow: Workflow = JSON.parse(text.replace(/https:\/\/(erp|chat)\.example/g, serverUrl));
 	for (const node of workflow.nodes) node.credentials = credentials[node.name];
 	return workflow;
+}
+
+/** Takes the look-ups out of order-to-erp, so that its doubts are left to a person. */
+export function withoutLookUps(flow: Workflow): Workflow {
+	const lookUps = flow.nodes.filter(({ type }) => type === LOOK_UP).map(({ name }) => name);
+	const gone = lookUps.flatMap((name) => [name, flow.connections[name].main[0][0].node]);
+	flow.nodes = flow.nodes.filter(({ name }) => !gone.includes(name));
+	for (const name of lookUps) delete flow.connections[name];
+	for (const wires of Object.values(flow.connections))
+		wires.main = wires.main.map((output) => output.filter(({ node }) => !gone.includes(node)));
+	return flow;
 }
 
 /** Changes order-to-erp so that it posts its lines in a Loop Over Items, one step for each line. */

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { STAFF, Visitor } from './dashboard';
 import { Endpoint, OrderEndpoint } from './endpoint';
 import { Erp } from './erp';
-import { example } from './examples';
+import { example, withoutLookUps } from './examples';
 import { N8n, type N8nOptions } from './n8n';
 import { VERSION } from './provision';
 import { Receiver } from './receiver';
@@ -95,14 +95,16 @@ export class Site {
 		return await this.setUp(new Endpoint(this, path, workflow), options);
 	}
 
-	/** Publishes an example, order-to-erp by default, against an ERP of its own. */
+	/** Publishes an example, order-to-erp by default, against an ERP of its own. Its look-ups stay in only if asked for. */
 	async orders(
 		path: string,
-		options: EndpointOptions & { erp?: Erp; example?: string } = {},
+		options: EndpointOptions & { erp?: Erp; example?: string; lookUps?: boolean } = {},
 	): Promise<OrderEndpoint> {
 		const erp = options.erp ?? (await Erp.create());
 		this.erps.push(erp);
 		const workflow = { ...example(options.example ?? 'order-to-erp', erp.url), name: path };
+		if (options.lookUps) erp.answerSearches();
+		else withoutLookUps(workflow);
 		return await this.setUp(new OrderEndpoint(this, path, workflow, erp), options);
 	}
 

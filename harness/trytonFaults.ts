@@ -5,7 +5,7 @@ import type { Endpoint } from './endpoint';
 import { orderOf } from './shop';
 import type { Site } from './site';
 import { Tryton } from './tryton';
-import { CREATE_LINE, CREATE_SALE, trytonSteps } from './trytonWorkflow';
+import { addTrytonLookUps, CREATE_LINE, CREATE_SALE, trytonSteps } from './trytonWorkflow';
 import { inParallel, keysUpTo, range, sleep, until } from './wait';
 
 const LINES = 3;
@@ -21,6 +21,7 @@ export interface Plan {
 	orders: number;
 	/** How often each happens. */
 	faults: Record<Fault, number>;
+	lookUps?: boolean;
 	onFault?(fault: Fault): void;
 }
 
@@ -38,8 +39,14 @@ export interface Counts {
 export async function bookThroughFaults(site: Site, plan: Plan): Promise<Counts> {
 	const tryton = await Tryton.create();
 	try {
-		const shop = await site.endpoint('tryton', { steps: () => trytonSteps(tryton.url) });
+		const shop = await site.endpoint(plan.lookUps ? 'tryton-look-ups' : 'tryton', {
+			steps: () => trytonSteps(tryton.url),
+			edit: (flow) => plan.lookUps && addTrytonLookUps(flow, tryton.url),
+		});
 		const keys = keysUpTo(plan.orders);
+		// The first order proves the look-ups. Its wave sends it again, as a duplicate.
+		await send(shop, keys[0]);
+		await shop.reaches(keys[0], 'done');
 		const script = scriptOf(plan.faults);
 		let lostAnswers = 0;
 		const cause: Record<Fault, () => Promise<unknown>> = {

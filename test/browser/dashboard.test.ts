@@ -1,4 +1,5 @@
 import { once as heard } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 
 import { STAFF } from '../../harness/dashboard';
@@ -25,7 +26,7 @@ async function addHistory() {
 			`old${n}`,
 			{
 				receivedAt,
-				orderValue: String(3900 - n),
+				orderNumber: `B-${4700 - n}`,
 				hasOutput: n % 19 > 0,
 				name: n % 19 > 0 ? 'order.created' : 'customer.updated',
 			},
@@ -47,26 +48,38 @@ async function addHistory() {
 	await shop.onEndpoint('unpause');
 }
 
-beforeAll(async () => {
-	shop = await site.orders('shop-orders', {
-		settings: { orderField: 'order.number' },
-		edit: impatient('Create Order'),
+async function order(number, goal, secondSku = 'sku-2') {
+	const line_items = once()
+		.lines.with(1, secondSku)
+		.map((sku) => ({ sku, quantity: 1, unit_price: '12.50' }));
+	const customer = { name: 'Jürgen Weiß', email: 'juergen@example.com' };
+	await shop.send(number, 'order.created', {
+		order: { number, customer, line_items, total: '62.50', currency: 'EUR' },
 	});
+	await shop.reaches(number, goal);
+}
+
+beforeAll(async () => {
+	shop = await site.orders('shop-orders', { edit: impatient('Create Order') });
 	board = await site.dashboard(shop, {}, { timezone: 'Europe/Berlin' });
 	await addHistory();
 	await shop.send('forged', undefined, {}, { secret: 'wrong' });
+	await shop.order('B-4710');
+	await shop.reaches('B-4710', 'done');
+
 	const release = shop.erp.block('orders');
-	await shop.order('4711');
-	await shop.reaches('4711', 'failed');
+	await order('B-4711', 'failed');
 	release();
 	for (const n of range(2))
-		await shop.send(`line${n}`, 'order.line_item.created', { n, order: { number: '4711' } });
-	refuseLine(shop, 'sku-3', 504, 'gateway timeout');
-	await shop.order('4712');
-	await shop.reaches('4712', 'failed');
-	refuseLine(shop, 'sku-2', 422, 'unknown SKU <b>sku-2</b>');
-	await shop.order('4713');
-	await shop.stumbles('4713');
+		await shop.send(`line${n}`, 'order.line_item.created', { n, order: { number: 'B-4711' } });
+	await shop.drained();
+	refuseLine(shop, 'sku-3', 500, 'internal error');
+	await order('B-4712', 'failed');
+	shop.erp.rules.set('order-lines', ({ orderId, sku }) => {
+		if (orderId < 1000) return { status: 404, body: { message: 'no such order' } };
+		return sku === 'sku-02' && { status: 422, body: { message: 'unknown SKU <b>sku-02</b>' } };
+	});
+	await order('B-4713', ({ attempts }) => attempts[0]?.outcome === 'failed', 'sku-02');
 });
 
 test.each([
@@ -102,12 +115,21 @@ test.each([
 		// Or the browser would send the login to every other webhook.
 		expect(page.url()).toBe(`${board.url}/`);
 		await check('1-overview');
-		await page.goto(`${board.url}/?q=customer@example.com&match=whole`);
+		await page.goto(`${board.url}/?q=juergen@example.com&match=whole`);
 		await check('2-search');
 		await page.getByRole('link', { name: 'order.created' }).first().click();
 		await check('3-event');
 		await page.locator('.question a').first().click();
 		await check('4-confirm');
+		await page.goto(`${board.url}/?status=stuck`);
+		await page.locator('.line a').first().click();
+		await check('5-refused');
+		await page.locator('a.primary').click();
+		await check('6-correct');
+		const heights = await page
+			.locator('nav a')
+			.evaluateAll((links) => links.map((link) => link.offsetHeight));
+		expect(Math.min(...heights)).toBeGreaterThanOrEqual(44);
 		expect(complaints).toEqual([]);
 	},
 );
@@ -115,6 +137,7 @@ test.each([
 test('another site cannot press a button, though the browser knows the login', async () => {
 	const { page, see } = await newPage('dashboard-other', { httpCredentials });
 	await page.goto(board.url);
+	await page.getByRole('link', { name: 'Pause' }).click();
 	const form = await page.locator('form[method=post]').evaluate((own) => own.outerHTML);
 	const server = createServer((_, response) =>
 		response
@@ -128,13 +151,25 @@ test('another site cannot press a button, though the browser knows the login', a
 	expect((await shop.health()).paused).toBe(false);
 });
 
-test('staff find three orders, read their history and repair them, and nothing is booked twice', async () => {
-	const { page, see, shoot } = await newPage('dashboard-repair', { httpCredentials });
+/** Someone from the office, who has the dashboard open. */
+async function office(label) {
+	const { page, see, shoot } = await newPage(label, { httpCredentials });
 	const press = (name) =>
 		page.getByRole('button', { name }).or(page.getByRole('link', { name })).first().click();
+	async function find(number) {
+		await page.getByRole('searchbox').fill(number);
+		await press('Search');
+		await press(/^Order /);
+	}
 	await page.goto(board.url);
+	return { page, see, press, find, shoot: (name) => shoot(name, { fullPage: true }) };
+}
 
-	// By keyboard alone.
+const idOf = (number) =>
+	String(shop.erp.got('orders').find((order) => order.number === number).erpId);
+
+test('staff answer a question by keyboard, and correct the id that they entered wrongly', async () => {
+	const { page, see, press, shoot } = await office('dashboard-id');
 	async function tabTo(text) {
 		const focused = () =>
 			page.evaluate(() => globalThis.document.activeElement.outerHTML.slice(0, 300));
@@ -146,53 +181,102 @@ test('staff find three orders, read their history and repair them, and nothing i
 	}
 	const enter = () => Promise.all([page.waitForEvent('load'), page.keyboard.press('Enter')]);
 	await tabTo('name="q"');
-	await page.keyboard.type('#4711');
+	await page.keyboard.type('4711');
 	await enter();
 	await tabTo('>order.created<');
 	await enter();
-	for (const text of [
-		'Is order 4711 in the ERP?',
-		'Received and stored',
-		'Log In: finished',
-		'Create Order: failed',
-	])
+	for (const text of ['Is order B-4711 in the ERP?', 'Received and stored', 'Create Order: failed'])
 		await see(text);
 	const link = await page.getByRole('link', { name: /Execution \d+ in n8n/ }).getAttribute('href');
-	expect(link).toBe((await shop.byKey('get', '4711')).attempts[0].executionUrl);
+	expect(link).toBe((await shop.byKey('get', 'B-4711')).attempts[0].executionUrl);
 	await tabTo('Yes, it is there');
 	await enter();
 	await tabTo('name="field.id"');
-	await page.keyboard.type(String(shop.erp.got('orders')[0].erpId));
+	await page.keyboard.type('99');
 	await shoot('1-yes');
-	await page.getByRole('link', { name: 'Cancel' }).waitFor();
-	shop.erp.rules.clear();
 	await enter();
-	await see('office said that the step took effect');
-	await shop.reaches('4711', 'done');
 
+	// The page follows the order by itself.
+	await see('404 no such order');
+	expect(await page.getByText('That is recorded').count()).toBe(0);
+	await press('Correct the ERP id');
+	await page.getByLabel("The order's id in the ERP").fill(idOf('B-4711'));
+	await press('Save, and go on');
+	await see('The workflow has run to its end');
+	await shoot('2-done');
+	expect(shop.booked('B-4711')).toEqual(once());
+});
+
+test('staff say that a line is not there, pressing twice', async () => {
+	const { page, see, press, find } = await office('dashboard-line');
+	await find('b 4712');
+	await see('Does order B-4712 have “Line 3: 1 × sku-3” in the ERP?');
+	await press('No, it is not there');
+	await page.getByRole('button', { name: 'Send it again' }).dblclick();
+	await shop.reaches('B-4712', 'done');
+	expect(shop.booked('B-4712')).toEqual(once());
+});
+
+test('staff correct a misspelt article, and that outlasts a restart', async () => {
+	const { page, see, press, find, shoot } = await office('dashboard-correct');
+	await press('Pause');
+	await see('none is booked until');
+	await press('Pause');
+	await see('Orders are arriving, but are not being booked');
+	await find('4713');
+	await see('422 unknown SKU <b>sku-02</b>');
+	await press('Correct the order');
+	await page.getByLabel('SKU').first().fill('sku-2');
+	await press('Save, and go on');
+	await see('Corrected by office');
+
+	await site.n8n.restart();
+	await until(() => site.n8n.isLive(`${shop.path}-board`));
 	await press('Overview');
-	await press('Order 4712');
-	await see('with what the step “Post Line” adds');
-	await see('had already booked 2 records');
-	await press('No, nothing');
-	await see('The step “Post Line” runs again');
-	await page.getByRole('button', { name: 'Run the step again' }).dblclick();
-	await shop.reaches('4712', 'done');
-	await page.reload();
-	await shoot('2-repaired', { fullPage: true });
+	await press('Unpause');
+	await shop.reaches('B-4713', 'done', 300_000);
+	await find('4713');
+	await shoot('1-done');
+	expect(shop.booked('B-4713')).toEqual(once());
+});
 
-	await page.getByRole('searchbox').fill('4713');
+test('after an edit, staff accept the changes of two orders together', async () => {
+	const { see, press, shoot } = await office('dashboard-accept');
+	shop.erp.rules.set('order-lines', ({ sku, unit }) => sku === 'sku-2' && !unit && { status: 422 });
+	const numbers = ['B-4714', 'B-4715'];
+	for (const number of numbers) await shop.order(number).then(() => shop.stumbles(number));
+	const { parameters } = shop.node('Post Line');
+	parameters.jsonBody = parameters.jsonBody.replace('sku:', "unit: 'piece', sku:");
+	await shop.publish();
+	for (const number of numbers) await shop.reaches(number, 'failed');
+	await press('Overview');
+	await press('2 Failed');
+	await press('Accept the changes for all');
+	await shoot('1-confirm');
+	await press('Accept the changes for all');
+	await see('2 events go on');
+	await shop.drained();
+	expect(numbers.map((number) => shop.booked(number))).toEqual([once(), once()]);
+});
+
+test('staff download the list, and erase a customer', async () => {
+	const { page, see, press, find, shoot } = await office('dashboard-erase');
+	await page.getByRole('searchbox').fill('4712');
 	await press('Search');
-	await press('order.created');
-	await see('422 unknown SKU <b>sku-2</b>');
-	await press('Resume now');
-	await shop.reaches('4713', 'done');
-
-	expect(['4711', '4712', '4713'].map((number) => shop.booked(number))).toEqual([
-		once(),
-		once(),
-		once(),
+	const [download] = await Promise.all([
+		page.waitForEvent('download'),
+		press('Download for Excel'),
 	]);
-	expect(shop.erp.got('messages')).toHaveLength(3);
+	expect(readFileSync(await download.path(), 'utf8')).toMatch(
+		new RegExp(`B-4712,.*,Done,Jürgen Weiß,62.5,EUR,${idOf('B-4712')},`),
+	);
+
+	await find('4712');
+	await press("Erase all of this customer's orders");
+	await see('They stay in n8n');
+	await shoot('1-confirm');
+	await press('Erase the ticked ones');
+	await see('5 events are erased');
+	expect(await shop.events({ value: 'juergen@example.com' })).toEqual([]);
 	expect(await site.n8n.executions(board.id)).toEqual([]);
 });
