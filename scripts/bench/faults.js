@@ -10,7 +10,7 @@ const KINDS = ['kill', 'outage', 'retry'];
 /** Orders through the example, while n8n is killed, the ERP goes away, and people press Retry. */
 async function faults(site) {
 	const { n8n } = site;
-	const shop = await site.orders('faults');
+	const shop = await site.orders('faults', { lookUps: true });
 	const { erp } = shop;
 	const presses = { 'went on': 0, 'did nothing': 0 };
 	const disturb = {
@@ -28,7 +28,7 @@ async function faults(site) {
 			// 500 it would be in doubt, and Retry would do nothing.
 			erp.rules.set('order-lines', () => erp.rules.delete('order-lines') && { status: 503 });
 			// Killed just as it has booted, n8n starts its triggers two minutes late.
-			await until(() => erp.rules.size === 0, 900_000, 20);
+			await until(() => !erp.rules.has('order-lines'), 900_000, 20);
 			const filter = encodeURIComponent(
 				JSON.stringify({ workflowId: shop.id, status: ['error', 'crashed'] }),
 			);
@@ -88,8 +88,14 @@ async function faults(site) {
 			twice(erp.got('messages').map(({ text }) => text)),
 		'Left to a person': left.length,
 		'  share (%)': round((100 * left.length) / ORDERS),
-		'  cut off inside a changing step': left.filter(
-			({ attempts }) => attempts.at(-1).steps.at(-1)?.outcome === 'cutOff',
+		'Cut off in a call, and settled by a look-up': events.filter(
+			({ status, attempts }) =>
+				status === 'done' &&
+				attempts.some(
+					({ steps }) =>
+						steps.some(({ name, outcome }) => outcome === 'cutOff' && name !== 'Notify') &&
+						attempts.length > 2,
+				),
 		).length,
 	};
 	console.log();

@@ -2,6 +2,7 @@ const { Inbox } = require('../../nodes/ShopWebhook/inbox');
 const { ensureEndpoint } = require('../../nodes/ShopWebhook/inbox/endpoints');
 const { addTallies, talliesOf } = require('../../nodes/ShopWebhook/inbox/queue/tallies');
 const { hash, manyValues, sql } = require('../../nodes/ShopWebhook/inbox/drivers/sql');
+const { numberColumns } = require('../../nodes/ShopWebhook/inbox/upkeep/numbering');
 const { range } = require('../../harness/wait');
 const { order } = require('./measure');
 
@@ -44,6 +45,7 @@ async function fill(db, ref, from, to, status) {
 				queuedAt: row.receivedAt,
 				endedAt: row.status === 'done' ? now : null,
 				orderHash: hash(`order-${row.key}`),
+				...numberColumns(`order-${row.key}`),
 				bodySize: 2048,
 			}));
 			const [{ last }] = await tx.query(sql`SELECT max(id) AS last FROM events`);

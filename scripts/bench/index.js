@@ -4,6 +4,7 @@ const os = require('node:os');
 const { default: provision, VERSION } = require('../../harness/provision');
 const { Site } = require('../../harness/site');
 const { compare } = require('./compare');
+const { csv } = require('./csv');
 const { faults } = require('./faults');
 const { journal } = require('./journal');
 const { crowds, idle } = require('./limits');
@@ -26,14 +27,17 @@ const PARTS = {
 	journal: onFreshSite(journal),
 	pace: onFreshSite(pace),
 	workers: () => paceInQueueMode(env),
-	faults: () => onFreshSite(faults)().then(PARTS.tryton),
+	faults: () => PARTS.example().then(PARTS.tryton).then(PARTS['tryton-look-ups']),
+	example: onFreshSite(faults),
 	tryton: onFreshSite(tryton),
+	'tryton-look-ups': onFreshSite((site) => tryton(site, true)),
+	csv: onFreshSite(csv),
 	memory: onFreshSite(memory),
 	scale: onFreshSite(scale),
 };
 
-// The part `faults` includes `tryton`.
-const ALL = Object.keys(PARTS).filter((name) => name !== 'tryton');
+const IN_FAULTS = ['example', 'tryton', 'tryton-look-ups'];
+const ALL = Object.keys(PARTS).filter((name) => !IN_FAULTS.includes(name));
 
 async function main() {
 	const chosen = process.argv.length > 2 ? process.argv.slice(2) : ALL;
