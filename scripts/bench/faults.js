@@ -88,15 +88,6 @@ async function faults(site) {
 			twice(erp.got('messages').map(({ text }) => text)),
 		'Left to a person': left.length,
 		'  share (%)': round((100 * left.length) / ORDERS),
-		'Cut off in a call, and settled by a look-up': events.filter(
-			({ status, attempts }) =>
-				status === 'done' &&
-				attempts.some(
-					({ steps }) =>
-						steps.some(({ name, outcome }) => outcome === 'cutOff' && name !== 'Notify') &&
-						attempts.length > 2,
-				),
-		).length,
 	};
 	console.log();
 	console.table(figures);

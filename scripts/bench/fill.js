@@ -50,7 +50,8 @@ async function fill(db, ref, from, to, status) {
 			}));
 			const [{ last }] = await tx.query(sql`SELECT max(id) AS last FROM events`);
 			await tx.query(sql`INSERT INTO events ${manyValues(rows)}`);
-			await tx.query(sql`INSERT INTO bodies SELECT id, (SELECT body FROM bodies ORDER BY event_id LIMIT 1)
+			await tx.query(sql`INSERT INTO bodies (event_id, body)
+				SELECT id, (SELECT body FROM bodies ORDER BY event_id LIMIT 1)
 				FROM events WHERE id > ${last}`);
 			await tx.query(sql`INSERT INTO deliveries (endpoint_id, credential_id, event_id, key, key_hash, name,
 				received_at, verdict, status, duration_ms, expendable)
