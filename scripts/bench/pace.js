@@ -42,7 +42,8 @@ async function outage(site) {
 	erp.failing.add('orders');
 	await inParallel(keysUpTo(200), 4, (key) => shop.order(key, 1));
 	await until(async () => (await shop.health()).stepsDown[0].waiting === 200, 600_000, 2000);
-	const tries = () => erp.requests.filter(({ name }) => name === 'orders').length;
+	const tries = () =>
+		[...erp.requests, ...erp.checks].filter(({ name }) => name === 'orders').length;
 	const atFirst = tries();
 	await sleep(60_000);
 	const perMinute = tries() - atFirst;
@@ -53,7 +54,7 @@ async function outage(site) {
 	const restMs = await timed(() => until(() => erp.got('messages').length === 200, 600_000, 50));
 	assertBookedOnce(shop, keysUpTo(200), 1);
 	return {
-		'Tries until all 200 wait': atFirst,
+		'Calls and checks until all 200 wait': atFirst,
 		'Then, a minute': perMinute,
 		'First booked after (s)': round(firstMs / 1000),
 		'All after (s)': round((firstMs + restMs) / 1000),
