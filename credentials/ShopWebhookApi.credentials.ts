@@ -1,8 +1,14 @@
 import type { Icon, ICredentialType, INodeProperties } from 'n8n-workflow';
 
+import { isWellKnown, namesOfSenders, sendersInOrder } from '../nodes/ShopWebhook/senders';
+import { neverRetries, type Sender } from '../nodes/ShopWebhook/senders/sender';
+
 const onlyFor = (field: string, ...values: string[]): Pick<INodeProperties, 'displayOptions'> => ({
 	displayOptions: { show: { [field]: values } },
 });
+
+const forSenders = (fits: (sender: Sender) => unknown): Pick<INodeProperties, 'displayOptions'> =>
+	onlyFor('scheme', ...namesOfSenders(fits));
 
 const keyFrom: INodeProperties = {
 	displayName: 'Event ID From',
@@ -39,18 +45,11 @@ export class ShopWebhookApi implements ICredentialType {
 			name: 'scheme',
 			type: 'options',
 			default: 'shop',
-			options: [
-				{ name: 'Shop', value: 'shop', description: 'Signs in the header X-Shop-Signature' },
-				{ name: 'Shopify', value: 'shopify' },
-				{
-					name: 'Standard Webhooks',
-					value: 'standardWebhooks',
-					description: 'Also Svix and BigCommerce',
-				},
-				{ name: 'Stripe', value: 'stripe' },
-				{ name: 'WooCommerce', value: 'woocommerce' },
-				{ name: 'Other (HMAC-SHA256 of the Body)', value: 'hmac' },
-			],
+			options: sendersInOrder().map(([value, { label: name, description }]) => ({
+				name,
+				value,
+				description,
+			})),
 		},
 		{
 			displayName: 'In the trigger, set "Outputs" to match this sender.',
@@ -65,15 +64,15 @@ export class ShopWebhookApi implements ICredentialType {
 			name: 'noWindowNotice',
 			type: 'notice',
 			default: '',
-			...onlyFor('scheme', 'hmac', 'shopify', 'woocommerce'),
+			...forSenders(({ signing }) => !signing.signsTime),
 		},
 		{
 			displayName:
-				'WooCommerce never sends an event again, so whatever comes while n8n restarts is lost. Send it to the receiver (shop-webhook receive), which stays open.',
+				'This sender never sends an event again, so whatever comes while n8n restarts is lost. Send it to the receiver (shop-webhook receive), which stays open.',
 			name: 'receiverNotice',
 			type: 'notice',
 			default: '',
-			...onlyFor('scheme', 'woocommerce'),
+			...forSenders(neverRetries),
 		},
 		{
 			displayName: 'Secret',
@@ -97,7 +96,7 @@ export class ShopWebhookApi implements ICredentialType {
 			name: 'signatureHeader',
 			type: 'string',
 			default: 'X-Signature',
-			...onlyFor('scheme', 'hmac'),
+			...forSenders(({ signing }) => signing.isAdjustable),
 		},
 		{
 			displayName: 'Signature Encoding',
@@ -108,7 +107,7 @@ export class ShopWebhookApi implements ICredentialType {
 				{ name: 'Hex', value: 'hex' },
 				{ name: 'Base64', value: 'base64' },
 			],
-			...onlyFor('scheme', 'hmac'),
+			...forSenders(({ signing }) => signing.isAdjustable),
 		},
 		{
 			displayName: 'Signature Prefix',
@@ -116,7 +115,7 @@ export class ShopWebhookApi implements ICredentialType {
 			type: 'string',
 			default: '',
 			placeholder: 'e.g. sha256=',
-			...onlyFor('scheme', 'hmac'),
+			...forSenders(({ signing }) => signing.isAdjustable),
 		},
 		{
 			displayName: 'Event Name From',
@@ -125,7 +124,7 @@ export class ShopWebhookApi implements ICredentialType {
 			default: '',
 			placeholder: 'e.g. body:data.event or header:X-Event',
 			hint: "Empty means the body's usual field. An event without a name is called unnamed.",
-			...onlyFor('scheme', 'hmac', 'standardWebhooks'),
+			...forSenders((sender) => !isWellKnown(sender)),
 		},
 		{
 			displayName: 'Equal Bodies',
@@ -163,7 +162,7 @@ export class ShopWebhookApi implements ICredentialType {
 			default: '',
 			placeholder: 'e.g. body:test_mode or body:mode=sandbox',
 			hint: 'An event is a test if this is true, 1 or yes, or equals the value after =',
-			...onlyFor('scheme', 'hmac', 'standardWebhooks'),
+			...forSenders((sender) => !isWellKnown(sender)),
 		},
 		{
 			displayName: 'Extra Authentication',

@@ -1,12 +1,16 @@
 // The package's own sender, so that tests, demo and benchmark run what users run.
+import { signatureHeaders, type Body } from '../nodes/ShopWebhook/cli/signing';
 import { shopBody } from '../nodes/ShopWebhook/senders/shop/samples';
 import { range } from './wait';
 
 export { deliver, type Delivered, type Target } from '../nodes/ShopWebhook/cli/deliver';
-export { sign } from '../nodes/ShopWebhook/cli/signing';
 export { Shop } from '../nodes/ShopWebhook/cli/shop';
 
 export const SECRET = 'test_secret';
+
+/** The value of the shop's signature header. */
+export const sign = (secret: string, body: Body, time?: number): string =>
+	signatureHeaders({ secret }, '', body, time)['X-Shop-Signature'];
 
 /** A dispatch whose body is unique to its key. */
 export function dispatch(

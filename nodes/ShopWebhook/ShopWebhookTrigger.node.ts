@@ -21,7 +21,7 @@ import { answerOwnRequest } from './n8n/ownUrl';
 import { shared } from './n8n/shared';
 import { startTrigger } from './n8n/trigger';
 import { receive } from './n8n/webhook';
-import { listOutputs } from './policy/outputs';
+import { OUTPUTS_EXPRESSION } from './policy/outputs';
 
 shared.bootGuard.start();
 
@@ -55,7 +55,7 @@ export class ShopWebhookTrigger implements INodeType {
 		},
 		hints: triggerHints,
 		inputs: [],
-		outputs: `={{ (${listOutputs.toString()})($parameter).map((output) => ({ type: 'main', displayName: output.displayName })) }}`,
+		outputs: `={{ ${OUTPUTS_EXPRESSION}.map((output) => ({ type: 'main', displayName: output.displayName })) }}`,
 		credentials: inboxCredentials,
 		webhooks: [webhookAtPath('default', 'POST')],
 		properties: triggerParameters,

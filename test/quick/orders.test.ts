@@ -13,7 +13,7 @@ test.each([
 	['woocommerce', '1009', 1],
 	['stripe', '1009', 0],
 ])("%s's order is %s, with its customer and total", (name, number, lines) => {
-	const { mainEvent: event, body: make } = SENDERS[name].samples;
+	const [event, make] = [SENDERS[name].orders.openingEvent, SENDERS[name].samples.body];
 	const body = make({ event, key: 'k', order: '1009', test: false });
 	expect(orderNumberOf({ name: event, body }, SENDERS[name])).toBe(number);
 	expect(summarize(body)).toMatchObject({

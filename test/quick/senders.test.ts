@@ -75,6 +75,65 @@ describe('signatures', () => {
 		]);
 	});
 
+	test('a secret that is shown in hex is also taken as those bytes', () => {
+		const secret = '00ff7f80a1b2c3d4e5f60718293a4b5c';
+		const signed = (key) => hmac({}, { 'x-signature': digest('{}', 'hex', key) });
+		const keys = [Buffer.from(secret, 'hex'), secret, Buffer.from(secret.slice(2), 'hex')];
+		expect(keys.map((key) => verdict('hmac', signed(key), { secret }))).toEqual([
+			'genuine',
+			'genuine',
+			'signatureWrong',
+		]);
+	});
+
+	test("Shopify's headers are also taken without X-", () => {
+		const domain = { 'x-shopify-shop-domain': 'tea.myshopify.com', 'x-shopify-test': 'true' };
+		const { body, headers } = shopify('orders/create', 'id-1', {}, domain);
+		const bare = Object.entries(headers).map(([name, value]) => [name.slice(2), value]);
+		const examined = check('shopify', { body, headers: Object.fromEntries(bare) });
+		expect(examined.identity).toEqual({ name: 'orders/create', key: 'id-1', test: true });
+		expect(examined.headers).toEqual({
+			'shopify-topic': 'orders/create',
+			'shopify-webhook-id': 'id-1',
+			'shopify-shop-domain': 'tea.myshopify.com',
+			'shopify-test': 'true',
+		});
+	});
+
+	test.each([
+		['', 'base64', {}, 'set "Signature Encoding" to "Base64".'],
+		['', 'hex', { signatureEncoding: 'base64' }, 'set "Signature Encoding" to "Hex".'],
+		['sha256=', 'hex', {}, 'set "Signature Prefix" to "sha256=".'],
+		['', 'hex', { signaturePrefix: 'v1=' }, 'empty "Signature Prefix".'],
+		[
+			's:',
+			'base64',
+			{},
+			'set "Signature Encoding" to "Base64", and set "Signature Prefix" to "s:".',
+		],
+	])('a right signature as %j and %s is refused with the setting to change', (...row) => {
+		const [prefix, encoding, credential, advice] = row;
+		const sent = hmac({}, { 'x-signature': prefix + digest('{}', encoding) });
+		expect(check('hmac', sent, credential).outcome).toMatchObject({
+			verdict: 'signatureMalformed',
+			fix: `The signature is right, but is written in another way. In the credential, ${advice}`,
+		});
+		const forged = check('hmac', sent, { ...credential, secret: 'other' }).outcome;
+		expect(forged.fix).not.toMatch('is right');
+	});
+
+	test.each([
+		['Ecwid', { 'x-ecwid-webhook-signature': 'AAAA' }, '{"eventId":"1"}'],
+		['Ecwid', { 'x-ecwid-webhook-signature': 'AAAA', 'x-signature': 'aa' }, '{}'],
+		['Adyen', {}, '{"live":"false","notificationItems":[]}'],
+		['Mollie', {}, 'id=tr_invented1'],
+		['Adobe', { 'x-adobe-digital-signature-1': 'AAAA' }, '{}'],
+	])('%s is told that it cannot be verified', (name, headers, body) => {
+		const { outcome } = check('hmac', { headers, body });
+		expect(outcome.verdict).toBe('senderUnsupported');
+		expect(outcome.fix).toMatch(new RegExp(`^(?!.*secret).*${name}.*cannot verify`));
+	});
+
 	test("only WooCommerce's exact ping goes without a signature", () => {
 		const unsigned = (scheme, body) => verdict(scheme, { headers: {}, body });
 		expect(unsigned('woocommerce', 'webhook_id=12')).toBe('ping');

@@ -8,12 +8,14 @@ import { describeError } from '../basics/failures';
 import { Intake, unavailable } from '../intake';
 import { logDelivery, respond, toRecord, type Log } from '../intake/respond';
 import type { Judgement } from '../intake/verdict';
+import { ADOBE_ADVICE } from '../senders/unsupported';
 import type { Directory } from './directory';
 
 const UNKNOWN: Judgement = {
 	verdict: 'unknownEndpoint',
 	fix: 'No trigger has this path, or the request is not a POST. Check the URL in the shop, and publish the workflow.',
 };
+const CHALLENGED: Judgement = { verdict: 'senderUnsupported', fix: ADOBE_ADVICE };
 const TIMEOUTS = {
 	headersTimeout: 10_000,
 	connectionsCheckingInterval: 1000,
@@ -57,7 +59,7 @@ export class Receiver {
 	}
 
 	private async serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
-		const [url] = (request.url ?? '').split('?');
+		const [url, query] = (request.url ?? '').split('?');
 		// Or a sender that keeps its connection busy would keep the process from ending.
 		if (!this.server.listening) response.setHeader('Connection', 'close');
 		if (url === '/healthz') return await this.tellHealth(response);
@@ -68,8 +70,10 @@ export class Receiver {
 		const found =
 			ours && request.method === 'POST' && (await this.directory.find(path).catch(unavailable));
 		if (found && 'ref' in found) return void (await this.intake.take(found, request, response));
-		respond(request, response, found || UNKNOWN);
-		logDelivery(this.log, path, toRecord(found || UNKNOWN, receivedAt));
+		const refusal =
+			found || (ours && new URLSearchParams(query).has('challenge') ? CHALLENGED : UNKNOWN);
+		respond(request, response, refusal);
+		logDelivery(this.log, path, toRecord(refusal, receivedAt));
 	}
 
 	/** The cause stays in the log, since it may name a host or a file. */

@@ -30,7 +30,7 @@ export async function send(options: SendOptions): Promise<number> {
 	if (shop) allDelivered = await shop.finish();
 	if (shop?.switchedOff) {
 		process.stderr.write(
-			`The sender would give up on this endpoint. ${senderOf(target.scheme).rules}\n`,
+			`The sender would give up on this endpoint. ${senderOf(target.scheme).retries.rules}\n`,
 		);
 		return 3;
 	}

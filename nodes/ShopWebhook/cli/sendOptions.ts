@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 
-import { isSender, SENDERS } from '../senders';
+import { isSender, namesOfSenders, SENDERS } from '../senders';
 import { sampleBody } from '../senders/samples';
 import type { Authentication, Dispatch, Target } from './deliver';
 
@@ -10,12 +10,12 @@ export const SEND_HELP = `Usage: shop-webhook send <url> [options]
 
 Signs an event as a sender does, and sends it.
 
-  --sender <name>    shop (default), shopify, woocommerce, stripe, standardWebhooks or hmac
+  --sender <name>    ${Object.keys(SENDERS).join(', ')} (default: shop)
   --event <name>     Send an invented sample of this event (default: the one that opens an order)
   --order <number>   The sample's order number (default: 4711; counts up with --count)
   --test             Mark the sample as a test dispatch
   --file <path>      Send this file's bytes instead of a sample; - for standard input.
-                     Shopify and WooCommerce name the event in a header, so they need --event too.
+                     These senders need --event too: ${namesOfSenders((one) => one.namesEventInHeader).join(', ')}
   --key <key>        The idempotency key (default: a new one for each event)
   --count <n>        Send n events, one after the other (default: 1)
   --rate <n>         At most n new events a second
@@ -112,9 +112,9 @@ export function parseSend(args: string[], env: NodeJS.ProcessEnv): SendOptions {
 		throw new Error(`--sender must be one of: ${Object.keys(SENDERS).join(', ')}`);
 	if (signatureEncoding !== 'hex' && signatureEncoding !== 'base64')
 		throw new Error('--signature-encoding must be hex or base64');
-	if (test && !values.file && (scheme === 'woocommerce' || scheme === 'standardWebhooks'))
+	const { samples, orders, namesEventInHeader: namedInHeader = false } = SENDERS[scheme];
+	if (test && !values.file && !samples.testMark)
 		throw new Error('This sender has no mark for a test, so --test would send a real event');
-	const namedInHeader = scheme === 'shopify' || scheme === 'woocommerce';
 	if (values.file && (values.order || test || namedInHeader !== Boolean(values.event))) {
 		throw new Error(
 			`A file is sent as it is, so --file goes without --order and --test, and ${namedInHeader ? 'with' : 'without'} --event`,
@@ -137,7 +137,7 @@ export function parseSend(args: string[], env: NodeJS.ProcessEnv): SendOptions {
 					? String(BigInt(order) + BigInt(index))
 					: `${order}-${index}`;
 		const occasion = {
-			event: values.event ?? SENDERS[scheme].samples.mainEvent,
+			event: values.event ?? orders.openingEvent,
 			key,
 			order: number,
 			test,

@@ -2,18 +2,8 @@ import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 import { SENDERS } from '../senders';
-import type { SchemeName } from '../verify/credential';
 import { deliver, type Delivered, type Dispatch, type Target } from './deliver';
 
-/** Shopify and Stripe publish only how long they go on. For an unknown sender, the shop's stand in. */
-const WAITS_MINUTES: Record<SchemeName, number[]> = {
-	shop: [1, 5, 15, 60],
-	hmac: [1, 5, 15, 60],
-	woocommerce: [],
-	shopify: [1, 2, 4, 8, 15, 30, 60, 120],
-	stripe: [5, 30, 120, 300, 600, 1440, 1800],
-	standardWebhooks: [0.1, 5, 30, 120, 300, 600, 600],
-};
 const AT_ONCE = 10;
 
 export type Fate = 'delivered' | 'failed' | 'switchedOff';
@@ -60,8 +50,8 @@ export class Shop {
 	}
 
 	async send(dispatch: Dispatch): Promise<Fate> {
-		const { scheme = 'shop' } = this.target;
-		for (const minutes of [0, ...WAITS_MINUTES[scheme]]) {
+		const { waitsMinutes, failureLimit = Infinity } = SENDERS[this.target.scheme ?? 'shop'].retries;
+		for (const minutes of [0, ...waitsMinutes]) {
 			const jitter = 0.9 + 0.2 * Math.random();
 			const waitMs = (minutes * 60_000 * jitter) / this.options.speed;
 			if (minutes) await sleep(waitMs, null, { signal: this.switching.signal }).catch(() => {});
@@ -73,7 +63,7 @@ export class Shop {
 			this.options.onDelivery?.(dispatch, result);
 			this.failuresInRow = result.ok ? 0 : this.failuresInRow + 1;
 			if (result.ok) return 'delivered';
-			if (this.failuresInRow >= (SENDERS[scheme].failureLimit ?? Infinity)) this.switching.abort();
+			if (this.failuresInRow >= failureLimit) this.switching.abort();
 		}
 		return this.switchedOff ? 'switchedOff' : 'failed';
 	}

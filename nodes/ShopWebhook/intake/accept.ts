@@ -13,7 +13,7 @@ import { placeInOrder } from '../policy/ordering';
 import { orderNumberOf } from '../policy/orderNumber';
 import { route } from '../policy/outputs';
 import type { IntakeSettings } from '../policy/settings';
-import { SENDERS } from '../senders';
+import { isWellKnown, SENDERS } from '../senders';
 import { firstValue } from '../verify/fields';
 import type { Genuine } from './examine';
 import { sortable } from './orderFields';
@@ -40,7 +40,7 @@ function warningWhenDuplicate(
 ): Warning | undefined {
 	if (identity.keyIsAGuess) return equalBodiesWarning;
 	const isAnother =
-		!SENDERS[scheme].label && ![clip(identity.name), '', 'unnamed'].includes(firstName);
+		!isWellKnown(SENDERS[scheme]) && ![clip(identity.name), '', 'unnamed'].includes(firstName);
 	return isAnother ? sharedKeyWarning : undefined;
 }
 

@@ -4,16 +4,23 @@ import type { Identity } from '../model/identity';
 import { SENDERS } from '../senders';
 import { credentialProblem } from '../senders/credentialProblem';
 import { describingHeaders } from '../senders/headers';
+import { unsupportedAdvice } from '../senders/unsupported';
 import { checkAuthentication } from '../verify/authentication';
 import { parseBody, type Json } from '../verify/body';
-import type { Credential, SchemeName } from '../verify/credential';
+import type { Credential } from '../verify/credential';
 import type { RawRequest } from '../verify/request';
-import { readSignatures, verifySignature, type Clock, type Verified } from '../verify/signature';
+import {
+	readSignatures,
+	verifySignature,
+	type Clock,
+	type Unverified,
+	type Verified,
+} from '../verify/signature';
 import type { Judgement } from './verdict';
 
 export interface Genuine {
 	kind: 'genuine';
-	scheme: SchemeName;
+	scheme: string;
 	identity: Identity;
 	headers: Record<string, string>;
 	body: Json;
@@ -26,10 +33,7 @@ export type Examined = Genuine | TurnedAway;
 
 const turnAway = (outcome: Judgement): TurnedAway => ({ kind: 'turnedAway', outcome });
 
-// A body this small may be a ping, which is not signed.
-const TINY_BYTES = 100;
-
-/** Turns away what no body could make right, before that is read. */
+/** Turns away what no body could make right, so that at most a small one need be read. */
 export function examineHeaders(
 	headers: IncomingHttpHeaders,
 	credential: Credential,
@@ -39,14 +43,21 @@ export function examineHeaders(
 	const { signing } = SENDERS[credential.scheme];
 	const signatures = readSignatures(headers, signing, credential);
 	if (!('cause' in signatures)) return undefined;
-	if (signing.isPing && !(Number(headers['content-length']) > TINY_BYTES)) return undefined;
-	return turnAway({ verdict: signatures.cause, fix: signatures.fix });
+	// Only the body can show that the signature is right, and the credential's prefix wrong.
+	if (signing.isAdjustable && signatures.cause === 'signatureMalformed') return undefined;
+	return turnAway(refusalOf(signatures, { headers, raw: Buffer.alloc(0) }));
+}
+
+function refusalOf({ cause, fix }: Unverified, request: RawRequest): Judgement {
+	const mayBeAnother = cause === 'signatureMissing' || cause === 'signatureWrong';
+	const advice = mayBeAnother && unsupportedAdvice(request);
+	return advice ? { verdict: 'senderUnsupported', fix: advice } : { verdict: cause, fix };
 }
 
 /** Everything that can be decided without the inbox. Nothing is parsed before it is verified. */
 export function examine(request: RawRequest, credential: Credential, clock: Clock): Examined {
 	const early = examineHeaders(request.headers, credential);
-	if (early) return early;
+	if (early?.outcome.verdict === 'credentialUnusable') return early;
 
 	const { signing, identify } = SENDERS[credential.scheme];
 	// What the headers claim, so that a refusal can be looked up by its key.
@@ -59,7 +70,7 @@ export function examine(request: RawRequest, credential: Credential, clock: Cloc
 	const verified = verifySignature(request, signing, credential, clock);
 	const unauthenticated = checkAuthentication(request.headers, credential);
 	if (!unauthenticated && signing.isPing?.(request)) return turnAway({ verdict: 'ping' });
-	if (!verified.ok) return refuse({ verdict: verified.cause, fix: verified.fix });
+	if (!verified.ok) return refuse(refusalOf(verified, request));
 	if (unauthenticated) return refuse({ verdict: unauthenticated.cause, fix: unauthenticated.fix });
 
 	const parsed = parseBody(request.raw);

@@ -5,6 +5,7 @@ import { describeError, withDeadline } from '../basics/failures';
 import type { Inbox } from '../inbox';
 import type { EndpointRef } from '../inbox/endpoints';
 import type { IntakeSettings } from '../policy/settings';
+import { TELLING_BYTES } from '../senders/unsupported';
 import type { Credential } from '../verify/credential';
 import { header, type RawRequest } from '../verify/request';
 import { accept } from './accept';
@@ -67,11 +68,15 @@ export class Intake {
 		const early = await inTime(
 			withCredential(route, (credential) => examineHeaders(headers, credential)),
 		);
-		if (early) return early.outcome;
+		if (early && early.outcome.verdict !== 'signatureMissing') return early.outcome;
 		const use = async (raw: Buffer): Promise<Judgement> =>
 			await inTime(judgeBody(route, { headers, raw }, receivedAt));
 		if (request.rawBody) return await use(request.rawBody);
-		return await this.bodies.read(request, route.settings.maxBytes, use);
+		if (!early) return await this.bodies.read(request, route.settings.maxBytes, use);
+
+		// A small unsigned body may be a ping, or show a sender that signs in another way.
+		const judged = await this.bodies.read(request, TELLING_BYTES, use);
+		return ['tooLarge', 'stalled', 'broken'].includes(judged.verdict) ? early.outcome : judged;
 	}
 
 	private refusalsOf({ workflowId, nodeId, credentialId }: EndpointRef): RefusalLog {

@@ -16,6 +16,7 @@ const VERDICTS = {
 	signatureMissing: UNAUTHORIZED,
 	signatureMalformed: UNAUTHORIZED,
 	signatureWrong: UNAUTHORIZED,
+	senderUnsupported: UNAUTHORIZED,
 	outsideWindow: UNAUTHORIZED,
 	authenticationMissing: UNAUTHORIZED,
 	authenticationWrong: UNAUTHORIZED,

@@ -5,22 +5,23 @@ import type { Warning } from '../model/warning';
 import { isMismatch } from '../policy/mismatch';
 import type { Routing } from '../policy/outputs';
 import { REFUSALS_TO_WARN } from '../policy/refusals';
-import { senderOf } from '../senders';
+import { isWellKnown, senderOf } from '../senders';
+import { neverRetries } from '../senders/sender';
 import { isDelayedPayment } from '../senders/stripe';
 import { SENDER_ERROR } from '../senders/woocommerce';
 
 export const describeRefusals = (count: number, sender: string | null): string =>
-	`${count} deliveries in a row were refused. ${senderOf(sender).rules}`;
+	`${count} deliveries in a row were refused. ${senderOf(sender).retries.rules}`;
 
 export const describeLoss = (count: number, sender: string | null): string =>
-	`${counted(count, 'delivery was', 'deliveries were')} refused, so compare the latest orders with the shop. ${senderOf(sender).rules}`;
+	`${counted(count, 'delivery was', 'deliveries were')} refused, so compare the latest orders with the shop. ${senderOf(sender).retries.rules}`;
 
 /** `lost` counts the refusals that may have been the sender's, in a row or not. */
 export function refusalsWarning(
 	sender: string | null,
 	{ inRow, lost, fix }: { inRow: number; lost: number; fix: string },
 ): Warning | undefined {
-	if (lost > 0 && senderOf(sender).neverRetries)
+	if (lost > 0 && neverRetries(senderOf(sender)))
 		return {
 			kind: 'lost',
 			message: `${describeLoss(lost, sender)} The cause: ${fix}`,
@@ -72,6 +73,7 @@ export function mismatchWarning(sender: string, routing: Routing): Warning | und
 }
 
 export function describeMismatch(sender: string, { routing = '' }: Routing): string {
-	const fitting = senderOf(sender).label ?? 'Another Sender';
-	return `The trigger has the outputs for "${senderOf(routing).label}", but its credential is for ${senderOf(sender).label ? `"${fitting}"` : 'another sender'}, so orders may be ignored. Set "Outputs" to "For ${fitting}", publish, and replay any ignored events.`;
+	const isKnown = isWellKnown(senderOf(sender));
+	const fitting = isKnown ? senderOf(sender).label : 'Another Sender';
+	return `The trigger has the outputs for "${senderOf(routing).label}", but its credential is for ${isKnown ? `"${fitting}"` : 'another sender'}, so orders may be ignored. Set "Outputs" to "For ${fitting}", publish, and replay any ignored events.`;
 }

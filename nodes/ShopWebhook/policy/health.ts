@@ -3,6 +3,7 @@ import type { Shift } from '../model/outline';
 import type { EndpointRow } from '../model/rows';
 import type { Statistics } from '../model/statistics';
 import { senderOf } from '../senders';
+import { neverRetries } from '../senders/sender';
 import { isDelayedPayment } from '../senders/stripe';
 import { SENDER_ERROR } from '../senders/woocommerce';
 import { ignoresOrders, isMismatch } from './mismatch';
@@ -120,7 +121,7 @@ export function problemsOf(
 	);
 	const open = counts.pending + counts.running + counts.waiting;
 	const { sender } = endpoint;
-	const lost = senderOf(sender).neverRetries ? recent.filter(mayBeTheSenders).length : 0;
+	const lost = neverRetries(senderOf(sender)) ? recent.filter(mayBeTheSenders).length : 0;
 	const shifts = shiftsOf(endpoint);
 	const problems: Array<Problem | false> = [
 		endpoint.problem === null

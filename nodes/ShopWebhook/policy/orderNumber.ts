@@ -19,7 +19,7 @@ export function orderNumberOf(
 	sender: Sender,
 	fields: string[] = [],
 ): string | undefined {
-	const places = fields.length > 0 ? fields : sender.orderNumberFields(name);
+	const places = fields.length > 0 ? fields : sender.orders.numberFields(name);
 	const number = firstValue(body, places, headers)?.trim();
 	return number && number.length <= MAX_LENGTH && NUMBER.test(number) ? number : undefined;
 }

@@ -8,7 +8,7 @@ const COMES_BEFORE = /^(draft_order|carts?|checkouts?|customers?)([./_s]|$)/;
 /** An event leads if it opens an order or comes before one. The order's others may depend on it. */
 export function placeInOrder(
 	name: string,
-	{ opens, follows }: Sender,
+	{ orders: { opens, follows } }: Sender,
 ): { role: Role | null; leads: boolean } {
 	if (opens.test(name)) return { role: 'opens', leads: true };
 	return follows.test(name)

@@ -1,3 +1,4 @@
+import { SENDERS } from '../senders';
 import { SENDER_ERROR } from '../senders/woocommerce';
 
 export interface Output {
@@ -11,35 +12,20 @@ export interface OutputParameters {
 	furtherOutputs?: { output?: Array<{ event?: string; pattern?: string; label?: string }> };
 }
 
+/** By the choice under Outputs: each one's label and event. */
+const PRESETS: Record<string, string[][]> = {
+	...Object.fromEntries(
+		Object.entries(SENDERS).flatMap(([name, { outputs }]) => (outputs ? [[name, outputs]] : [])),
+	),
+	other: [['Any Event', '*']],
+};
+
 /**
  * The trigger's outputs. Further ones go last, since n8n wires outputs by position.
  * The editor runs this function's text as an expression, so it may use nothing from outside.
  */
-export function listOutputs(parameters: OutputParameters): Output[] {
+function outputsFrom(parameters: OutputParameters, presets: typeof PRESETS): Output[] {
 	if (parameters.routing === 'single') return [{ displayName: '', pattern: '*' }];
-	const presets: Record<string, string[][]> = {
-		shop: [
-			['Order', 'order.created'],
-			['Line Item', 'order.line_item.created'],
-			['Draft Order', 'draft_order.created'],
-		],
-		shopify: [
-			['Created', 'orders/create'],
-			['Paid', 'orders/paid'],
-			['Cancelled', 'orders/cancelled'],
-		],
-		stripe: [
-			['Checkout', 'checkout.session.completed'],
-			['Payment', 'payment_intent.succeeded'],
-			['Refund', 'charge.refunded'],
-		],
-		woocommerce: [
-			['Created', 'order.created'],
-			['Updated', 'order.updated'],
-			['Deleted', 'order.deleted'],
-		],
-		other: [['Any Event', '*']],
-	};
 	const preset = presets[parameters.routing || 'shop'] || presets.shop;
 	const rows = (parameters.furtherOutputs && parameters.furtherOutputs.output) || [];
 	const patterns = rows.map((row) =>
@@ -75,6 +61,12 @@ export function listOutputs(parameters: OutputParameters): Output[] {
 		.map((row): Output => ({ displayName: row[0], pattern: row[1] }))
 		.concat([{ displayName: 'Test' }], further);
 }
+
+export const listOutputs = (parameters: OutputParameters): Output[] =>
+	outputsFrom(parameters, PRESETS);
+
+/** `listOutputs` as the editor can run it. */
+export const OUTPUTS_EXPRESSION = `(${outputsFrom.toString()})($parameter, ${JSON.stringify(PRESETS)})`;
 
 export interface Routing {
 	/** The choice under Outputs. */

@@ -7,4 +7,4 @@ export const mayBeTheSenders = ({
 }: {
 	verdict: string;
 	status: number;
-}): boolean => status !== 200 && verdict !== 'signatureMissing';
+}): boolean => status !== 200 && !['signatureMissing', 'senderUnsupported'].includes(verdict);

@@ -42,7 +42,7 @@ export const readWiring = (json: string | null): Wiring | undefined =>
 	json === null ? undefined : (JSON.parse(json) as Wiring);
 
 const opensAnOrder = (pattern: string | null): boolean =>
-	Object.values(SENDERS).some(({ opens }) => opens.test(pattern ?? ''));
+	Object.values(SENDERS).some(({ orders }) => orders.opens.test(pattern ?? ''));
 
 /** With nothing to compare, any further output may have moved once one was deleted. */
 function suspectsIn({ routing, outputs, hasStray }: Wiring): Shift[] {

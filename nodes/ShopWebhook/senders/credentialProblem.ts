@@ -1,6 +1,6 @@
 import { placesIn, type Credential } from '../verify/credential';
 import { headerIn } from '../verify/fields';
-import { isSender } from '.';
+import { isSender, SENDERS } from '.';
 import { secretHeaders } from './headers';
 
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
@@ -30,7 +30,7 @@ export function credentialProblem(credential: Credential): string | undefined {
 		.map((place) => placeProblem(place, credential))
 		.find(Boolean);
 	if (misplaced) return misplaced;
-	if (scheme === 'hmac' && !HEADER_NAME.test(credential.signatureHeader)) {
+	if (SENDERS[scheme].signing.isAdjustable && !HEADER_NAME.test(credential.signatureHeader)) {
 		return 'The signature header needs a name without spaces or a colon, such as X-Signature.';
 	}
 	switch (credential.authentication) {

@@ -1,11 +1,11 @@
 import { textAt, valueAt } from '../verify/body';
 import { header } from '../verify/request';
-import { digestsIn, fromBase64 } from '../verify/schemes';
-import type { Sender } from './sender';
-import { identifyAsTold, UNKNOWN_SENDER } from './unknown';
+import { digestsIn, fromBase64, fromHex } from '../verify/schemes';
+import { underscoreTest, type Sender } from './sender';
+import { identifyAsTold, UNKNOWN_ORDERS, UNKNOWN_RULES } from './unknown';
 
 export const hmac: Sender = {
-	...UNKNOWN_SENDER,
+	label: 'Other (HMAC-SHA256 of the Body)',
 	signing: {
 		format: ({ signatureHeader, signatureEncoding }) => ({
 			headers: [signatureHeader],
@@ -15,8 +15,10 @@ export const hmac: Sender = {
 			candidates: digestsIn(value, signaturePrefix),
 			prefix: '',
 		}),
-		// A short text would make a key that is easier to guess than the text itself.
-		otherKey: (secret) => (secret.length >= 22 ? fromBase64(secret) : undefined),
+		write: ({ name, credential, digest }) => ({ [name]: credential.signaturePrefix + digest() }),
+		// As Base64, a short text would make a key that is easier to guess than the text itself.
+		otherKeys: (secret) => [fromHex(secret), secret.length >= 22 ? fromBase64(secret) : undefined],
+		isAdjustable: true,
 	},
 	identify: (request, body, credential) =>
 		identifyAsTold(request, body, credential, {
@@ -25,9 +27,11 @@ export const hmac: Sender = {
 			test: valueAt(body, '_test') === true,
 		}),
 	headers: ['user-agent', 'x-idempotency-key', 'x-request-id'],
+	retries: { rules: UNKNOWN_RULES, waitsMinutes: [1, 5, 15, 60] },
+	orders: UNKNOWN_ORDERS,
 	samples: {
-		mainEvent: 'order.created',
 		body: () => undefined,
 		headers: ({ key }) => ({ 'x-idempotency-key': key }),
+		testMark: underscoreTest,
 	},
 };

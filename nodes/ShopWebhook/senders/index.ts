@@ -1,23 +1,24 @@
-import type { SchemeName } from '../verify/credential';
-import { hmac } from './hmac';
+import * as list from './list';
 import type { Sender } from './sender';
-import { shop } from './shop';
-import { shopify } from './shopify';
-import { standardWebhooks } from './standardWebhooks';
-import { stripe } from './stripe';
-import { woocommerce } from './woocommerce';
 
-export const SENDERS: Record<SchemeName, Sender> = {
-	shop,
-	shopify,
-	woocommerce,
-	stripe,
-	standardWebhooks,
-	hmac,
-};
+/** By the name that the credential stores. */
+export const SENDERS: Record<string, Sender> = { ...list };
 
-export const isSender = (name: string): name is SchemeName => Object.hasOwn(SENDERS, name);
+export const isSender = (name: string): boolean => Object.hasOwn(SENDERS, name);
 
 /** An endpoint's sender is not known until its credential has been read. */
 export const senderOf = (name: string | null | undefined): Sender =>
-	SENDERS[name && isSender(name) ? name : 'hmac'];
+	name && isSender(name) ? SENDERS[name] : list.hmac;
+
+/** In the order of the editor's lists: by label, and the one for all others last. */
+export const sendersInOrder = (): Array<[name: string, sender: Sender]> =>
+	Object.entries(SENDERS).sort(
+		([, a], [, b]) =>
+			Number(a === list.hmac) - Number(b === list.hmac) || a.label.localeCompare(b.label, 'en'),
+	);
+
+export const namesOfSenders = (fits: (sender: Sender) => unknown): string[] =>
+	Object.keys(SENDERS).filter((name) => fits(SENDERS[name]));
+
+/** A sender whose events we know by name, and not only a way of signing that many have. */
+export const isWellKnown = (sender: Sender): boolean => sender.outputs !== undefined;

@@ -16,33 +16,58 @@ export type Fields = { [name: string]: Json };
 
 /** Invented events, in the shape that the sender documents. Real ones have more fields. */
 export interface Samples {
-	mainEvent: string;
 	/** Nothing for an event whose shape is not known. */
 	body(occasion: Occasion): Fields | undefined;
 	/** All but the signature. */
 	headers(occasion: Omit<Occasion, 'order'>): Record<string, string>;
+	/** The fields that say whether an event is a test. Left out if the sender has no tests. */
+	testMark?(test: boolean): Fields;
 }
 
-export interface Sender {
-	/** As under Sender in the credential. Nothing for a way of signing that many have. */
-	label?: string;
-	signing: Scheme;
-	/** Which event a delivery carries. */
-	identify(request: RawRequest, body: Json, credential: Credential): Identity;
-	/** What it does when a delivery fails. */
+/** What a sender does when a delivery fails. */
+export interface Retries {
+	/** In words, for warnings. */
 	rules: string;
+	/** The waits between its tries, as the command plays them. Empty if it never tries again. */
+	waitsMinutes: number[];
 	/** It gives up on the endpoint after so many failures in a row. */
 	failureLimit?: number;
-	neverRetries?: true;
-	/** The headers that describe an event, and so go into the item. */
-	headers: string[];
-	/** The event that opens an order, and those that depend on it. */
+}
+
+/** How a sender's events speak of orders. */
+export interface Orders {
+	/** The event that opens an order. */
+	openingEvent: string;
+	/** All names that open an order, and those that depend on one. */
 	opens: RegExp;
 	follows: RegExp;
 	/** Where an event of this name has the number by which people know its order. */
-	orderNumberFields(name: string): string[];
+	numberFields(name: string): string[];
+	/** Which shop has sent an event, where several can share an endpoint. */
+	shopIn?(headers: Record<string, string>): string;
+}
+
+export interface Sender {
+	/** As under Sender in the credential. */
+	label: string;
+	description?: string;
+	/** The trigger's first outputs. Left out for a way of signing that many senders have. */
+	outputs?: Array<[label: string, event: string]>;
+	signing: Scheme;
+	/** Which event a delivery carries. */
+	identify(request: RawRequest, body: Json, credential: Credential): Identity;
+	/** The headers that describe an event, and so go into the item. */
+	headers: string[];
+	/** Its bodies do not say which event they are. */
+	namesEventInHeader?: true;
+	retries: Retries;
+	orders: Orders;
 	samples: Samples;
 }
 
+export const neverRetries = ({ retries }: Sender): boolean => retries.waitsMinutes.length === 0;
+
 export const hashKey = (...parts: Array<string | Buffer>): string =>
 	sha256(...parts).toString('hex');
+
+export const underscoreTest = (test: boolean): Fields => (test ? { _test: true } : {});

@@ -6,7 +6,7 @@ import type { Json } from '../verify/body';
 import type { Credential } from '../verify/credential';
 import { headerIn, holds, readField } from '../verify/fields';
 import type { RawRequest } from '../verify/request';
-import { hashKey } from './sender';
+import { hashKey, type Orders } from './sender';
 
 const NUMBER_NAMES = ['order_number', 'orderNumber', 'order_no', 'increment_id', 'number'];
 
@@ -22,12 +22,15 @@ export const USUAL_NUMBER_FIELDS = [
 	'data.order_id',
 ];
 
-export const UNKNOWN_SENDER = {
-	orderNumberFields: (): string[] => USUAL_NUMBER_FIELDS,
-	rules: 'How often the sender tries again, and when it gives up on the endpoint, is up to it.',
+export const UNKNOWN_ORDERS: Orders = {
+	openingEvent: 'order.created',
 	opens: /^(?!.*draft)(.*[./_])?orders?[./_](created?|placed)$/i,
 	follows: /^(?!.*draft)(.*[./_])?orders?[./_]/i,
+	numberFields: () => USUAL_NUMBER_FIELDS,
 };
+
+export const UNKNOWN_RULES =
+	'How often the sender tries again, and when it gives up on the endpoint, is up to it.';
 
 /** For a way of signing that many senders have. `usual` holds unless the credential says otherwise. */
 export function identifyAsTold(

@@ -1,15 +1,8 @@
 import { splitCondition } from './fields';
 
-export type SchemeName =
-	| 'shop'
-	| 'hmac'
-	| 'stripe'
-	| 'shopify'
-	| 'woocommerce'
-	| 'standardWebhooks';
-
 export interface Credential {
-	scheme: SchemeName;
+	/** The sender's name in `senders/list.ts`. */
+	scheme: string;
 	secret: string;
 	previousSecret: string;
 	signatureHeader: string;

@@ -2,6 +2,7 @@ import { createHmac } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
 
 import type { Credential } from './credential';
+import { misreadingAdvice } from './misreading';
 import { equalInConstantTime, header, sha256, type RawRequest } from './request';
 import type { Scheme, Signatures } from './schemes';
 
@@ -52,39 +53,66 @@ export function readSignatures(
 	return signatures;
 }
 
+/** One for each key that the sender may make of the secret. */
+function* digestsWith(
+	secret: string,
+	scheme: Scheme,
+	{ raw, prefix = '' }: { raw: Buffer; prefix?: string },
+): Generator<Buffer> {
+	for (const key of [Buffer.from(secret), ...(scheme.otherKeys?.(secret) ?? [])])
+		if (key?.length) yield createHmac('sha256', key).update(prefix, 'latin1').update(raw).digest();
+}
+
+/** Where the credential may name the wrong encoding or prefix, the refusal says so. */
+function diagnose(
+	refusal: Unverified,
+	{ headers, raw }: RawRequest,
+	scheme: Scheme,
+	credential: Credential,
+): Unverified {
+	const value = scheme.isAdjustable && header(headers, credential.signatureHeader);
+	if (!value) return refusal;
+	const digests = [credential.secret, credential.previousSecret].flatMap((secret) => [
+		...digestsWith(secret, scheme, { raw }),
+	]);
+	const fix = misreadingAdvice(value, digests, credential);
+	return fix ? { ok: false, cause: 'signatureMalformed', fix } : refusal;
+}
+
+const WRONG: Unverified = {
+	ok: false,
+	cause: 'signatureWrong',
+	fix: 'The signature does not match. Most likely the credential has the wrong secret: copy it from the shop again. Otherwise a proxy changes the body.',
+};
+
 /** Signature first, age second: only a signed time says anything about the sender's clock. */
 export function verifySignature(
-	{ headers, raw }: RawRequest,
+	request: RawRequest,
 	scheme: Scheme,
 	credential: Credential,
 	clock: Clock,
 ): Verified | Unverified {
+	const { headers, raw } = request;
 	const signatures = readSignatures(headers, scheme, credential);
-	if ('cause' in signatures) return signatures;
+	if ('cause' in signatures) return diagnose(signatures, request, scheme, credential);
 	const { candidates, prefix, time } = signatures;
 	const { encoding } = scheme.format(credential);
 
-	const signedWithKey = (key: Buffer | undefined): boolean => {
-		if (!key?.length) return false;
-		const expected = createHmac('sha256', key)
-			.update(prefix, 'latin1')
-			.update(raw)
-			.digest(encoding);
+	const isAmongCandidates = (expected: string): boolean =>
 		// A digest's length is no secret, and a header can hold thousands of short ones.
-		return candidates
+		candidates
 			.filter(({ length }) => length === expected.length)
 			.some((candidate) =>
 				equalInConstantTime(encoding === 'hex' ? candidate.toLowerCase() : candidate, expected),
 			);
+	const signedWith = (secret: string): boolean => {
+		for (const digest of digestsWith(secret, scheme, { raw, prefix }))
+			if (isAmongCandidates(digest.toString(encoding))) return true;
+		return false;
 	};
-	const signedWith = (secret: string): boolean =>
-		signedWithKey(Buffer.from(secret)) || signedWithKey(scheme.otherKey?.(secret));
 	const usedPreviousSecret = !signedWith(credential.secret);
-	if (usedPreviousSecret && !signedWith(credential.previousSecret)) {
-		const fix =
-			'The signature does not match. Most likely the credential has the wrong secret: copy it from the shop again. Otherwise a proxy changes the body.';
-		return { ok: false, cause: 'signatureWrong', fix };
-	}
+	if (usedPreviousSecret && !signedWith(credential.previousSecret))
+		return diagnose(WRONG, request, scheme, credential);
 
 	const behind = time === undefined ? 0 : Math.floor(clock.nowMs / 1000) - Number(time);
 	if (Math.abs(behind) > clock.windowSeconds) {

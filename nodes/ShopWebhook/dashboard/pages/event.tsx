@@ -6,6 +6,7 @@ import type { EventRow } from '../../model/rows';
 import { bookingsOf, erpIdIn } from '../../policy/bookings';
 import { storedBody } from '../../policy/item';
 import { summarize } from '../../policy/orderSummary';
+import { senderOf } from '../../senders';
 import type { Action, Result } from '../repairs';
 import { isPaused, standingOf } from '../standing';
 import { stateOf } from '../state';
@@ -32,9 +33,9 @@ const OTHERS_SHOWN = 20;
 
 type OfStory = { visit: Visit; story: Story };
 
-function shopOf({ headers }: EventRow): string | undefined {
-	const sent = JSON.parse(headers ?? '{}') as Record<string, string | undefined>;
-	return sent['x-shopify-shop-domain'] ?? sent['x-wc-webhook-source'];
+function shopOf({ endpoints }: Visit, { endpointId, headers }: EventRow): string | undefined {
+	const { orders } = senderOf(endpoints.find(({ id }) => id === endpointId)?.sender);
+	return orders.shopIn?.(JSON.parse(headers ?? '{}') as Record<string, string>);
 }
 
 function Standing({ visit, story }: OfStory): VNode {
@@ -50,7 +51,7 @@ function Standing({ visit, story }: OfStory): VNode {
 		[words.nextTry, !!nextTry && <Time visit={visit} ms={nextTry} />],
 		[visit.words.order.erpId, event.status === 'done' && erpIdIn(calls, event.orderNumber)],
 		[words.received, <Time visit={visit} ms={event.receivedAt} />],
-		[words.shop, shopOf(event)],
+		[words.shop, shopOf(visit, event)],
 	];
 	return (
 		<section>

@@ -60,7 +60,14 @@ export const de: typeof en = {
 			'Nicht signiert',
 			`Meist ein Fremder und harmlos. Falls es der Shop ist: ${SENDER}`,
 		],
-		signatureMalformed: ['In unbekannter Form signiert', SENDER],
+		signatureMalformed: [
+			'In unbekannter Form signiert',
+			`${SENDER} Das Log von n8n sagt, ob Kodierung oder Präfix falsch sind.`,
+		],
+		senderUnsupported: [
+			'Von einem Absender, der sich nicht prüfen lässt',
+			'Das behebt keine Einstellung. Das Log von n8n nennt den Absender.',
+		],
 		signatureWrong: [
 			'Falsche Signatur',
 			'Falls es der Shop ist: Kopieren Sie das Secret des Shops noch einmal in die Zugangsdaten.',

@@ -60,7 +60,14 @@ const verdicts: Record<Verdict, [what: string, fix?: string]> = {
 		'Not signed',
 		`Usually a stranger, and harmless. If it is the shop: ${SENDER}`,
 	],
-	signatureMalformed: ['Signed in an unknown form', SENDER],
+	signatureMalformed: [
+		'Signed in an unknown form',
+		`${SENDER} n8n's log says if its encoding or prefix is wrong.`,
+	],
+	senderUnsupported: [
+		'From a sender that cannot be verified',
+		"No setting mends that. n8n's log names the sender.",
+	],
 	signatureWrong: [
 		'Wrong signature',
 		"If it is the shop: Copy the shop's secret into the credential again.",

@@ -59,9 +59,9 @@ function ownBody(context: IHookFunctions): Json {
 
 async function inventedItem(context: IHookFunctions, isOwn: boolean): Promise<IDataObject> {
 	const credential = await sampleSender(context);
-	const samples = SENDERS[credential.scheme].samples;
+	const { samples, orders } = SENDERS[credential.scheme];
 	const [first] = readSettings(context).outputs;
-	const firstName = first.pattern === '*' ? samples.mainEvent : (first.pattern ?? '');
+	const firstName = first.pattern === '*' ? orders.openingEvent : (first.pattern ?? '');
 	const occasion = {
 		event: text(context, 'sampleEvent') || firstName,
 		key: `sample-${randomUUID()}`,

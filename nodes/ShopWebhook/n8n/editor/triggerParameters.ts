@@ -1,5 +1,6 @@
 import type { INodeProperties } from 'n8n-workflow';
 
+import { sendersInOrder } from '../../senders';
 import { inbox } from './connection';
 import { triggerOptions } from './triggerOptions';
 import { rawBodyFlag } from './webhook';
@@ -16,6 +17,11 @@ const path: INodeProperties = {
 	hint: 'Give the shop the Production URL from "Webhook URLs" above',
 };
 
+const outputsOfSenders = sendersInOrder().flatMap(([value, { label, outputs }]) => {
+	const description = `${outputs?.map(([name]) => name).join(', ')}, Test`;
+	return outputs ? [{ name: `For ${label}`, value, description }] : [];
+});
+
 const routing: INodeProperties = {
 	displayName: 'Outputs',
 	name: 'routing',
@@ -25,18 +31,7 @@ const routing: INodeProperties = {
 	description: 'Choose the same sender as in the credential',
 	options: [
 		{ name: 'For Another Sender', value: 'other', description: 'Any event, test' },
-		{ name: 'For Shop', value: 'shop', description: 'Order, line item, draft order, test' },
-		{ name: 'For Shopify', value: 'shopify', description: 'Order created, paid, cancelled, test' },
-		{
-			name: 'For Stripe',
-			value: 'stripe',
-			description: 'Checkout completed, payment, refund, test',
-		},
-		{
-			name: 'For WooCommerce',
-			value: 'woocommerce',
-			description: 'Order created, updated, deleted, test',
-		},
+		...outputsOfSenders,
 		{
 			name: 'Single Output',
 			value: 'single',

@@ -1,15 +1,21 @@
 import { textAt, valueAt } from '../../verify/body';
 import { header } from '../../verify/request';
-import { readTimeAndV1 } from '../../verify/schemes';
-import { hashKey, type Sender } from '../sender';
+import { TIME_AND_V1 } from '../../verify/schemes';
+import { hashKey, underscoreTest, type Sender } from '../sender';
 import { USUAL_NUMBER_FIELDS } from '../unknown';
 import { shopBody } from './samples';
 
 export const shop: Sender = {
 	label: 'Shop',
+	description: 'Signs in the header X-Shop-Signature',
+	outputs: [
+		['Order', 'order.created'],
+		['Line Item', 'order.line_item.created'],
+		['Draft Order', 'draft_order.created'],
+	],
 	signing: {
 		format: () => ({ headers: ['X-Shop-Signature'], encoding: 'hex' }),
-		read: readTimeAndV1,
+		...TIME_AND_V1,
 		guardsReplays: () => true,
 	},
 	identify: ({ headers, raw }, body) => ({
@@ -17,15 +23,21 @@ export const shop: Sender = {
 		key: header(headers, 'X-Idempotency-Key') || hashKey(raw),
 		test: valueAt(body, '_test') === true,
 	}),
-	rules:
-		'The shop tries each event for 81 minutes, and switches the endpoint off after 10 failures in a row.',
-	failureLimit: 10,
 	headers: ['x-shop-event', 'x-idempotency-key'],
-	opens: /^order\.created$/,
-	follows: /^order\.line_item\.created$/,
-	orderNumberFields: () => USUAL_NUMBER_FIELDS,
+	retries: {
+		rules:
+			'The shop tries each event for 81 minutes, and switches the endpoint off after 10 failures in a row.',
+		waitsMinutes: [1, 5, 15, 60],
+		failureLimit: 10,
+	},
+	orders: {
+		openingEvent: 'order.created',
+		opens: /^order\.created$/,
+		follows: /^order\.line_item\.created$/,
+		numberFields: () => USUAL_NUMBER_FIELDS,
+	},
 	samples: {
-		mainEvent: 'order.created',
+		testMark: underscoreTest,
 		body: shopBody,
 		headers: ({ event, key }) => ({ 'x-shop-event': event, 'x-idempotency-key': key }),
 	},

@@ -1,26 +1,39 @@
+import type { IncomingHttpHeaders } from 'node:http';
+
 import { valueAt } from '../../verify/body';
 import { header } from '../../verify/request';
-import { readDigests } from '../../verify/schemes';
+import { BARE_DIGEST } from '../../verify/schemes';
 import { hashKey, type Sender } from '../sender';
 import { shopifyBody, shopifyHeaders } from './samples';
 
+/** Its newer Events deliveries spell the same headers without `X-`. */
+const shopifyHeader = (headers: IncomingHttpHeaders, name: string): string =>
+	header(headers, `X-Shopify-${name}`) || header(headers, `Shopify-${name}`);
+
 export const shopify: Sender = {
 	label: 'Shopify',
+	outputs: [
+		['Created', 'orders/create'],
+		['Paid', 'orders/paid'],
+		['Cancelled', 'orders/cancelled'],
+	],
 	signing: {
-		format: () => ({ headers: ['X-Shopify-Hmac-Sha256'], encoding: 'base64' }),
-		read: readDigests,
+		format: () => ({
+			headers: ['X-Shopify-Hmac-Sha256', 'Shopify-Hmac-Sha256'],
+			encoding: 'base64',
+		}),
+		...BARE_DIGEST,
 	},
 	identify({ headers, raw }, body) {
-		const name = header(headers, 'X-Shopify-Topic');
+		const name = shopifyHeader(headers, 'Topic');
+		// One event can come under several topics, so its id alone is no key.
+		const occasion = header(headers, 'Shopify-Event-Id');
 		return {
 			name,
-			key: header(headers, 'X-Shopify-Webhook-Id') || hashKey(`${name}\n`, raw),
-			test: header(headers, 'X-Shopify-Test') === 'true' || valueAt(body, 'test') === true,
+			key: shopifyHeader(headers, 'Webhook-Id') || hashKey(`${name}\n${occasion}`, raw),
+			test: shopifyHeader(headers, 'Test') === 'true' || valueAt(body, 'test') === true,
 		};
 	},
-	rules:
-		'Shopify retries 8 times in 4 hours, and then deletes a subscription that was made through its Admin API.',
-	failureLimit: 8,
 	headers: [
 		'topic',
 		'shop-domain',
@@ -30,10 +43,29 @@ export const shopify: Sender = {
 		'api-version',
 		'name',
 		'test',
-	].map((name) => `x-shopify-${name}`),
-	opens: /^orders\/create$/,
-	follows: /^(orders|refunds|fulfillments|order_transactions)\//,
-	// Refunds and fulfilments name their order by its id alone.
-	orderNumberFields: (name) => (/^(draft_)?orders\//.test(name) ? ['name', 'order_number'] : []),
-	samples: { mainEvent: 'orders/create', body: shopifyBody, headers: shopifyHeaders },
+		'action',
+		'handle',
+		'resource-id',
+	].flatMap((name) => [`x-shopify-${name}`, `shopify-${name}`]),
+	namesEventInHeader: true,
+	retries: {
+		rules:
+			'Shopify retries 8 times in 4 hours, and then deletes a subscription that was made through its Admin API.',
+		// It publishes only how long it goes on.
+		waitsMinutes: [1, 2, 4, 8, 15, 30, 60, 120],
+		failureLimit: 8,
+	},
+	orders: {
+		openingEvent: 'orders/create',
+		opens: /^orders\/create$/,
+		follows: /^(orders|refunds|fulfillments|order_transactions)\//,
+		// Refunds and fulfilments name their order by its id alone.
+		numberFields: (name) => (/^(draft_)?orders\//.test(name) ? ['name', 'order_number'] : []),
+		shopIn: (headers) => shopifyHeader(headers, 'Shop-Domain'),
+	},
+	samples: {
+		body: shopifyBody,
+		headers: shopifyHeaders,
+		testMark: (test) => ({ test }),
+	},
 };

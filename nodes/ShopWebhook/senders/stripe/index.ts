@@ -1,6 +1,6 @@
 import type { Money } from '../../model/orderSummary';
 import { textAt, valueAt, type Json } from '../../verify/body';
-import { readTimeAndV1 } from '../../verify/schemes';
+import { TIME_AND_V1 } from '../../verify/schemes';
 import { hashKey, type Sender } from '../sender';
 import { stripeBody } from './samples';
 
@@ -32,21 +32,33 @@ export function stripeTotal(body: Json): Money | undefined {
 
 export const stripe: Sender = {
 	label: 'Stripe',
+	outputs: [
+		['Checkout', 'checkout.session.completed'],
+		['Payment', 'payment_intent.succeeded'],
+		['Refund', 'charge.refunded'],
+	],
 	signing: {
 		format: () => ({ headers: ['Stripe-Signature'], encoding: 'hex' }),
-		read: readTimeAndV1,
+		...TIME_AND_V1,
 	},
 	identify: ({ raw }, body) => ({
 		name: textAt(body, 'type'),
 		key: textAt(body, 'id') || hashKey(raw),
 		test: valueAt(body, 'livemode') === false,
 	}),
-	rules: 'Stripe retries each event for three days, and in a sandbox for a few hours.',
 	headers: [],
-	opens: /^checkout\.session\.completed$/,
-	follows: /^(checkout\.session\.async_payment_\w+|payment_intent\.succeeded|charge\.refunded)$/,
-	orderNumberFields: (name) => (PAYMENT_EVENT.test(name) ? NUMBER_FIELDS : []),
-	samples: { mainEvent: 'checkout.session.completed', body: stripeBody, headers: () => ({}) },
+	retries: {
+		rules: 'Stripe retries each event for three days, and in a sandbox for a few hours.',
+		// It publishes only how long it goes on.
+		waitsMinutes: [5, 30, 120, 300, 600, 1440, 1800],
+	},
+	orders: {
+		openingEvent: 'checkout.session.completed',
+		opens: /^checkout\.session\.completed$/,
+		follows: /^(checkout\.session\.async_payment_\w+|payment_intent\.succeeded|charge\.refunded)$/,
+		numberFields: (name) => (PAYMENT_EVENT.test(name) ? NUMBER_FIELDS : []),
+	},
+	samples: { body: stripeBody, headers: () => ({}), testMark: (test) => ({ livemode: !test }) },
 };
 
 export const isDelayedPayment = (name: string): boolean =>

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { textAt } from '../../verify/body';
 import { readField } from '../../verify/fields';
 import { header } from '../../verify/request';
-import { readDigests } from '../../verify/schemes';
+import { BARE_DIGEST } from '../../verify/schemes';
 import { hashKey, type Sender } from '../sender';
 import { wooCommerceBody, wooCommerceHeaders } from './samples';
 
@@ -16,13 +16,15 @@ const ENTITIES = {
 };
 
 /** WordPress decodes just these, and once. */
-export const withoutEntities = (secret: string): string =>
+const withoutEntities = (secret: string): string =>
 	secret.replace(
 		/&([#\w]+);/g,
 		(all, name: string) =>
 			Object.entries(ENTITIES).find(([, names]) => new RegExp(`^(${names})$`).test(name))?.[0] ??
 			all,
 	);
+
+const keyOf = (secret: string): Buffer => Buffer.from(withoutEntities(secret));
 
 /** The name of what WooCommerce sends when it could not read the order itself. */
 export const SENDER_ERROR = 'woocommerce.error';
@@ -52,22 +54,35 @@ const identify: Sender['identify'] = ({ headers, raw }, body) => {
 
 export const woocommerce: Sender = {
 	label: 'WooCommerce',
+	outputs: [
+		['Created', 'order.created'],
+		['Updated', 'order.updated'],
+		['Deleted', 'order.deleted'],
+	],
 	signing: {
 		format: () => ({ headers: ['X-WC-Webhook-Signature'], encoding: 'base64' }),
-		read: readDigests,
-		otherKey: (secret) => Buffer.from(withoutEntities(secret)),
+		...BARE_DIGEST,
+		write: ({ name, credential, digest }) => ({ [name]: digest('', keyOf(credential.secret)) }),
+		otherKeys: (secret) => [keyOf(secret)],
 		isPing: ({ raw }) => raw.length < 40 && /^webhook_id=\d+$/.test(raw.toString()),
 	},
 	identify,
-	rules:
-		'WooCommerce never sends an event again, and switches the webhook off at the seventh failure in a row. Give it the receiver (shop-webhook receive), which stays open while n8n restarts.',
-	failureLimit: 7,
-	neverRetries: true,
 	headers: ['source', 'topic', 'resource', 'event', 'id', 'delivery-id'].map(
 		(name) => `x-wc-webhook-${name}`,
 	),
-	opens: /^order\.created$/,
-	follows: /^order\./,
-	orderNumberFields: (name) => (name.startsWith('order.') ? ['number', 'id'] : []),
-	samples: { mainEvent: 'order.created', body: wooCommerceBody, headers: wooCommerceHeaders },
+	namesEventInHeader: true,
+	retries: {
+		rules:
+			'WooCommerce never sends an event again, and switches the webhook off at the seventh failure in a row. Give it the receiver (shop-webhook receive), which stays open while n8n restarts.',
+		waitsMinutes: [],
+		failureLimit: 7,
+	},
+	orders: {
+		openingEvent: 'order.created',
+		opens: /^order\.created$/,
+		follows: /^order\./,
+		numberFields: (name) => (name.startsWith('order.') ? ['number', 'id'] : []),
+		shopIn: (headers) => header(headers, 'X-WC-Webhook-Source'),
+	},
+	samples: { body: wooCommerceBody, headers: wooCommerceHeaders },
 };
