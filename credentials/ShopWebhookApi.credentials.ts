@@ -130,10 +130,10 @@ export class ShopWebhookApi implements ICredentialType {
 			displayName: 'Equal Bodies',
 			name: 'equalBodies',
 			type: 'options',
-			default: '',
+			default: 'byId',
 			hint: 'Without an ID, only you can know what the same body means when it comes again',
 			options: [
-				{ name: 'Are Told Apart by an Event ID', value: '' },
+				{ name: 'Are Told Apart by an Event ID', value: 'byId' },
 				{
 					name: 'Are One Event, Sent Again',
 					value: 'duplicate',
@@ -151,9 +151,9 @@ export class ShopWebhookApi implements ICredentialType {
 		{
 			...keyFrom,
 			required: true,
-			displayOptions: { show: { scheme: ['hmac'], equalBodies: [''] } },
+			displayOptions: { show: { scheme: ['hmac'], equalBodies: ['byId'] } },
 		},
-		{ ...keyFrom, displayOptions: { show: { scheme: ['hmac'] }, hide: { equalBodies: [''] } } },
+		{ ...keyFrom, displayOptions: { show: { scheme: ['hmac'] }, hide: { equalBodies: ['byId'] } } },
 		{ ...keyFrom, ...onlyFor('scheme', 'standardWebhooks') },
 		{
 			displayName: 'Test Flag From',

@@ -52,20 +52,10 @@ describe('a plain HMAC', () => {
 		expect(await received()).toMatchObject([[{ event: 'unnamed' }, { event: 'unnamed' }], []]);
 	});
 
-	test('with a credential of 0.1.0 works as before, warns, and keeps its keys when an id is named', async () => {
-		const { shop, send, received, warning } = await sender({ scheme: 'hmac' }, 'other');
-		const sale = (id) => hmac({ type: 'sale', meta: { id } });
-		expect(await send(sale('a'), sale('a'))).toEqual(['stored', 'duplicate']);
+	test('takes equal bodies that lack their id for duplicates, and warns', async () => {
+		const { send, warning } = await sender({ scheme: 'hmac', keyFrom: 'body:meta.id' }, 'other');
+		expect(await send(change, change)).toEqual(['stored', 'duplicate']);
 		expect(await warning('same body')).toMatch('"Event ID From"');
-
-		const told = { scheme: 'hmac', secret: SECRET, keyFrom: 'body:meta.id' };
-		await site.n8n.editCredential(shop.credentials, told);
-		await sleep(5500);
-		expect(await send(sale('a'), sale('b'))).toEqual(['duplicate', 'stored']);
-		expect((await received())[0].map(({ idempotencyKey }) => idempotencyKey)).toEqual([
-			expect.stringMatching(/^[0-9a-f]{64}$/),
-			'b',
-		]);
 	});
 
 	test("warns if Event ID From names the order's id", async () => {

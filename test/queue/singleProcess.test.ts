@@ -49,28 +49,27 @@ describe('n8n on its own database', () => {
 		expect(answers.map(({ status }) => status)).toEqual(expect.arrayContaining([200, 503]));
 	});
 
-	test('switching from the built-in inbox carries events and keys over', async () => {
+	test('a backup that is restored to Postgres brings events and keys over', async () => {
 		const shop = await site.endpoint('switch');
 		await shop.send('done');
 		await shop.reaches('done', 'done');
-		const release = site.erp.block(shop.step('0'));
-		await shop.publish({ concurrency: 1 });
-		for (const key of ['running', 'pending']) await shop.send(key);
-		await until(() => shop.keys().includes('running'));
 
-		await site.usePostgres(postgres.config);
+		const { n8n } = site;
+		const file = join(n8n.folder, 'moving.sqlite');
+		await n8n.unpublish(shop.id);
+		await n8n.shopWebhook(['backup', file]);
+		await n8n.shopWebhook(['restore', file], { SHOP_WEBHOOK_POSTGRES: postgres.url('moved') });
+		await site.usePostgres({ ...postgres.config, schema: 'moved' });
 		shop.trigger.parameters.inbox = 'postgres';
 		Object.assign(shop.trigger.credentials, site.inbox.credentials);
 		await shop.publish();
-		for (const key of ['done', 'running', 'new']) expect((await shop.send(key)).status).toBe(200);
-		release();
+		await shop.onEndpoint('unpause');
+
+		for (const key of ['done', 'new']) expect((await shop.send(key)).status).toBe(200);
 		await shop.reaches('new', 'done');
-		expect(await shop.health()).toMatchObject({
-			counts: { done: 4, pending: 0 },
-			inbox: { kind: 'postgres' },
-		});
-		expect(shop.keys()).toEqual(['done', 'running', 'pending', 'new']);
-		expect(shop.alerts()).toEqual([]);
+		expect(await shop.health()).toMatchObject({ counts: { done: 2 }, inbox: { kind: 'postgres' } });
+		expect(shop.keys()).toEqual(['done', 'new']);
+		expect(shop.alerts('is a different one')).toEqual([]);
 	});
 
 	test('a backup of a Postgres inbox that is restored runs nothing doubtful by itself', async () => {

@@ -26,7 +26,6 @@ function keep(inbox, options = {}, more = {}) {
 		baseUrl: '',
 		awaited: new Map(),
 		open: async () => inbox.real,
-		former: () => undefined,
 		look: async () => undefined,
 		emit: () => new Promise(() => {}),
 		announce: async (some) => void messages.push(...some),

@@ -5,7 +5,7 @@ import { GRACE_MS, LEASE_MS } from '../../nodes/ShopWebhook/inbox/queue/leases';
 import { sortable } from '../../nodes/ShopWebhook/intake/orderFields';
 import { attemptsContract } from './attemptsContract';
 import { ordersContract } from './ordersContract';
-import { BUSY, driver, keys, NO_ANSWER, REF, settings, sqliteInboxes, T0 } from './inbox';
+import { BUSY, driver, keys, NO_ANSWER, REF, settings, T0 } from './inbox';
 
 const HOLD = { forMs: 60_000 };
 const LINE = 'order.line_item.created';
@@ -20,7 +20,6 @@ const UNREADABLE = {
 
 /** What both databases must do alike. */
 export function inboxContract(open) {
-	const openSqlite = sqliteInboxes();
 	let inbox;
 	beforeEach(async () => {
 		inbox = driver(await open());
@@ -86,10 +85,9 @@ export function inboxContract(open) {
 			await inbox.put('five');
 			expect([
 				await inbox.put('five', subject('5')),
-				await inbox.put('new', { formerKey: 'five' }),
 				await inbox.put('four', subject('4')),
 				await inbox.put('five', subject('5')),
-			]).toEqual(['duplicate', 'duplicate', 'stored', 'stored']);
+			]).toEqual(['duplicate', 'stored', 'stored']);
 		});
 
 		test('endless duplicates do not grow the inbox without bound', async () => {
@@ -688,40 +686,5 @@ export function inboxContract(open) {
 		expect(await due(T0 + DAY_MS)).toEqual([0, 0]);
 		await raise(T0 + DAY_MS);
 		expect(await due(T0 + DAY_MS)).toEqual([0, 1]);
-	});
-
-	test('a carry-over brings events, keys and history, and waits for an attempt in flight', async () => {
-		const old = driver(openSqlite());
-		await old.bind();
-		await old.put('done', { fingerprint: 'f' });
-		await old.put('running');
-		const [done, running] = await old.take();
-		await old.end(done);
-		await old.claim(running);
-		await inParallel(range(120), 10, (n) => old.put(`pending${n}`));
-		await old.put('elsewhere', {}, { ...REF, path: 'other', workflowId: 'w2' });
-		// A duplicate that outran its key.
-		expect(await inbox.put('done')).toBe('stored');
-
-		const carry = async () => {
-			let state;
-			do state = await inbox.real.carryOverStep(old.real, REF, T0);
-			while (state === 'more');
-			return state;
-		};
-		expect(await carry()).toBe('waiting');
-		await old.end(running);
-		expect(await carry()).toBe('finished');
-
-		expect((await inbox.statistics()).counts).toMatchObject({
-			done: 2,
-			pending: 120,
-		});
-		expect(await inbox.get('done')).toMatchObject({
-			attempts: [{ outcome: 'succeeded' }],
-			deliveries: [{}, {}],
-		});
-		expect(await inbox.put('new', { fingerprint: 'f' })).toBe('replayed');
-		expect(keys(await old.find())).toEqual(['elsewhere']);
 	});
 }

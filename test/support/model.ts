@@ -65,7 +65,6 @@ class World {
 		},
 		shutdown: this.shutdown,
 		open: async () => (this.down ? Promise.reject(new Error('outage')) : this.inbox),
-		former: () => undefined,
 		look: async () => undefined,
 		wake: () => {},
 		announce: async (messages) => void this.announcements.push(...messages),

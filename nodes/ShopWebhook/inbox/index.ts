@@ -23,7 +23,6 @@ import { readTallies } from './queue/tallies';
 import { awaitedExecutions, settleWait, takeWaiters } from './queue/waits';
 import * as warnings from './queue/warnings';
 import { newestEventId, otherChores, urgentChores } from './queue/watch';
-import { carryOverStep } from './upkeep/carryOver';
 import { numberStep } from './upkeep/numbering';
 import { removeStep } from './upkeep/removal';
 import { pruneStep } from './upkeep/retention';
@@ -144,14 +143,6 @@ export class Inbox {
 		limit: number,
 	): ReturnType<typeof lookup.findDeliveries> {
 		return await lookup.findDeliveries(this.db, filters, limit);
-	}
-
-	async carryOverStep(
-		from: Inbox,
-		ref: endpoints.EndpointRef,
-		now: number,
-	): ReturnType<typeof carryOverStep> {
-		return await carryOverStep(from.db, this.db, ref, now);
 	}
 
 	/** Removes what was deleted from the database's files too, as far as a client can. */

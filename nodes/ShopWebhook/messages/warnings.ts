@@ -38,7 +38,7 @@ export const longRunWarning = (ageMs: number): Warning => ({
 
 export const vanishedWarning = (formerId: string, location: string): Warning => ({
 	kind: `vanished ${formerId}`,
-	message: `The inbox that this endpoint used before is gone, and ${location} is a different one. Events that were pending there will not run, and duplicates of earlier events will. Restore the old inbox if you can, and compare recent orders with the shop.`,
+	message: `The inbox that this endpoint used before is gone, and ${location} is a different one. Events that were pending there will not run, and duplicates of earlier events will. If you have the old one, bring it here with shop-webhook backup and restore. Then compare recent orders with the shop.`,
 	quietMs: ONCE_MS,
 });
 

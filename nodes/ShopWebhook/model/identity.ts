@@ -3,8 +3,6 @@ export interface Identity {
 	name: string;
 	key: string;
 	test: boolean;
-	/** The key that it would have without Event ID From, where that is sure to be the same event. */
-	formerKey?: string;
 	/** The key is only the body's hash, and nobody has said that equal bodies are one event. */
 	keyIsAGuess?: boolean;
 	/** The object that it is about, for a sender whose events have no id. */

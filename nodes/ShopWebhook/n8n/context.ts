@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import type {
 	IExecuteFunctions,
 	IHookFunctions,
@@ -72,10 +71,6 @@ export function endpointRef(context: Context): EndpointRef {
 
 const builtIn = (): Inbox =>
 	once(shared.inboxes, builtInFile(), () => new Inbox(new SqliteDatabase(builtInFile())));
-
-/** The built-in inbox if there is one, to take events out of. */
-export const formerBuiltIn = (): Inbox | undefined =>
-	existsSync(builtInFile()) ? builtIn() : undefined;
 
 /**
  * Returns a function that gives the node's inbox as of then. It reads no parameter, so it keeps

@@ -82,7 +82,6 @@ export async function startTrigger(context: ITriggerFunctions): Promise<ITrigger
 		loop(name, async () => await work().then(() => ms));
 
 	let closedAt: number | undefined;
-	let carriedOver = false;
 	const place = usesPostgres(context) ? credentialId(context, 'shopWebhookInboxApi') : '';
 	const watcher = once(shared.watchers, place, () => new Watcher());
 	const crowding = new Crowding();
@@ -93,8 +92,7 @@ export async function startTrigger(context: ITriggerFunctions): Promise<ITrigger
 			if (performance.now() - closedAt < RECORD_AFTER_CLOSE_MS) await dispatcher.record();
 			return Infinity;
 		}
-		// Until all keys have arrived, a pending event could be a duplicate.
-		if (!bound || !carriedOver) return POLL_MS;
+		if (!bound) return POLL_MS;
 		return (await dispatcher.step(crowding.maxStarts(watcher.isFlooded))) ? 0 : IDLE_MS;
 	});
 
@@ -113,13 +111,6 @@ export async function startTrigger(context: ITriggerFunctions): Promise<ITrigger
 		loop('number', async () => {
 			if (!bound) return POLL_MS;
 			return (await housekeeper.number()) ? 20 : MINUTE_MS;
-		}),
-		loop('carry over', async () => {
-			const state = bound ? await housekeeper.carryOver() : 'waiting';
-			if (!carriedOver && state === 'finished') setImmediate(() => dispatching.wake());
-			carriedOver = state === 'finished';
-			// It goes on looking, for deliveries that were under way during the switch.
-			return { more: 0, waiting: POLL_MS, finished: IDLE_MS }[state];
 		}),
 	];
 

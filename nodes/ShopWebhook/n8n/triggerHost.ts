@@ -7,12 +7,10 @@ import type { TroubleHost } from '../worker/chores/trouble';
 import type { DispatcherHost } from '../worker/dispatch/dispatcher';
 import {
 	endpointRef,
-	formerBuiltIn,
 	inboxOpener,
 	readSettings,
 	receiverKeyReader,
 	settingsProblem,
-	usesPostgres,
 } from './context';
 import { readCredential } from './credentials';
 import { readReport } from './engine/reports';
@@ -35,7 +33,6 @@ export function createHost(context: ITriggerFunctions, inboxId: string | undefin
 	const ref = endpointRef(context);
 	const settings = readSettings(context);
 	const problem = settingsProblem(context);
-	const onPostgres = usesPostgres(context);
 
 	// Always with a promise: n8n's new engine, which would skip execute(), refuses that.
 	const emit = async (json: object): Promise<Report> => {
@@ -75,7 +72,6 @@ export function createHost(context: ITriggerFunctions, inboxId: string | undefin
 		awaited: shared.awaitedReports,
 		toldAt: shared.toldAt,
 		open: inboxOpener(context),
-		former: () => (onPostgres ? formerBuiltIn() : undefined),
 		credential: async (fresh) => await readCredential(context, fresh).catch(() => undefined),
 		receiverKey: receiverKeyReader(context),
 		now: Date.now,

@@ -14,9 +14,11 @@ function placeProblem(place: string, credential: Credential): string | undefined
 		: undefined;
 }
 
-/** Such a credential works as it did before there was a choice, but a new one must choose. */
-export const isUndecided = ({ scheme, keyFrom, equalBodies }: Credential): boolean =>
-	scheme === 'hmac' && !keyFrom && !equalBodies;
+/** For the credential's test. A delivery is not refused for it, since that would lose more. */
+export const missingEventId = ({ scheme, keyFrom, equalBodies }: Credential): string | undefined =>
+	SENDERS[scheme].signing.isAdjustable && equalBodies === 'byId' && !keyFrom
+		? 'Fill in "Event ID From", or choose under "Equal Bodies". Otherwise a sender that posts the same body for each change loses all but the first.'
+		: undefined;
 
 /** Says why no delivery can be verified with this credential, if that is so. */
 export function credentialProblem(credential: Credential): string | undefined {

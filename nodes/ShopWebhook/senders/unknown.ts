@@ -4,7 +4,7 @@ import { randomUUID } from 'node:crypto';
 import type { Identity } from '../model/identity';
 import type { Json } from '../verify/body';
 import type { Credential } from '../verify/credential';
-import { headerIn, holds, readField } from '../verify/fields';
+import { holds, readField } from '../verify/fields';
 import type { RawRequest } from '../verify/request';
 import { hashKey, type Orders } from './sender';
 
@@ -42,16 +42,8 @@ export function identifyAsTold(
 	const { eventFrom, keyFrom, testFrom, equalBodies } = credential;
 	const name = eventFrom ? readField(eventFrom, headers, body) : usual.name;
 	const test = testFrom ? holds(testFrom, headers, body) : usual.test;
-	const key = readField(keyFrom, headers, body);
-	// With an id in a header, an equal body can be another event.
-	if (key)
-		return {
-			name,
-			test,
-			key,
-			formerKey: usual.key || (headerIn(keyFrom) ? undefined : hashKey(raw)),
-		};
-	if (usual.key) return { name, test, key: usual.key };
+	const key = readField(keyFrom, headers, body) || usual.key;
+	if (key) return { name, test, key };
 	if (equalBodies === 'separate') return { name, test, key: randomUUID() };
 	return { name, test, key: hashKey(raw), keyIsAGuess: equalBodies !== 'duplicate' };
 }

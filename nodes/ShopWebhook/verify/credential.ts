@@ -11,8 +11,7 @@ export interface Credential {
 	eventFrom: string;
 	keyFrom: string;
 	testFrom: string;
-	/** Empty if `keyFrom` tells them apart, and in a credential of 0.1.0. */
-	equalBodies: '' | 'duplicate' | 'separate';
+	equalBodies: 'byId' | 'duplicate' | 'separate';
 	authentication: 'none' | 'basic' | 'bearer' | 'header';
 	user: string;
 	password: string;
@@ -31,7 +30,7 @@ const DEFAULTS: Credential = {
 	eventFrom: '',
 	keyFrom: '',
 	testFrom: '',
-	equalBodies: '',
+	equalBodies: 'byId',
 	authentication: 'none',
 	user: '',
 	password: '',

@@ -1,7 +1,7 @@
 // Under which key an event is stored, where the delivery alone cannot tell.
 import type { Identity } from '../../model/identity';
 import type { EventRow } from '../../model/rows';
-import { first, type Transaction } from '../drivers/database';
+import type { Transaction } from '../drivers/database';
 import { hash, sql } from '../drivers/sql';
 
 // More than the topics that one state of an object is sent under.
@@ -11,11 +11,9 @@ const LOOKED_AT = 20;
 export async function keyOf(
 	tx: Transaction,
 	endpointId: number,
-	{ key, formerKey, subject }: Identity,
+	{ key, subject }: Identity,
 ): Promise<string> {
 	const here = sql`FROM events WHERE endpoint_id = ${endpointId}`;
-	if (formerKey && (await first(tx, sql`SELECT id ${here} AND key_hash = ${hash(formerKey)}`)))
-		return formerKey;
 	if (!subject?.recurs) return key;
 
 	const latest = await tx.query<EventRow>(sql`SELECT key, key_hash, state_hash ${here}

@@ -9,17 +9,14 @@ import { describeError } from '../../basics/failures';
 import { loginProblem, toLogin } from '../../dashboard/login';
 import { Inbox } from '../../inbox';
 import { PostgresDatabase, type PostgresConfig } from '../../inbox/drivers/postgres';
-import { credentialProblem, isUndecided } from '../../senders/credentialProblem';
+import { credentialProblem, missingEventId } from '../../senders/credentialProblem';
 import { toCredential } from '../../verify/credential';
 import { MIN_KEY_LENGTH } from '../../verify/seal';
-
-const UNDECIDED =
-	'Fill in "Event ID From", or choose under "Equal Bodies". Otherwise a sender that posts the same body for each change loses all but the first.';
 
 export const credentialTest = {
 	async testShop({ data }: ICredentialsDecrypted): Promise<INodeCredentialTestResult> {
 		const credential = toCredential({ ...data });
-		const problem = credentialProblem(credential) ?? (isUndecided(credential) && UNDECIDED);
+		const problem = credentialProblem(credential) ?? missingEventId(credential);
 		if (problem) return { status: 'Error', message: problem };
 		const message =
 			'The fields are complete. This was checked locally: only a delivery from the shop can show that the secret is the right one.';

@@ -18,9 +18,6 @@ export interface HousekeeperHost extends AnnouncerHost, SealingHost {
 	problem?: string;
 	/** The inbox that this trigger used before. Kept outside it, which is how its loss is noticed. */
 	inboxId?: string;
-	/** An inbox that this trigger may have left events in. */
-	former(): Inbox | undefined;
-
 	/** The published workflow as it is now, if it can be seen. */
 	look(): Promise<WorkflowSnapshot | undefined>;
 }
@@ -56,7 +53,7 @@ export class Housekeeper {
 		this.endpointId = endpoint.id;
 
 		const [known, inboxId] = [this.inboxId, await inbox.id()];
-		const vanished = known && known !== inboxId && known !== (await host.former()?.id());
+		const vanished = known && known !== inboxId;
 		const found = [
 			vanished && warnings.vanishedWarning(known, inbox.place.location),
 			...(isNew ? twins : []).map(({ path }) => warnings.twinWarning(path, host.ref.owner ?? '')),
@@ -130,14 +127,6 @@ export class Housekeeper {
 		}
 		await this.announcer.confirm();
 		return unfinished > 0;
-	}
-
-	async carryOver(): Promise<'finished' | 'more' | 'waiting'> {
-		const { host } = this;
-		const former = host.former();
-		return former
-			? await (await host.open()).carryOverStep(former, host.ref, host.now())
-			: 'finished';
 	}
 
 	/** True if more events are still without the number that the options give them. */
