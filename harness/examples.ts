@@ -10,7 +10,9 @@ export function example(
 	credentials: Record<string, Credentials> = {},
 ): Workflow {
 	const text = readFileSync(join(__dirname, '../examples', `${name}.json`), 'utf8');
-	const workflow: Workflow = JSON.parse(text.replace(/https:\/\/(erp|chat)\.example/g, serverUrl));
+	const workflow: Workflow = JSON.parse(
+		text.replace(/https:\/\/(erp|chat|shop)\.example/g, serverUrl),
+	);
 	for (const node of workflow.nodes) node.credentials = credentials[node.name];
 	return workflow;
 }

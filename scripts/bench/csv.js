@@ -4,7 +4,7 @@ const { STAFF } = require('../../harness/dashboard');
 const { sleep } = require('../../harness/wait');
 const { SqliteDatabase } = require('../../nodes/ShopWebhook/inbox/drivers/sqlite');
 const { fill } = require('./fill');
-const { answerMs, median, memoryMb, round, timed } = require('./measure');
+const { beside } = require('./measure');
 
 const ROWS = 100_000;
 
@@ -17,23 +17,6 @@ async function csv(site) {
 	await fill(db, { ...ref, workflowId: shop.id, nodeId: shop.trigger.id }, 0, ROWS, 'done');
 	await db.close();
 
-	let sent = 0;
-	async function beside(work) {
-		const [answers, memory] = [[], []];
-		let isOver = false;
-		const took = timed(work).finally(() => (isOver = true));
-		while (!isOver) {
-			answers.push(await answerMs(shop.url, `beside${sent++}`));
-			memory.push(memoryMb(site.n8n));
-			await sleep(100);
-		}
-		return {
-			'Time (s)': round((await took) / 1000),
-			'Answer, median (ms)': round(median(answers)),
-			'Answer, slowest (ms)': round(Math.max(...answers)),
-			"n8n's memory, peak (MB)": round(Math.max(...memory)),
-		};
-	}
 	async function download() {
 		const headers = {
 			Authorization: `Basic ${Buffer.from(`${STAFF.user}:${STAFF.password}`).toString('base64')}`,
@@ -43,10 +26,10 @@ async function csv(site) {
 			lines += chunk.filter((byte) => byte === 10).length;
 		assert.ok(lines > ROWS);
 	}
-	await beside(() => sleep(5000));
+	await beside(site, shop, () => sleep(5000));
 	console.table({
-		'Without a download': await beside(() => sleep(10_000)),
-		[`With one of ${ROWS} rows`]: await beside(download),
+		'Without a download': await beside(site, shop, () => sleep(10_000)),
+		[`With one of ${ROWS} rows`]: await beside(site, shop, download),
 	});
 }
 

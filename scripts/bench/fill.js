@@ -3,10 +3,13 @@ const { ensureEndpoint } = require('../../nodes/ShopWebhook/inbox/endpoints');
 const { addTallies, talliesOf } = require('../../nodes/ShopWebhook/inbox/queue/tallies');
 const { hash, manyValues, sql } = require('../../nodes/ShopWebhook/inbox/drivers/sql');
 const { numberColumns } = require('../../nodes/ShopWebhook/inbox/upkeep/numbering');
+const { orderRules } = require('../../nodes/ShopWebhook/policy/orders/mention');
+const { toSettings } = require('../../nodes/ShopWebhook/policy/settings');
 const { range } = require('../../harness/wait');
 const { order } = require('./measure');
 
 const BATCH = 1000;
+const RULES = orderRules(toSettings({}, {}), 'shop');
 
 const arrival = (key) => ({
 	key,
@@ -15,11 +18,14 @@ const arrival = (key) => ({
 	body: Buffer.from(order(key).body),
 	receivedAt: Date.now(),
 	hasOutput: true,
+	source: 'delivery',
+	rules: RULES,
+	order: { shop: '', ids: [`number order-${key}`] },
 	fingerprint: hash(key),
 });
 
 /**
- * Adds events `old<from>` up to `old<to>`, each with a body, a delivery and an order value. They
+ * Adds events `old<from>` up to `old<to>`, each with a body, a delivery and a known order. They
  * came 4 s apart, so that a million span 46 days. Of done ones, every 5,000th has failed instead.
  */
 async function fill(db, ref, from, to, status) {
@@ -45,6 +51,8 @@ async function fill(db, ref, from, to, status) {
 				queuedAt: row.receivedAt,
 				endedAt: row.status === 'done' ? now : null,
 				orderHash: hash(`order-${row.key}`),
+				orderKey: hash(`\nnumber order-${row.key}`),
+				slot: 'opening',
 				...numberColumns(`order-${row.key}`),
 				bodySize: 2048,
 			}));
@@ -57,6 +65,8 @@ async function fill(db, ref, from, to, status) {
 				received_at, verdict, status, duration_ms, expendable)
 				SELECT endpoint_id, credential_id, id, key, key_hash, name, received_at, 'stored', 200, 1, 0
 				FROM events WHERE id > ${last}`);
+			await tx.query(sql`INSERT INTO orders (order_key, endpoint_id, seen_at, stage, opening)
+				SELECT order_key, endpoint_id, received_at, 'placed', id FROM events WHERE id > ${last}`);
 			// In as many rows as deliveries would have made.
 			for (const lane of range(tx.lanes)) {
 				const own = events.filter((_, n) => n % tx.lanes === lane);

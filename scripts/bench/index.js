@@ -8,6 +8,7 @@ const { csv } = require('./csv');
 const { faults } = require('./faults');
 const { journal } = require('./journal');
 const { crowds, idle } = require('./limits');
+const { orders } = require('./orders');
 const { pace, paceInQueueMode } = require('./pace');
 const { memory, scale } = require('./scale');
 const { tryton } = require('./tryton');
@@ -31,6 +32,7 @@ const PARTS = {
 	example: onFreshSite(faults),
 	tryton: onFreshSite(tryton),
 	'tryton-look-ups': onFreshSite((site) => tryton(site, true)),
+	orders: onFreshSite(orders),
 	csv: onFreshSite(csv),
 	memory: onFreshSite(memory),
 	scale: onFreshSite(scale),

@@ -78,7 +78,28 @@ async function peakMemoryMb(process, work) {
 	return memoryMb(process, 'VmHWM');
 }
 
+let sentBeside = 0;
+
+/** How a delivery to n8n's URL every 0.1 s fares during the work. */
+async function beside(site, shop, work) {
+	const [answers, memory] = [[], []];
+	let isOver = false;
+	const took = timed(work).finally(() => (isOver = true));
+	while (!isOver) {
+		answers.push(await answerMs(shop.url, `beside${sentBeside++}`));
+		memory.push(memoryMb(site.n8n));
+		await sleep(100);
+	}
+	return {
+		'Time (s)': round((await took) / 1000),
+		'Answer, median (ms)': round(median(answers)),
+		'Answer, slowest (ms)': round(Math.max(...answers)),
+		"n8n's memory, peak (MB)": round(Math.max(...memory)),
+	};
+}
+
 module.exports = {
+	beside,
 	order,
 	timed,
 	inTurns,

@@ -1,5 +1,6 @@
 import { example } from '../../harness/examples';
-import { FAILED, withSite } from '../support/suite';
+import { orderOf } from '../../harness/shop';
+import { FAILED, once, withSite } from '../support/suite';
 import { until } from '../../harness/wait';
 
 let site;
@@ -49,4 +50,24 @@ test('watchdog speaks up about silence, and keeps quiet after a delivery', async
 	]);
 	await shop.send('k');
 	expect(await run()).toEqual([]);
+});
+
+test('catch-up runs the orders that never came, from every page, and no other', async () => {
+	const shop = await site.orders('caught-up', { settings: { orderNumberField: 'order.number' } });
+	const asked = [];
+	site.erp.rules.set('api/orders', ({ page, created_after }) => {
+		asked.push(Date.parse(created_after));
+		const numbers = [['A-1', 'A-2'], ['A-3']][page - 1] ?? [];
+		return { status: 200, body: { orders: numbers.map((number) => orderOf(number, 2).order) } };
+	});
+	await shop.order('A-1', 2);
+	const credentials = { 'Get Health': shop.credentials, 'Import Each': shop.credentials };
+	for (let runs = 0; runs < 2; runs++)
+		await site.n8n.run(example('catch-up', site.erp.url, credentials));
+	expect((await shop.order('A-3', 2)).text).toMatch('ignored');
+	await shop.drained();
+	expect(['A-1', 'A-2', 'A-3'].map((number) => shop.booked(number))).toEqual(
+		Array(3).fill(once(2)),
+	);
+	expect(new Set(asked)).toEqual(new Set([Date.parse((await shop.health()).trackedSince)]));
 });

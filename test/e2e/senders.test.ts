@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 
-import { postRaw } from '../../harness/http';
 import { dispatch, SECRET, Shop } from '../../harness/shop';
 import { inParallel, range, sleep, until } from '../../harness/wait';
 import {
 	hmac,
+	postTo,
 	shopify,
 	standard,
 	stripe,
@@ -27,12 +27,8 @@ async function sender(credential, routing, { further = [], settings } = {}) {
 		settings,
 		outputs,
 	});
-	const post = async ({ body, headers }) =>
-		JSON.parse(
-			(await postRaw(shop.url, [body], { 'content-type': 'application/json', ...headers })).text,
-		).status;
 	/** One after the other. Gives the answers. */
-	const send = (...requests) => inParallel(requests, 1, post);
+	const send = (...requests) => inParallel(requests, 1, (request) => postTo(shop.url, request));
 	const received = async () =>
 		(await shop.drained()) && range(outputs).map((n) => shop.got(String(n)));
 	const warning = (text) => until(() => shop.alerts(WARNING).find((one) => one.includes(text)));
@@ -63,6 +59,18 @@ describe('a plain HMAC', () => {
 		await send(hmac({ id: 1, type: 'created' }), hmac({ id: 1, type: 'paid' }));
 		expect(await warning('same id')).toMatch('not that of the order');
 	});
+});
+
+test('a sender that cannot be verified is named in the log, and the secret is not blamed', async () => {
+	const { shop, send } = await sender({ scheme: 'hmac' }, 'other');
+	const bodies = ['id=tr_invented', '{"notificationItems":[]}', '{}'];
+	expect(await send(...bodies.map((body) => ({ body })))).toEqual(Array(3).fill('unauthorized'));
+	await until(() => shop.logged().length === 3);
+	expect(shop.logged()).toMatchObject([
+		{ verdict: 'senderUnsupported', fix: expect.stringContaining('Mollie') },
+		{ verdict: 'senderUnsupported', fix: expect.stringContaining('Adyen') },
+		{ verdict: 'signatureMissing' },
+	]);
 });
 
 test.each(WELL_KNOWN)(

@@ -6,6 +6,7 @@ import { Postgres, Redis } from '../../harness/services';
 import { Site } from '../../harness/site';
 import { get, rename } from '../../harness/workflows';
 import { callCases, MAIN_CASES } from '../support/callCases';
+import { raceCases } from '../support/orderCases';
 import { expectPaced, twoShops } from '../support/pacing';
 import { expectGuardedBoot } from '../support/procedures';
 import { furtherCases, mainCases, refuseLine } from '../support/resuming';
@@ -54,6 +55,11 @@ test('the built-in inbox is refused, with the fix', async () => {
 
 describe('with the Postgres inbox', () => {
 	beforeAll(() => site.usePostgres(postgres.config));
+
+	raceCases(
+		() => site,
+		() => receivers.map(({ url }) => url),
+	);
 
 	test.each([false, true])(
 		'200 events, each sent 4 times, give 200 runs (main killed midway: %s)',

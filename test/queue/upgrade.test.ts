@@ -27,6 +27,8 @@ import {
 	waitForWebhook,
 	withAuthorization,
 } from '../support/scripted';
+import { shopOf } from '../support/orderCases';
+import { woo } from '../support/stories';
 import { filesWith } from '../support/suite';
 
 const VERSION_0_2_0 = '27cbaf9';
@@ -75,13 +77,28 @@ async function stopInWait(at) {
 	return { shop, erp };
 }
 
+/** One order has run. Another is announced twice while processing is paused, and so is a draft. */
+async function leaveOrders(at) {
+	const shop = await shopOf(at, 'woocommerce');
+	await shop.post(woo(1, 'created pending'));
+	await shop.drained();
+	await pause(shop);
+	await shop.post(
+		woo(2, 'created pending'),
+		woo(2, 'created on-hold'),
+		woo(3, 'created auto-draft'),
+	);
+	return shop;
+}
+
 async function leaveHalfDone(at) {
-	const [busy, inDoubt, waiting] = await Promise.all([
+	const [busy, inDoubt, waiting, orders] = await Promise.all([
 		stopAtThirdLine(at, { status: 503 }),
 		stopAtThirdLine(at, { status: 504, books: true }),
 		stopInWait(at),
+		leaveOrders(at),
 	]);
-	return { busy, inDoubt, waiting };
+	return { busy, inDoubt, waiting, orders };
 }
 
 const inInbox = (texts) =>
@@ -149,6 +166,17 @@ describe.each(['built-in', 'Postgres'])('on the %s inbox', (inbox) => {
 			expectBookedOnce(erp);
 		},
 	);
+
+	test.concurrent('the orders in the inbox are known, and none opens again', async () => {
+		const shop = left[inbox].orders;
+		await shop.onEndpoint('unpause');
+		await shop.post(
+			woo(1, 'created completed'),
+			woo(2, 'updated completed'),
+			woo(3, 'updated on-hold'),
+		);
+		expect(await shop.ran()).toEqual([['1', '2', '3'], ['2']]);
+	});
 
 	test.concurrent('an order in a long Wait goes on when the Wait ends', async () => {
 		const { shop, erp } = left[inbox].waiting;

@@ -46,6 +46,8 @@ test.each([1, 2])(
 		expect(await inbox.take(Date.now())).toEqual([]);
 		expect(await inbox.repair('pending', 'replay')).toMatch('Allow Repeating Steps');
 		expect(await inbox.repair('pending', 'resume', { stoppedStep: 'repeat' })).toBe('resume');
+		expect(await inbox.take(Date.now())).toEqual([]);
+		await inbox.real.setPaused((await inbox.statistics()).endpoint.id, false, 'test', Date.now());
 		expect(await inbox.take(Date.now())).toHaveLength(1);
 		await inbox.expectTalliesRight();
 		await inbox.db.close();

@@ -3,7 +3,7 @@ import type { SqliteDatabase } from '../../nodes/ShopWebhook/inbox/drivers/sqlit
 import { orderNumberOf } from '../../nodes/ShopWebhook/policy/orderNumber';
 import { summarize } from '../../nodes/ShopWebhook/policy/orderSummary';
 import { SENDERS } from '../../nodes/ShopWebhook/senders';
-import { driver, sqliteInboxes } from '../support/inbox';
+import { driver, sqliteInboxes, T0 } from '../support/inbox';
 
 const open: () => SqliteDatabase = sqliteInboxes();
 
@@ -44,7 +44,8 @@ test('events that are stored already get their number, and a new one when the op
 		[[], 'B-0'],
 		[['order.ref'], 'R-0'],
 	]) {
-		while (await inbox.real.numberStep(endpoint.id, fields));
+		const naming = { sender: 'shop', numberFields: fields, oncePerOrder: [] };
+		while (await inbox.real.learnStep(endpoint.id, naming, T0));
 		expect((await inbox.get('k0')).event.orderNumber).toBe(number);
 	}
 });

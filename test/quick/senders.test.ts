@@ -3,7 +3,8 @@ import { createHash } from 'node:crypto';
 import { SECRET } from '../../harness/shop';
 import { examine } from '../../nodes/ShopWebhook/intake/examine';
 import { refusalsWarning } from '../../nodes/ShopWebhook/messages/senderWarnings';
-import { placeInOrder } from '../../nodes/ShopWebhook/policy/ordering';
+import { roleOf } from '../../nodes/ShopWebhook/policy/ordering';
+import { slotOf } from '../../nodes/ShopWebhook/policy/orders/mention';
 import { listOutputs } from '../../nodes/ShopWebhook/policy/outputs';
 import { SENDERS } from '../../nodes/ShopWebhook/senders';
 import { sampleBody } from '../../nodes/ShopWebhook/senders/samples';
@@ -210,9 +211,10 @@ test.each([
 	['standardWebhooks', 'store/order/statusUpdated', 'follows'],
 	['shopify', 'refunds/create', 'follows'],
 	['shopify', 'draft_orders/create', null],
-])('for %s, %s has the role %s', (sender, name, role) =>
-	expect(placeInOrder(name, SENDERS[sender]).role).toBe(role),
-);
+])('for %s, %s has the role %s', (sender, name, role) => {
+	const slot = slotOf(name, { sender, oncePerOrder: [] });
+	expect(roleOf({ name, slot }, SENDERS[sender]).role).toBe(role);
+});
 
 test.each([
 	['shop', 'after 10 failures'],

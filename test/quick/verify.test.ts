@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import Stripe from 'stripe';
 
-import { sign } from '../../nodes/ShopWebhook/cli/signing';
+import { sign } from '../../harness/shop';
 import { examine } from '../../nodes/ShopWebhook/intake/examine';
 import { SENDERS } from '../../nodes/ShopWebhook/senders';
 import { toCredential } from '../../nodes/ShopWebhook/verify/credential';

@@ -8,10 +8,9 @@ import { SqliteDatabase } from '../../nodes/ShopWebhook/inbox/drivers/sqlite';
 import { describeRefusal } from '../../nodes/ShopWebhook/messages/repairs';
 import { judgeHop } from '../../nodes/ShopWebhook/policy/calls/outcomes';
 import { wholeRunCall } from '../../nodes/ShopWebhook/policy/calls/records';
-import { placeInOrder } from '../../nodes/ShopWebhook/policy/ordering';
+import { orderRules } from '../../nodes/ShopWebhook/policy/orders/mention';
 import { nameOf, planRepair } from '../../nodes/ShopWebhook/policy/repairs';
 import { toSettings } from '../../nodes/ShopWebhook/policy/settings';
-import { SENDERS } from '../../nodes/ShopWebhook/senders';
 
 export const REF = { credentialId: 'c1', path: 'shop', workflowId: 'w1', nodeId: 'n1' };
 export const T0 = Date.UTC(2026, 0, 1);
@@ -20,7 +19,9 @@ export const settings = toSettings({}, {});
 export const arrival = (key: string, more = {}) => ({
 	key,
 	name: 'order.created',
-	...placeInOrder(more.name ?? 'order.created', SENDERS.shop),
+	source: 'delivery',
+	rules: orderRules(settings, more.sender ?? 'shop'),
+	order: { shop: '', ids: [] },
 	test: false,
 	body: Buffer.from(JSON.stringify({ event: 'order.created', key })),
 	receivedAt: T0,

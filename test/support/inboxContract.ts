@@ -4,6 +4,7 @@ import { sql } from '../../nodes/ShopWebhook/inbox/drivers/sql';
 import { GRACE_MS, LEASE_MS } from '../../nodes/ShopWebhook/inbox/queue/leases';
 import { sortable } from '../../nodes/ShopWebhook/intake/orderFields';
 import { attemptsContract } from './attemptsContract';
+import { openingContract } from './openingContract';
 import { ordersContract } from './ordersContract';
 import { BUSY, driver, keys, NO_ANSWER, REF, settings, T0 } from './inbox';
 
@@ -30,6 +31,7 @@ export function inboxContract(open) {
 
 	attemptsContract(() => inbox);
 	ordersContract(() => inbox);
+	openingContract(() => inbox);
 
 	describe('duplicates', () => {
 		test('of 20 deliveries at once, one is stored', async () => {

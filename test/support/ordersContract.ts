@@ -38,7 +38,8 @@ export function ordersContract(current) {
 				{ state: 'accepted' },
 			]);
 
-			while (await inbox.real.numberStep(done.endpointId, ['order.email']));
+			const naming = { sender: 'shop', numberFields: ['order.email'], oncePerOrder: [] };
+			while (await inbox.real.learnStep(done.endpointId, naming, T0));
 			expect((await inbox.get('B-01009')).event.orderNumber).toBeNull();
 		});
 

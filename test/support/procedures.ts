@@ -65,6 +65,7 @@ export async function expectSafeRestore(site, env = {}) {
 	await n8n.shopWebhook(['backup', file], env);
 	expect(statSync(file).mode & 0o777).toBe(0o600);
 	release();
+	await shop.send('forgotten');
 	await shop.drained();
 
 	await expect(n8n.shopWebhook(['restore', file, '--replace'], env)).rejects.toThrow('Stop n8n');
@@ -83,14 +84,23 @@ export async function expectSafeRestore(site, env = {}) {
 	await n8n.start();
 
 	expect(await until(() => shop.alerts(WARNING)[0])).toMatch('restored from a backup');
+	expect(await shop.health()).toMatchObject({
+		paused: true,
+		verdict: expect.stringContaining('Compare'),
+	});
+	expect((await shop.send('forgotten')).text).toMatch('stored');
+	await shop.onEndpoint('unpause');
 	await shop.send('later');
 	await shop.reaches('later', 'done');
 	const doubtful = await shop.events({ status: 'failed' });
-	expect(doubtful.map((event) => event.idempotencyKey).sort()).toEqual(keysUpTo(5));
-	for (const key of keysUpTo(5)) {
+	expect(doubtful.map((event) => event.idempotencyKey).sort()).toEqual([
+		'forgotten',
+		...keysUpTo(5),
+	]);
+	for (const key of ['forgotten', ...keysUpTo(5)]) {
 		expect((await shop.byKey('resume', key)).error).toMatch('comes from a backup');
 		expect(await shop.byKey('markDone', key)).toMatchObject({ status: 'done' });
 	}
 	expect((await shop.send('earlier')).text).toMatch('duplicate');
-	expect(shop.keys('charge').sort()).toEqual(['earlier', ...keysUpTo(5), 'later']);
+	expect(shop.keys('charge').sort()).toEqual(['earlier', 'forgotten', ...keysUpTo(5), 'later']);
 }

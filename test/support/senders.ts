@@ -3,6 +3,7 @@ import { createHmac } from 'node:crypto';
 import { Webhook } from 'standardwebhooks';
 import Stripe from 'stripe';
 
+import { postRaw } from '../../harness/http';
 import { SECRET } from '../../harness/shop';
 
 export const digest = (body, encoding, key = SECRET) =>
@@ -56,6 +57,8 @@ const bigCommerce = (id, hash) =>
 		'webhook',
 		Buffer.from(SECRET).toString('base64'),
 	);
+
+const HEX_SECRET = '00ff7f80'.repeat(8);
 
 /** The rows of the reference's table. `event(id, attempt)` is one delivery of the event `id`. */
 export const WELL_KNOWN = [
@@ -118,9 +121,29 @@ export const WELL_KNOWN = [
 			),
 	},
 	{
+		sender: 'Squarespace',
+		credential: {
+			scheme: 'hmac',
+			secret: HEX_SECRET,
+			signatureHeader: 'Squarespace-Signature',
+			eventFrom: 'body:topic',
+			keyFrom: 'body:id',
+		},
+		name: 'order.create',
+		event: (id) =>
+			request({ id, topic: 'order.create', data: { orderId: id } }, (body) => ({
+				'squarespace-signature': digest(body, 'hex', Buffer.from(HEX_SECRET, 'hex')),
+			})),
+	},
+	{
 		sender: 'Svix',
 		credential: { scheme: 'standardWebhooks', secret: WHSEC },
 		name: 'email.sent',
 		event: (id) => standard(id, { type: 'email.sent' }, 'svix'),
 	},
 ];
+
+/** Gives the status that the answer names, such as `stored`. */
+export const postTo = async (url, { body, headers }) =>
+	JSON.parse((await postRaw(url, [body], { 'content-type': 'application/json', ...headers })).text)
+		.status;

@@ -22,7 +22,8 @@ export const BACKUP_HELP = `Usage: shop-webhook backup <file>
        shop-webhook restore <file> [--replace]
 
 backup copies the inbox into a new file that only its owner can read. n8n may be running.
-restore puts it back. Stop n8n and any receiver first. Open events are then left to a person.
+restore puts it back. Stop n8n and any receiver first. Processing is then paused, and open
+events are left to a person.
 
   --replace   Overwrite an inbox that holds events
 
@@ -84,7 +85,7 @@ async function restore(
 	const doubtful = await aside(postgres ? tmpdir() : dirname(inbox), async (copy) => {
 		copyFile(file, copy);
 		const restored = new SqliteDatabase(copy);
-		const count = await markRestored(restored, Date.now());
+		const count = await markRestored(restored, postgres?.kind ?? 'builtIn', Date.now());
 		const current = postgres ?? (existsSync(inbox) && new SqliteDatabase(inbox));
 		if (current) await guard(current, replace);
 		if (postgres) await copyToPostgres(restored, postgres);
@@ -94,7 +95,7 @@ async function restore(
 		install(copy, inbox);
 		return count;
 	});
-	return `Restored ${postgres?.location ?? inbox}. ${counted(doubtful, 'event')} may have run since the backup, and will not run unless you say so. Start n8n, and list the failed events.`;
+	return `Restored ${postgres?.location ?? inbox}. ${counted(doubtful, 'event')} may have run since the backup, and will not run unless you say so. Processing is paused. Start n8n, and compare the orders since the backup in the shop with those in the ERP. Then deal with the failed events, and unpause.`;
 }
 
 /** Throws for wrong usage, with a message for the user. */

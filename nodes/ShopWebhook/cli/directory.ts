@@ -6,7 +6,7 @@ import type { Route } from '../intake';
 import type { Log } from '../intake/respond';
 import type { EndpointRow } from '../model/rows';
 import { isDispatcherAlive } from '../policy/health';
-import type { IntakeSettings } from '../policy/settings';
+import { readIntake, type IntakeSettings } from '../policy/settings';
 import type { Credential } from '../verify/credential';
 import { unseal } from '../verify/seal';
 
@@ -91,7 +91,7 @@ export class Directory {
 		const known = this.entries.get(row.id);
 		const credential =
 			known?.row.sealed === row.sealed ? known.credential : unseal(row.sealed, this.key);
-		const settings = JSON.parse(row.intake as string) as IntakeSettings;
+		const settings = readIntake(row.intake as string);
 		return Object.assign(known ?? { askedAt: -Infinity }, { row, settings, credential });
 	}
 

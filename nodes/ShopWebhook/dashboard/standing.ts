@@ -1,5 +1,5 @@
 // How an event stands, in one sentence for staff.
-import { causeOf, failureOf, LOOKING_UP } from '../model/outcome';
+import { barOf, causeOf, failureOf, LOOKING_UP } from '../model/outcome';
 import type { EventRow } from '../model/rows';
 import { SENDER_ERROR } from '../senders/woocommerce';
 import { stateOf } from './state';
@@ -24,7 +24,8 @@ export function standingOf(visit: Visit, event: EventRow): string {
 	if (event.status === 'pending' && isPaused(visit, event)) return says.paused;
 	switch (state) {
 		case 'failed':
-			if (event.doubt === 'restored') return says.restored;
+			if (event.doubt === 'restored')
+				return causeOf(event)?.kind === 'forgotten' ? says.forgotten : says.restored;
 			// An event that failed under an older version has no reason.
 			if (event.reason) return words.reasons[event.reason](step);
 			return words.reasons[
@@ -33,7 +34,7 @@ export function standingOf(visit: Visit, event: EventRow): string {
 		case 'stuck':
 			return whyStuck(visit, event);
 		case 'ignored':
-			return event.name === SENDER_ERROR ? says.senderError : says.ignored;
+			return event.name === SENDER_ERROR ? says.senderError : says[barOf(event) ?? 'ignored'];
 		case 'pending':
 			return event.waitsFor === 'step' ? says.step(step) : says[event.waitsFor ?? 'pending'];
 		default:

@@ -1,3 +1,4 @@
+import type { EndpointRow } from '../model/rows';
 import type { Database, Transaction, TransactionOptions } from './drivers/database';
 import * as endpoints from './endpoints';
 import { dashboardUrl, forgetDashboard, noteDashboard } from './endpoints/dashboards';
@@ -9,21 +10,24 @@ import { allOrders, readOrders, type OrderRow } from './queries/orders';
 import { readGroup, searchEvents, type Bounds, type Page } from './queries/search';
 import * as statistics from './queries/statistics';
 import { admit, admitAfterWait, admitRetry, noteCopies } from './queue/admission';
+import type { Arrival } from './queue/arrivals';
 import { Backlog } from './queue/backlog';
 import { keepUnreadable, recordRefusals } from './queue/deliveries';
 import { readBody } from './queue/events';
 import { noteProgress, startCall } from './queue/fence';
+import { importOrder, tryImport } from './queue/imports';
 import { lease, renewLease, shortenOffers } from './queue/leases';
 import { callsOfOthers, claimTrial, writeTrial } from './queue/lookUps';
 import { noteRecovery } from './queue/outages';
 import { executionsOf, repair } from './queue/repairs';
 import { settle, settleReported } from './queue/settling';
-import { store, type Arrival, type StoreResult } from './queue/store';
+import { isSecond, runAsSent } from './queue/slots';
+import { store, type Delivered } from './queue/store';
 import { readTallies } from './queue/tallies';
 import { awaitedExecutions, settleWait, takeWaiters } from './queue/waits';
 import * as warnings from './queue/warnings';
 import { newestEventId, otherChores, urgentChores } from './queue/watch';
-import { numberStep } from './upkeep/numbering';
+import { learnStep } from './upkeep/learning';
 import { removeStep } from './upkeep/removal';
 import { pruneStep } from './upkeep/retention';
 
@@ -39,12 +43,22 @@ export class Inbox {
 
 	// Deliveries
 	readonly store = this.atomic(
-		async (tx, ref: endpoints.EndpointRef, arrival: Arrival, max: number): Promise<StoreResult> =>
-			await store(tx, this.backlog, ref, arrival, max),
+		async (tx, ref: endpoints.EndpointRef, delivered: Delivered, maxPending: number) =>
+			await store(tx, ref, delivered, { backlog: this.backlog, maxPending }),
 		{ urgent: true },
 	);
 	readonly keepUnreadable = this.atomic(keepUnreadable, { urgent: true });
 	readonly recordRefusals = this.atomic(recordRefusals);
+
+	// Orders
+	readonly importOrder = this.atomic(
+		async (tx, endpoint: EndpointRow, arrival: Arrival, maxPending: number) =>
+			await importOrder(tx, endpoint, arrival, { backlog: this.backlog, maxPending }),
+	);
+	readonly tryImport = this.reading(tryImport);
+	readonly learnStep = this.atomic(learnStep, { unsynced: true });
+	readonly runAsSent = this.atomic(runAsSent);
+	readonly isSecond = this.reading(isSecond);
 
 	// Receivers
 	readonly servedEndpoints = this.reading(receivers.servedEndpoints);
@@ -67,7 +81,6 @@ export class Inbox {
 	readonly noteDashboard = this.atomic(noteDashboard);
 	readonly forgetDashboard = this.atomic(forgetDashboard);
 	readonly pruneStep = this.atomic(pruneStep);
-	readonly numberStep = this.atomic(numberStep, { unsynced: true });
 	readonly removeStep = this.atomic(removeStep);
 
 	// Attempts

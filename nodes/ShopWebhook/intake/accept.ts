@@ -1,7 +1,7 @@
 import { clip } from '../basics/text';
 import type { Inbox } from '../inbox';
 import type { EndpointRef } from '../inbox/endpoints';
-import type { Arrival } from '../inbox/queue/store';
+import type { Delivered } from '../inbox/queue/store';
 import {
 	equalBodiesWarning,
 	ignoredWarning,
@@ -9,14 +9,10 @@ import {
 	sharedKeyWarning,
 } from '../messages/senderWarnings';
 import type { Warning } from '../model/warning';
-import { placeInOrder } from '../policy/ordering';
-import { orderNumberOf } from '../policy/orderNumber';
-import { route } from '../policy/outputs';
 import type { IntakeSettings } from '../policy/settings';
 import { isWellKnown, SENDERS } from '../senders';
-import { firstValue } from '../verify/fields';
+import { toArrival } from './arrival';
 import type { Genuine } from './examine';
-import { sortable } from './orderFields';
 import type { Judgement } from './verdict';
 
 export interface Delivery extends Genuine {
@@ -51,29 +47,16 @@ export async function accept(
 	settings: IntakeSettings,
 	delivery: Delivery,
 ): Promise<Judgement> {
-	const { identity, verified, body, headers, scheme } = delivery;
-	const hasOutput = route(settings, identity) !== undefined;
-	const arrival: Arrival = {
-		...identity,
-		...placeInOrder(identity.name, SENDERS[scheme]),
-		body: delivery.raw,
-		headers,
-		receivedAt: delivery.receivedAt,
-		hasOutput,
+	const { identity, verified } = delivery;
+	const arrival = toArrival({ ...delivery, source: 'delivery' }, settings);
+	const delivered: Delivered = {
+		...arrival,
 		fingerprint: verified.fingerprint,
 		usedPreviousSecret: verified.usedPreviousSecret,
-		orderValue: firstValue(body, settings.orderFields, headers),
-		orderNumber: orderNumberOf(
-			{ name: identity.name, body, headers },
-			SENDERS[scheme],
-			settings.orderNumberFields,
-		),
-		sender: scheme,
-		sequence: sortable(firstValue(body, settings.sequenceFields, headers)),
-		warning: hasOutput ? undefined : warningWhenIgnored(delivery, settings),
+		warning: arrival.hasOutput ? undefined : warningWhenIgnored(delivery, settings),
 		warnOfDuplicate: (firstName) => warningWhenDuplicate(delivery, firstName),
 	};
-	const { verdict, key } = await inbox.store(ref, arrival, settings.maxPending);
+	const { verdict, key } = await inbox.store(ref, delivered, settings.maxPending);
 	const outcome = { verdict, key, name: identity.name };
 	if (verdict === 'replayed') {
 		const fix =

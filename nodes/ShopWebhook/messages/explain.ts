@@ -16,6 +16,7 @@ import type { AttemptRow, EventRow, Reason } from '../model/rows';
 import { mayPassLater } from '../policy/calls/outcomes';
 import { SENDER_ERROR } from '../senders/woocommerce';
 import { describeLookUp, LOOK_UP_ADVICE } from './lookUps';
+import { BARS, FORGOTTEN } from './orders';
 import { SENDER_ERROR_ADVICE } from './senderWarnings';
 import { describeShifts } from './wiring';
 
@@ -59,9 +60,18 @@ export function describeCause(cause: Cause): string {
 	const where = name ? ` in the step ${name}` : '';
 	switch (cause.kind) {
 		case 'succeeded':
-		case 'ignored':
 		case 'waiting':
 			return '';
+		case 'ignored':
+			return cause.wire
+				? 'Not run, because nothing is wired to its output. Once something is, it can be replayed.'
+				: '';
+		case 'draft':
+		case 'unpaid':
+		case 'again':
+			return BARS[cause.kind];
+		case 'forgotten':
+			return FORGOTTEN;
 		case 'failed': {
 			const failed = `${name ? `The step ${name}` : 'The execution'} failed with ${quote(describeAnswer(cause.failure))}.`;
 			return cause.passedOver
@@ -142,8 +152,8 @@ const REASONS: Record<Reason, string> = {
 	never: 'Retries are switched off.',
 };
 
-function waysOn({ reason, doubt }: EventRow, cause: Cause): string {
-	if (cause.kind === 'restored')
+function waysOn({ reason, doubt }: EventRow): string {
+	if (doubt === 'restored')
 		return `Look in your other systems. If it is complete there, use Mark Done in the Shop Webhook node; if nothing more was done than its history shows, use Resume with ${IT_DID_NOT}.`;
 	if (reason === 'partlyDone')
 		return `Add by hand what this step left out, then use Resume in the Shop Webhook node with ${IT_DID}.`;
@@ -174,7 +184,7 @@ export function explain(event: EventRow): string | undefined {
 		sentences.push(
 			reason ? REASONS[reason] : '',
 			lookUp?.is === 'unclear' ? describeLookUp(lookUp) : '',
-			`What to do: ${waysOn(event, cause)}`,
+			`What to do: ${waysOn(event)}`,
 			couldHaveLookedUp(event) ? LOOK_UP_ADVICE : '',
 		);
 	}
@@ -186,7 +196,8 @@ export const GOES_ON =
 
 /** For the hint at the trigger, which is HTML, and so quotes nobody. */
 export function describeIdleRun({ kind }: Outcome): string {
-	if (kind === 'ignored') return 'Nothing ran: the trigger no longer has an output for this event.';
+	if (kind === 'ignored')
+		return 'Nothing ran: this event has no output, or nothing is wired to it. It is kept as ignored.';
 	if (kind === 'rewired')
 		return "Nothing ran: the trigger's outputs have moved under their wires. Get Health says what to do.";
 	return 'Nothing ran: this event cannot go on by itself. Look it up with the Shop Webhook node.';

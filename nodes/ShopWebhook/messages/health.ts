@@ -8,7 +8,13 @@ import {
 	describeRefusals,
 	SENDER_ERROR_ADVICE,
 } from './senderWarnings';
-import { describeOutage, foreignProblem, longRunWarning, silentReceiverWarning } from './warnings';
+import {
+	describeOutage,
+	foreignProblem,
+	longRunWarning,
+	RESTORED,
+	silentReceiverWarning,
+} from './warnings';
 import { describeShifts } from './wiring';
 
 /** For someone at the Shop Webhook node. They are given the workflow's time zone. */
@@ -26,11 +32,12 @@ export const HEALTH_WORDS: ProblemWords<string> = {
 	rewired: ({ shifts }) => describeShifts(shifts),
 	mismatch: ({ sender, routing }) => describeMismatch(sender, routing),
 	ignored: ({ name }) =>
-		`Events such as ${quote(clip(name))} are ignored, because the trigger has no output for them. If they should run, add one, publish, and replay them.`,
+		`Events such as ${quote(clip(name))} are ignored, because the trigger has no output for them, or nothing is wired to it. If they should run, mend that, publish, and replay them.`,
 	down: (outage, timeZone) => describeOutage(outage, outage.waiting, timeZone),
 	failed: ({ count }) =>
 		`${count === 1 ? '1 event has' : `${count} events have`} failed. Event: Get Many with the status Failed says what to do.`,
 	paused: () => 'Processing is paused. Deliveries are stored, and nothing runs.',
+	restored: () => RESTORED,
 	troubled({ stepName, fault, total }) {
 		const where = stepName === null ? '' : ` at the step ${quote(stepName)}`;
 		const why =

@@ -8,7 +8,7 @@ function describeDoubt({ doubt, stepName }: EventRow): string {
 	if (doubt === 'call')
 		return `stopped at a call of the step ${quote(stepName)}, which may have taken effect. Look in the other system, then use Resume in the Shop Webhook node with ${IT_DID} or ${IT_DID_NOT}.`;
 	if (doubt === 'restored')
-		return `comes from a backup, and may have run since. Look in your other systems, then use Mark Done, or Resume with ${IT_DID_NOT}.`;
+		return `comes from a backup, or from a time that the inbox has forgotten, and may have run. Look in your other systems, then use Mark Done, or Resume with ${IT_DID_NOT}.`;
 	return `has no record of its calls, and any of its steps may have taken effect. Check your other systems, then use Mark Done, or Replay with ${ALLOW_REPEAT}.`;
 }
 
@@ -29,6 +29,10 @@ const REFUSALS: Record<RepairRefusal | Exclude<RetryRefusal, 'gone'>, (event: Ev
 		justReplayed: () => 'was replayed a moment ago. To repeat it yet again, wait two minutes.',
 		noOutput: ({ name, test }) =>
 			`is ${quote(name)}${test ? ', a test dispatch' : ''}, for which the trigger has no output. Add one, publish, and replay it then.`,
+		draft: () => 'shows a draft, which is no order. The order runs when it is placed.',
+		unpaid: () => 'came before its order was paid. The order runs when it is paid.',
+		second: () =>
+			`announces an order that another event has announced already, so a replay would book it twice. If you mean that, switch on ${ALLOW_REPEAT}.`,
 		running: () => 'is running. Wait until its execution ends, or stop it.',
 		status: ({ status }) => `is ${status}.`,
 		movedOn: () => 'has moved on since that execution. Look it up with the Shop Webhook node.',

@@ -42,10 +42,12 @@ export const vanishedWarning = (formerId: string, location: string): Warning => 
 	quietMs: ONCE_MS,
 });
 
+export const RESTORED =
+	'The inbox was restored from a backup, and has forgotten what came after that. So processing is paused. What to do: Compare the orders since the backup in the shop with those in the ERP. Events that were open in the backup are marked as failed, and so is an older order that is sent again or imported; each says what to do. Then use Unpause.';
+
 export const restoredWarning: Warning = {
 	kind: 'restored',
-	message:
-		'The inbox was restored from a backup. Events that were open in it may have run since, so they are marked as failed, and each says what to do. Events that came after the backup are gone: compare that time with the shop.',
+	message: RESTORED,
 	quietMs: 0,
 };
 

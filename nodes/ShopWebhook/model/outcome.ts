@@ -1,5 +1,6 @@
 import type { Failure } from './call';
 import type { LookUpResult } from './lookUp';
+import type { Bar } from './order';
 import type { Shift } from './outline';
 import type { EventStatus } from './rows';
 import type { StepOutput, StepRef } from './step';
@@ -25,7 +26,9 @@ export type Misfit =
 
 /** How an attempt ended. It goes from the engine to the inbox as it is, and is worded when shown. */
 export type Outcome =
-	| { kind: 'succeeded' | 'ignored' }
+	| { kind: 'succeeded' }
+	/** Its output is gone, or has no wire: it has `never` had one, or has `lost` it. */
+	| { kind: 'ignored'; wire?: 'never' | 'lost' }
 	/** n8n goes on by itself: at `step`, or else in a sub-workflow. At `until`, if that is known. */
 	| { kind: 'waiting'; step?: StepRef; until?: number }
 	/** It stopped before a call. With `failure`, the other side has just failed a harmless check. */
@@ -59,7 +62,7 @@ export type Outcome =
 /** Why an event stands as it does: its last attempt's outcome, or what was done to it since. */
 export type Cause =
 	| Outcome
-	| { kind: 'restored' | 'markedDone' }
+	| { kind: 'restored' | 'forgotten' | 'markedDone' | Bar }
 	| { kind: 'erased'; was: EventStatus };
 
 export const causeOf = ({ cause }: { cause: string | null }): Cause | undefined =>
@@ -73,6 +76,12 @@ export const failureOf = (cause: Cause | undefined): StepFailure | undefined =>
 
 export const lookUpOf = (cause: Cause | undefined): LookUpResult | undefined =>
 	cause && 'lookUp' in cause ? cause.lookUp : undefined;
+
+/** Nothing unless the event was ignored for the sake of its order. */
+export function barOf(event: { cause: string | null }): Bar | undefined {
+	const kind = causeOf(event)?.kind;
+	return kind === 'draft' || kind === 'unpaid' || kind === 'again' ? kind : undefined;
+}
 
 /** The fault of an event whose doubt its look-up is settling. */
 export const LOOKING_UP = 'looking up';

@@ -28,6 +28,9 @@ export type RepairRefusal =
 	| 'repeats'
 	| 'justReplayed'
 	| 'noOutput'
+	| 'draft'
+	| 'unpaid'
+	| 'second'
 	| 'running';
 
 /** Why n8n's Retry does nothing. */
@@ -51,6 +54,8 @@ export interface RepairSubject {
 	endpoint: EndpointRow;
 	/** Its changing calls. */
 	calls: CallRecord[];
+	/** Another event has done for its order what this one would do. */
+	isSecond?: boolean;
 	/** Read only for a wish that corrects it. */
 	body?: Uint8Array;
 }

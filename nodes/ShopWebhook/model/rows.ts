@@ -1,5 +1,5 @@
 // The tables' rows. Times are Unix milliseconds, and flags are 0 or 1.
-import type { Role } from './order';
+import type { Role, Slot, Source } from './order';
 
 export type EventStatus = 'pending' | 'running' | 'waiting' | 'done' | 'failed' | 'ignored';
 
@@ -17,7 +17,7 @@ export type Doubt =
 	| 'call'
 	/** Anything: the whole run counts as one call. */
 	| 'run'
-	/** Whatever ran after the backup was made. */
+	/** Whatever ran in a time that the inbox has forgotten, such as after its backup was made. */
 	| 'restored';
 
 /** Why an event has failed. */
@@ -70,9 +70,16 @@ export type EndpointRow = {
 	errorWorkflow: string | null;
 	/** Get Health asks the trigger to look at those two again. */
 	lookWanted: number;
-	/** The Order Number Field that its events were numbered by, from this event's id upwards. */
-	numberedBy: string | null;
-	unnumberedBelow: number;
+	/** The JSON of the `OrderNaming` that its events were read by, from this event's id upwards. */
+	learnedBy: string | null;
+	unlearnedBelow: number;
+	/** It has heard of every order since then, but may have forgotten those before the other two. */
+	trackedSince: number;
+	forgottenBefore: number;
+	restoredAt: number | null;
+	/** The first shop that it has heard from, as that names itself. */
+	homeShop: string | null;
+	hasOtherShops: number;
 	/** JSON, by Look-Up node: its `Trial`. */
 	lookUps: string | null;
 };
@@ -84,12 +91,20 @@ export type EventRow = {
 	key: string;
 	keyHash: string;
 	name: string;
+	/** The name that it came with, if it opens its order in place of the usual event. */
+	sentAs: string | null;
+	source: Source;
 	test: number;
 	/** JSON. */
 	headers: string | null;
 	/** For a sender without event ids: the object that the event is about, and its state. */
 	subjectHash: string | null;
 	stateHash: string | null;
+	/** Its order's rows in `orders`: a hash of shop and id, and another if it has two ids. */
+	orderKey: string | null;
+	orderAlias: string | null;
+	/** What it needs of its order to run. */
+	slot: Slot | null;
 	role: Role | null;
 	status: EventStatus;
 	receivedAt: number;

@@ -20,7 +20,7 @@ export interface Statistics {
 	budget?: BudgetRow;
 	receiverSeenAt: number | null;
 	/** The newest real events, newest first. */
-	latest: Array<Pick<EventRow, 'name' | 'status' | 'erasedAt'>>;
+	latest: Array<Pick<EventRow, 'name' | 'status' | 'erasedAt' | 'cause'>>;
 	lastDelivery?: Sample;
 	/** Unlike the last delivery, a stranger cannot move it. */
 	lastAcceptedAt?: number;

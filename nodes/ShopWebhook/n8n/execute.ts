@@ -15,9 +15,10 @@ import type { Outcome, Report, Waiter } from '../model/outcome';
 import { isFinished, isInDoubt, wholeRunCall } from '../policy/calls/records';
 import { storedBody, toItem } from '../policy/item';
 import { holdOf } from '../policy/ordering';
-import { onOutput, route } from '../policy/outputs';
-import { readWiring, shiftsBetween } from '../policy/wiring';
+import { onOutput } from '../policy/outputs';
+import { readWiring, shiftsBetween, type Wiring } from '../policy/wiring';
 import { Attempt, BEAT_MS, type AttemptHost } from '../worker/attempt';
+import { findExit, type Exit } from '../worker/attempt/exit';
 import { LeaseLostError } from '../worker/attempt/fence';
 import { persistently } from '../worker/attempt/writer';
 import { noteSnapshot, type WorkflowSnapshot } from '../worker/chores/snapshot';
@@ -132,20 +133,19 @@ async function goOnAfterWait(start: Start, afterWait: AfterWait): Promise<Output
 function obstacle(
 	start: Start,
 	{ event, endpoint, journal }: Admission,
-	output: number | undefined,
-	seen?: WorkflowSnapshot,
+	{ output, wire }: Exit,
+	wiring: Wiring | undefined,
 ): Outcome | undefined {
 	const wholeRun = journal.calls.find(({ stepId }) => stepId === WHOLE_RUN.id);
 	if (wholeRun?.state === 'accepted') return { kind: 'succeeded' };
 	const afterWait = wholeRun?.failure !== undefined;
 	if (wholeRun && isInDoubt(wholeRun) && (afterWait || start.settings.retryPolicy !== 'always'))
 		return { kind: 'unknown', afterWait, error: wholeRun.failure?.words };
-	if (output === undefined)
-		return event.changed ? { kind: 'misfit', why: 'outputRemoved' } : { kind: 'ignored' };
+	if (output === undefined || wire)
+		return event.changed ? { kind: 'misfit', why: 'outputRemoved' } : { kind: 'ignored', wire };
 	if (!start.engine && journal.calls.some((call) => call !== wholeRun && isFinished(call)))
 		return { kind: 'misfit', why: 'cannotFollow' };
 
-	const { wiring } = seen ?? snapshotOf(start.context);
 	const shifts = shiftsBetween(readWiring(endpoint.wiring), wiring).filter(
 		(shift) => shift.output === output,
 	);
@@ -154,9 +154,10 @@ function obstacle(
 
 async function run(start: Start, admission: Admission, seen?: WorkflowSnapshot): Promise<Outputs> {
 	const { context, settings, engine, open } = start;
+	const { wiring } = seen ?? snapshotOf(context);
+	const exit = await findExit(start, admission, wiring);
 	const { event, journal, stale } = admission;
-	const output = route(settings, event);
-	const outcome = obstacle(start, admission, output, seen);
+	const outcome = obstacle(start, admission, exit, wiring);
 	if (outcome) {
 		await (await open()).settle(event, { outcome }, settings, Date.now());
 		return outcome.kind === 'succeeded' ? [] : nothing(start, describeIdleRun(outcome));
@@ -180,7 +181,7 @@ async function run(start: Start, admission: Admission, seen?: WorkflowSnapshot):
 	customData.setAll({ event: event.name, idempotencyKey: clip(event.key) });
 	if (event.orderValue !== null) customData.set('orderValue', event.orderValue);
 	const json = toItem(event, storedBody(admission.body), stale) as IDataObject;
-	return onOutput(settings.outputs, output, { json, pairedItem: 0 });
+	return onOutput(settings.outputs, exit.output, { json, pairedItem: 0 });
 }
 
 /** Where steps cannot be followed, the journal has one entry, and n8n's report is its answer. */

@@ -48,15 +48,17 @@ export async function startTrigger(context: ITriggerFunctions): Promise<ITrigger
 	guardPaths(context, [host.ref.path]);
 
 	let bound = false;
+	let knowsSender = false;
 	let introduced = false;
 	const bind = async (): Promise<void> => {
 		bound = await housekeeper.bind();
 		if (!bound && host.phase === 'running')
 			await trouble.refuse(foreignProblem(host.ref.owner ?? ''), HOUR_MS);
 		if (!bound || introduced) return;
+		await housekeeper.checkSender();
+		knowsSender = true;
 		await housekeeper.reseal();
 		await housekeeper.noteWorkflow((await host.look()) ?? host.atStart);
-		await housekeeper.checkSender();
 		introduced = true;
 	};
 	// n8n gives up on a trigger that throws, so only faults that a person must mend are thrown.
@@ -82,6 +84,7 @@ export async function startTrigger(context: ITriggerFunctions): Promise<ITrigger
 		loop(name, async () => await work().then(() => ms));
 
 	let closedAt: number | undefined;
+	let knowsOrders = false;
 	const place = usesPostgres(context) ? credentialId(context, 'shopWebhookInboxApi') : '';
 	const watcher = once(shared.watchers, place, () => new Watcher());
 	const crowding = new Crowding();
@@ -92,7 +95,8 @@ export async function startTrigger(context: ITriggerFunctions): Promise<ITrigger
 			if (performance.now() - closedAt < RECORD_AFTER_CLOSE_MS) await dispatcher.record();
 			return Infinity;
 		}
-		if (!bound) return POLL_MS;
+		// Until the stored orders are known, a pending event could open one of them again.
+		if (!bound || !knowsOrders) return POLL_MS;
 		return (await dispatcher.step(crowding.maxStarts(watcher.isFlooded))) ? 0 : IDLE_MS;
 	});
 
@@ -108,9 +112,11 @@ export async function startTrigger(context: ITriggerFunctions): Promise<ITrigger
 		seal,
 		loop('bind', async () => await bind().then(() => (bound ? REBIND_MS : IDLE_MS))),
 		loop('prune', async () => (bound && (await housekeeper.prune()) ? 50 : MINUTE_MS)),
-		loop('number', async () => {
-			if (!bound) return POLL_MS;
-			return (await housekeeper.number()) ? 20 : MINUTE_MS;
+		loop('learn', async () => {
+			if (!knowsSender) return POLL_MS;
+			knowsOrders = !(await housekeeper.learnOrders());
+			if (knowsOrders) dispatching.wake();
+			return knowsOrders ? MINUTE_MS : 5;
 		}),
 	];
 

@@ -4,8 +4,8 @@ import { describeError } from '../basics/failures';
 import type { Inbox } from '../inbox';
 import type { EndpointRef } from '../inbox/endpoints';
 import type { Route, Taken } from '../intake';
-import { toItem } from '../policy/item';
-import { intakeOf } from '../policy/settings';
+import { unstoredItem } from '../policy/item';
+import { intakeOf, type IntakeSettings } from '../policy/settings';
 import { endpointRef, inboxOpener, readSettings, type Context } from './context';
 import { readCredential } from './credentials';
 import { shared } from './shared';
@@ -30,18 +30,20 @@ export async function receive(context: IWebhookFunctions): Promise<IWebhookRespo
 			.catch((error: unknown) => context.logger.error(`Shop Webhook: ${describeError(error)}`));
 		return { noWebhookResponse: true };
 	}
-	const json = forEditor(await taking);
+	const json = forEditor(await taking, route.settings);
 	return { noWebhookResponse: true, workflowData: json && [[{ json }]] };
 }
 
 /** After a ping, the editor goes on listening. */
-function forEditor({ genuine, receivedAt, verdict, fix }: Taken): IDataObject | undefined {
+function forEditor(
+	{ genuine, receivedAt, verdict, fix }: Taken,
+	settings: IntakeSettings,
+): IDataObject | undefined {
 	if (!genuine)
 		return fix === undefined
 			? undefined
 			: { refusal: `The delivery was refused (${verdict}). ${fix}` };
-	const headers = JSON.stringify(genuine.headers);
-	return toItem({ ...genuine.identity, headers, receivedAt }, genuine.body);
+	return unstoredItem({ ...genuine, ...genuine.identity, receivedAt }, genuine.scheme, settings);
 }
 
 function afterAnswer(ref: EndpointRef, { verdict }: Taken): void {

@@ -1,4 +1,5 @@
 import { MINUTE_MS } from '../basics/time';
+import { barOf, causeOf } from '../model/outcome';
 import type { Shift } from '../model/outline';
 import type { EndpointRow } from '../model/rows';
 import type { Statistics } from '../model/statistics';
@@ -7,9 +8,10 @@ import { neverRetries } from '../senders/sender';
 import { isDelayedPayment } from '../senders/stripe';
 import { SENDER_ERROR } from '../senders/woocommerce';
 import { ignoresOrders, isMismatch } from './mismatch';
-import type { Routing } from './outputs';
+import { isPausedByRestore } from './orders/placement';
+import { route, type Routing } from './outputs';
 import { mayBeTheSenders, REFUSALS_TO_WARN } from './refusals';
-import { shiftsOf } from './wiring';
+import { missingWire, readWiring, shiftsOf } from './wiring';
 
 export const OVERDUE_MS = 30 * MINUTE_MS;
 /** Three missed signs of life. */
@@ -32,6 +34,7 @@ interface Facts {
 	down: Statistics['down'][number];
 	failed: { count: number };
 	paused: object;
+	restored: object;
 	troubled: Statistics['troubles'][number];
 	overdue: { minutes: number };
 	longRun: { minutes: number };
@@ -74,17 +77,28 @@ const looksLikeAnOrder = (name: string): boolean =>
 		name,
 	);
 
+/** Until it is replayed, or someone confirms that the wire is gone. */
+function hasLostItsWire(event: Statistics['latest'][number], endpoint: EndpointRow): boolean {
+	const cause = causeOf(event);
+	if (cause?.kind !== 'ignored' || cause.wire !== 'lost' || !endpoint.routing) return false;
+	const output = route(JSON.parse(endpoint.routing) as Routing, { name: event.name, test: false });
+	const [accepted, seen] = [endpoint.wiring, endpoint.wiringSeen].map(readWiring);
+	return output !== undefined && missingWire(accepted, seen, output) !== 'never';
+}
+
 function ignoredProblem({ endpoint, latest }: Statistics): Problem | false {
 	const routing = endpoint.routing && (JSON.parse(endpoint.routing) as Routing);
-	const events = latest.filter(({ erasedAt }) => erasedAt === null);
+	const events = latest.filter((event) => event.erasedAt === null && !barOf(event));
 	const ignored = events.filter(({ status }) => status === 'ignored');
 	const { sender } = endpoint;
 	if (routing && sender && (ignored.length > 0 || ignoresOrders(sender, routing))) {
 		if (isMismatch(sender, routing)) return { kind: 'mismatch', sender, routing };
 	}
 	if (ignored.some(({ name }) => name === SENDER_ERROR)) return { kind: 'senderError' };
-	const payment = ignored.find(({ name }) => isDelayedPayment(name));
-	if (payment) return { kind: 'ignored', name: payment.name };
+	const missed = ignored.find(
+		(event) => isDelayedPayment(event.name) || hasLostItsWire(event, endpoint),
+	);
+	if (missed) return { kind: 'ignored', name: missed.name };
 	const lastOrder = events.find(({ name }) => looksLikeAnOrder(name));
 	const all = ignored.length === events.length && ignored.length >= IGNORED_IN_A_ROW;
 	const example = lastOrder?.status === 'ignored' ? lastOrder : all && ignored[0];
@@ -135,11 +149,12 @@ export function problemsOf(
 			sender,
 		},
 		lost > 0 && { kind: 'lost', count: lost, sender },
+		isPausedByRestore(endpoint) && { kind: 'restored' },
 		shifts.length > 0 && { kind: 'rewired', shifts },
 		ignoredProblem(statistics),
 		...statistics.down.map((outage) => ({ kind: 'down' as const, ...outage })),
 		counts.failed > 0 && { kind: 'failed', count: counts.failed },
-		endpoint.paused > 0 && { kind: 'paused' },
+		endpoint.paused > 0 && !isPausedByRestore(endpoint) && { kind: 'paused' },
 		...statistics.troubles.map((trouble) => ({ kind: 'troubled' as const, ...trouble })),
 		lateness('overdue', statistics.oldestPendingAt, now),
 		lateness('longRun', statistics.oldestRunningAt, now),

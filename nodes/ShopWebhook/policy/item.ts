@@ -1,6 +1,10 @@
 import { iso } from '../basics/time';
 import type { EventRow } from '../model/rows';
+import { senderOf } from '../senders';
 import { parseBody, type Json } from '../verify/body';
+import { orderNumberOf } from './orderNumber';
+import type { EventContent } from './orders/mention';
+import type { Settings } from './settings';
 
 /** Only bodies that were read once are stored as events. */
 export function storedBody(raw: Uint8Array): Json {
@@ -9,14 +13,25 @@ export function storedBody(raw: Uint8Array): Json {
 	return parsed.body;
 }
 
+export const contentOf = (event: EventRow, raw: Uint8Array): EventContent => ({
+	name: event.name,
+	test: event.test,
+	body: storedBody(raw),
+	headers: JSON.parse(event.headers ?? '{}') as Record<string, string>,
+});
+
 type ItemSource = Pick<EventRow, 'name' | 'key' | 'receivedAt'> &
-	Partial<Pick<EventRow, 'attempt' | 'replays' | 'headers'>> & { test: boolean | number };
+	Partial<Pick<EventRow, 'attempt' | 'replays' | 'headers' | 'orderNumber' | 'source'>> & {
+		test: boolean | number;
+	};
 
 /** What leaves the trigger. */
 export function toItem(event: ItemSource, body: Json, stale = false): Record<string, Json> {
 	return {
 		event: event.name,
 		idempotencyKey: event.key,
+		orderNumber: event.orderNumber ?? null,
+		source: event.source ?? 'delivery',
 		test: Boolean(event.test),
 		attempt: event.attempt || 1,
 		receivedAt: iso(event.receivedAt),
@@ -25,4 +40,14 @@ export function toItem(event: ItemSource, body: Json, stale = false): Record<str
 		headers: JSON.parse(event.headers ?? '{}') as Json,
 		body,
 	};
+}
+
+/** The item of an event in the editor, which no inbox has seen. */
+export function unstoredItem(
+	event: EventContent & Pick<EventRow, 'key' | 'receivedAt'>,
+	sender: string,
+	{ orderNumberFields }: Pick<Settings, 'orderNumberFields'>,
+): Record<string, Json> {
+	const orderNumber = orderNumberOf(event, senderOf(sender), orderNumberFields);
+	return toItem({ ...event, orderNumber, headers: JSON.stringify(event.headers) }, event.body);
 }

@@ -1,16 +1,18 @@
 import { MINUTE_MS } from '../basics/time';
 import type { Hold, Role } from '../model/order';
 import type { Sender } from '../senders/sender';
+import type { Placement } from './orders/placement';
 import type { Settings } from './settings';
 
 const COMES_BEFORE = /^(draft_order|carts?|checkouts?|customers?)([./_s]|$)/;
 
 /** An event leads if it opens an order or comes before one. The order's others may depend on it. */
-export function placeInOrder(
-	name: string,
-	{ orders: { opens, follows } }: Sender,
+export function roleOf(
+	{ name, slot, bar }: Pick<Placement, 'name' | 'slot' | 'bar'>,
+	{ orders: { follows } }: Sender,
 ): { role: Role | null; leads: boolean } {
-	if (opens.test(name)) return { role: 'opens', leads: true };
+	if (bar) return { role: null, leads: false };
+	if (slot === 'opening') return { role: 'opens', leads: true };
 	return follows.test(name)
 		? { role: 'follows', leads: false }
 		: { role: null, leads: COMES_BEFORE.test(name) };

@@ -89,6 +89,9 @@ function matches(pattern: string, name: string): boolean {
 	return name.length - tail.length >= at && name.endsWith(tail);
 }
 
+export const fitsPattern = (pattern: string, name: string): boolean =>
+	pattern === name || matches(pattern, name);
+
 const position = (index: number): number | undefined => (index < 0 ? undefined : index);
 
 export function testOutput(outputs: Output[]): number | undefined {

@@ -1,7 +1,7 @@
 // What a person may do with an event. Asking twice never does anything twice.
 import { MINUTE_MS } from '../basics/time';
 import type { CallRecord } from '../model/call';
-import { causeOf, failureOf } from '../model/outcome';
+import { barOf, causeOf, failureOf } from '../model/outcome';
 import type {
 	Edit,
 	Repair,
@@ -20,6 +20,7 @@ import { editsBetween } from './corrections';
 import { namesARecord } from './fieldsRead';
 import { storedBody } from './item';
 import { route, type Routing } from './outputs';
+import { readIntake } from './settings';
 
 /** What a person gave as a skipped step's output. Nothing if that cannot be one. */
 export function toOutput(given: unknown): string | undefined {
@@ -158,7 +159,11 @@ function planResume(subject: RepairSubject, wish: Resume): Repair {
 }
 
 function planReplay(subject: RepairSubject, allowRepeat: boolean, now: number): Repair {
-	const { event, endpoint, calls } = subject;
+	const { event, endpoint, calls, isSecond } = subject;
+	const bar = barOf(event);
+	const waitsForPayment = readIntake(endpoint.intake ?? '{}').opensWhen === 'paid';
+	if (bar === 'draft' || (bar === 'unpaid' && waitsForPayment)) return refuse(bar);
+	if (event.status === 'ignored' && isSecond && !allowRepeat) return refuse('second');
 	const repeats = event.status === 'done' || event.changed > 0 || event.doubt !== null;
 	if (event.status === 'pending' && !repeats)
 		return { action: 'resume', calls: releaseRefused(calls) };
@@ -177,7 +182,8 @@ export function planRepair(wish: Wish, subject: RepairSubject, now: number): Rep
 	if (event.status === 'running') return refuse('running');
 	if (wish.operation === 'replay') return planReplay(subject, wish.allowRepeat, now);
 	if (wish.operation === 'erase') return event.erasedAt ? NOTHING : { action: 'erase' };
-	return event.status === 'done' ? NOTHING : { action: 'markDone' };
+	// A draft that counted as done would keep its order from opening.
+	return event.status === 'done' || barOf(event) ? NOTHING : { action: 'markDone' };
 }
 
 /** Why n8n's Retry on this execution must do nothing, if that is so. */

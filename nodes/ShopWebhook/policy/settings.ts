@@ -1,4 +1,5 @@
 import { maxBodyBytes } from '../basics/environment';
+import type { OrderRules } from '../model/order';
 import { listOutputs, type OutputParameters, type Routing } from './outputs';
 
 export const MAX_REPLAY_WINDOW_SECONDS = 86_400;
@@ -36,27 +37,45 @@ export interface Settings extends Routing, Record<keyof typeof NUMBERS, number> 
 	optionalSteps: string[];
 	orderFields: string[];
 	orderNumberFields: string[];
+	oncePerOrder: string[];
+	opensWhen: OrderRules['opensWhen'];
 	sequenceFields: string[];
 	holdLineItems: boolean;
 	/** Options that make no sense. Deliveries go on with the default; processing does not start. */
 	problems: string[];
 }
 
+const INTAKE = [
+	'routing',
+	'outputs',
+	'testDispatches',
+	'replayWindow',
+	'maxPending',
+	'keepKeysDays',
+	'orderFields',
+	'sequenceFields',
+	'orderNumberFields',
+	'oncePerOrder',
+	'opensWhen',
+] as const;
+
 /** All that a delivery depends on besides the credential. The receiver reads it from the inbox. */
-export interface IntakeSettings
-	extends Routing,
-		Pick<Settings, 'replayWindow' | 'maxPending' | 'orderFields' | 'sequenceFields'>,
-		Partial<Pick<Settings, 'orderNumberFields'>> {
+export interface IntakeSettings extends Pick<Settings, (typeof INTAKE)[number]> {
 	maxBytes: number;
 }
 
-export function intakeOf(settings: Settings): IntakeSettings {
-	const { routing, outputs, testDispatches } = settings;
-	const { replayWindow, maxPending, orderFields, sequenceFields, orderNumberFields } = settings;
-	const fields = { orderFields, sequenceFields, orderNumberFields };
-	const limits = { replayWindow, maxPending, maxBytes: maxBodyBytes() };
-	return { routing, outputs, testDispatches, ...fields, ...limits };
-}
+export const intakeOf = (settings: Settings): IntakeSettings => ({
+	...(Object.fromEntries(
+		INTAKE.map((name) => [name, settings[name]]),
+	) as unknown as IntakeSettings),
+	maxBytes: maxBodyBytes(),
+});
+
+/** Until its trigger starts after an update, an endpoint's stored settings lack the newer options. */
+export const readIntake = (json: string): IntakeSettings => ({
+	...intakeOf(toSettings({}, {})),
+	...(JSON.parse(json) as IntakeSettings),
+});
 
 function list(value: unknown, separator: RegExp): string[] {
 	return String(value ?? '')
@@ -110,6 +129,8 @@ export function toSettings(
 		optionalSteps: list(options.optionalSteps, /\n/),
 		orderFields,
 		orderNumberFields: fields(options.orderNumberField),
+		oncePerOrder: list(options.oncePerOrder, /[\n,]/),
+		opensWhen: choice('opensWhen', 'Order Opens When', ['placed', 'paid']),
 		sequenceFields,
 		holdLineItems,
 		timeZone,

@@ -11,6 +11,8 @@ export interface Wiring {
 	outputs: Array<{ pattern: string | null; targets: Array<{ id: string; name: string }> }>;
 	/** A node seems to have lost its wire when an output was deleted. */
 	hasStray?: boolean;
+	/** The patterns whose output had a wire, and has none now. */
+	lost?: Array<string | null>;
 }
 
 const NEEDS_NO_WIRE = /trigger$|webhook|stickyNote$|langchain|tool$/i;
@@ -40,6 +42,27 @@ export function wiringOf(
 
 export const readWiring = (json: string | null): Wiring | undefined =>
 	json === null ? undefined : (JSON.parse(json) as Wiring);
+
+const wiredPatterns = ({ outputs }: Wiring): Array<string | null> =>
+	outputs.filter(({ targets }) => targets.length > 0).map(({ pattern }) => pattern);
+
+/** `now`, with a memory of the wires that are gone. */
+export function rememberingLost(before: Wiring | undefined, now: Wiring): Wiring {
+	const former = before ? [...wiredPatterns(before), ...(before.lost ?? [])] : [];
+	return { ...now, lost: [...new Set(former)].filter((one) => !wiredPatterns(now).includes(one)) };
+}
+
+/** Nothing if the output has a wire, or n8n does not show them. */
+export function missingWire(
+	before: Wiring | undefined,
+	now: Wiring | undefined,
+	output: number,
+): 'never' | 'lost' | undefined {
+	if (!now || now.outputs[output]?.targets.length !== 0) return undefined;
+	return rememberingLost(before, now).lost?.includes(now.outputs[output].pattern)
+		? 'lost'
+		: 'never';
+}
 
 const opensAnOrder = (pattern: string | null): boolean =>
 	Object.values(SENDERS).some(({ orders }) => orders.opens.test(pattern ?? ''));

@@ -1,4 +1,5 @@
 import type { Identity } from '../model/identity';
+import type { OrderState } from '../model/order';
 import type { Json } from '../verify/body';
 import type { Credential } from '../verify/credential';
 import { sha256, type RawRequest } from '../verify/request';
@@ -43,8 +44,17 @@ export interface Orders {
 	follows: RegExp;
 	/** Where an event of this name has the number by which people know its order. */
 	numberFields(name: string): string[];
-	/** Which shop has sent an event, where several can share an endpoint. */
-	shopIn?(headers: Record<string, string>): string;
+	/** Nothing for an event that is about no order. Left out if the sender's bodies are not known. */
+	read?(name: string, body: Json): (OrderState & { id: string | undefined }) | undefined;
+	/** An update often comes before the opening event, with the same content. */
+	updateComesFirst?: true;
+	/** Two events that each stand for the whole sale. */
+	announcedTwiceBy?: [string, string];
+	/** Where a delivery names its shop, if several can share an endpoint. And where an order does. */
+	shopHeaders?: string[];
+	shopInBody?(body: Json): string | undefined;
+	/** For an order from the sender's API, if its events wrap it in something. */
+	toEventBody?(order: Json): Json;
 }
 
 export interface Sender {

@@ -7,6 +7,7 @@ import type { Credential } from '../verify/credential';
 import { holds, readField } from '../verify/fields';
 import type { RawRequest } from '../verify/request';
 import { hashKey, type Orders } from './sender';
+import { firstTime } from './times';
 
 const NUMBER_NAMES = ['order_number', 'orderNumber', 'order_no', 'increment_id', 'number'];
 
@@ -21,6 +22,13 @@ export const USUAL_NUMBER_FIELDS = [
 	'orderId',
 	'data.order_id',
 ];
+
+const CREATION_FIELDS = ['order.', 'data.order.', 'data.attributes.', 'data.', ''].flatMap(
+	(parent) => ['created_at', 'createdAt', 'date_created', 'placed_at'].map((name) => parent + name),
+);
+
+export const usualCreationTime = (body: Json): number | undefined =>
+	firstTime(body, CREATION_FIELDS);
 
 export const UNKNOWN_ORDERS: Orders = {
 	openingEvent: 'order.created',

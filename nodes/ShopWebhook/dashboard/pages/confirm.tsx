@@ -70,6 +70,7 @@ export async function confirmPage(
 		: (event.stepName ?? titleOf(visit, event));
 	const toEnter = callToEnter(story, action);
 	const failure = action === 'correct' && failureOf(causeOf(event));
+	const isSecond = action === 'replay' && (await visit.inbox.isSecond(event));
 	const stamps = {
 		stamp: stamp(event),
 		bodyStamp: action === 'correct' ? bodyStamp(story) : undefined,
@@ -94,6 +95,7 @@ export async function confirmPage(
 						/>
 					)}
 					{action === 'acceptChanges' && <Differences visit={visit} event={event} />}
+					{isSecond && <p class="bad">{words.bookedByAnother}</p>}
 					{action === 'replay' && <RunAgain visit={visit} story={story} />}
 					{action === 'erase' && <HalfBooked visit={visit} event={event} />}
 					{action === 'erase' && (

@@ -5,8 +5,8 @@ import { answerOf, explain } from '../../messages/explain';
 import type { EventRow } from '../../model/rows';
 import { bookingsOf, erpIdIn } from '../../policy/bookings';
 import { storedBody } from '../../policy/item';
+import { shopIn } from '../../policy/orders/mention';
 import { summarize } from '../../policy/orderSummary';
-import { senderOf } from '../../senders';
 import type { Action, Result } from '../repairs';
 import { isPaused, standingOf } from '../standing';
 import { stateOf } from '../state';
@@ -33,9 +33,9 @@ const OTHERS_SHOWN = 20;
 
 type OfStory = { visit: Visit; story: Story };
 
-function shopOf({ endpoints }: Visit, { endpointId, headers }: EventRow): string | undefined {
-	const { orders } = senderOf(endpoints.find(({ id }) => id === endpointId)?.sender);
-	return orders.shopIn?.(JSON.parse(headers ?? '{}') as Record<string, string>);
+function shopOf({ endpoints }: Visit, { endpointId, headers }: EventRow): string {
+	const sender = endpoints.find(({ id }) => id === endpointId)?.sender;
+	return shopIn(sender, JSON.parse(headers ?? '{}') as Record<string, string>);
 }
 
 function Standing({ visit, story }: OfStory): VNode {
@@ -67,6 +67,7 @@ function ForBuilder({ visit, story: { event } }: OfStory): VNode {
 	const detail = ['failed', 'stuck'].includes(stateOf(event)) && explain(event);
 	const facts: Fact[] = [
 		[words.name, event.name],
+		[words.sentAs, event.sentAs ?? undefined],
 		[words.key, <code>{event.key}</code>],
 		[words.endpoint, event.path],
 	];

@@ -67,7 +67,11 @@ function Repair({ visit, repair }: { visit: Visit; repair: RepairRow }): VNode {
 /** Deliveries, attempts and repairs, oldest first. */
 export function Timeline({ visit, story }: { visit: Visit; story: Story }): VNode {
 	const { event: words, verdicts } = visit.words;
+	const { source, receivedAt: storedAt } = story.event;
 	const entries = [
+		...(source === 'delivery'
+			? []
+			: [{ at: storedAt, what: <span>{words.sources[source]}</span> }]),
 		...story.deliveries.map(({ receivedAt, verdict }) => ({
 			at: receivedAt,
 			what: <span>{verdicts[verdict as Verdict]?.[0] ?? verdict}</span>,

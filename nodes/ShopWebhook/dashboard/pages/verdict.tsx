@@ -21,6 +21,7 @@ const CONCERNS: Record<Problem['kind'], Concern> = {
 	mismatch: 'notBooked',
 	down: 'notBooked',
 	paused: 'notBooked',
+	restored: 'notBooked',
 	ignored: 'someStopped',
 	failed: 'someStopped',
 	troubled: 'someStopped',

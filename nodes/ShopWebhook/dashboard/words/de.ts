@@ -32,13 +32,15 @@ export const de: typeof en = {
 		mismatch: () =>
 			`Die Ausgänge des Triggers sind für eine andere Art von Shop. Bestellungen laufen daher vielleicht nicht. ${ASK}`,
 		ignored: ({ name }) =>
-			`Ereignisse wie „${name}“ laufen nicht, weil der Trigger keinen Ausgang dafür hat. ${ASK}`,
+			`Ereignisse wie „${name}“ laufen nicht, weil der Workflow keine Schritte dafür hat. ${ASK}`,
 		down: ({ stepName, since, fault, waiting }, time) =>
 			`Der Schritt „${stepName}“ ist seit ${time(since)} ausgefallen (${describeCode(fault)}). ${counted(waiting, 'Ereignis wartet', 'Ereignisse warten')} darauf. Danach geht es von selbst weiter.`,
 		failed: ({ count }) =>
 			`${counted(count, 'Ereignis ist fehlgeschlagen und braucht', 'Ereignisse sind fehlgeschlagen und brauchen')} eine Entscheidung.`,
 		paused: () =>
 			'Die Verarbeitung ist angehalten. Ereignisse werden gespeichert, aber nicht ausgeführt.',
+		restored: () =>
+			'Die gespeicherten Ereignisse stammen aus einer Sicherung, deshalb ist die Verarbeitung angehalten. Vergleichen Sie die Bestellungen seit dieser Sicherung im Shop mit denen im ERP. Starten Sie dann wieder.',
 		troubled: ({ stepName, total }) =>
 			`${counted(total, 'Ereignis kam', 'Ereignisse kamen')}${stepName ? ` beim Schritt „${stepName}“` : ''} nicht weiter. Es folgt ein neuer Versuch.`,
 		overdue: ({ minutes }) => `Ein Ereignis wartet seit ${minutes} Minuten.`,
@@ -242,7 +244,13 @@ export const de: typeof en = {
 			running: 'Es läuft gerade.',
 			waiting: 'Der Workflow wartet planmäßig und läuft von selbst weiter.',
 			restored: 'Es stammt aus einer Sicherung und ist seitdem vielleicht gelaufen.',
-			ignored: 'Es lief nicht, weil der Trigger keinen Ausgang dafür hat.',
+			forgotten:
+				'Diese Bestellung stammt vielleicht aus einer Zeit, von der nichts gespeichert ist. Sie kann schon gebucht sein.',
+			ignored: 'Es lief nicht, weil der Workflow keine Schritte dafür hat.',
+			draft: 'Es lief nicht, weil es einen Warenkorb zeigt, der noch nicht bestellt war.',
+			unpaid:
+				'Es lief nicht, weil die Bestellung noch nicht bezahlt war. Sie läuft, sobald sie bezahlt ist.',
+			again: 'Es lief nicht, weil der Shop diese Bestellung schon gemeldet hatte.',
 			erased: 'Es wurde empfangen, und seine Daten wurden gelöscht.',
 			done: 'Der Workflow ist bis zum Ende gelaufen.',
 			byHand: 'Jemand hat es als erledigt markiert.',
@@ -256,6 +264,8 @@ export const de: typeof en = {
 		shop: 'Shop',
 		endpoint: 'Endpunkt',
 		name: 'Ereignis',
+		sentAs: 'Gesendet als',
+		sources: { imported: 'Von einem Workflow importiert' },
 		history: 'Verlauf',
 		earlierAttempts: (count) =>
 			`${counted(count, 'früherer Versuch wird', 'frühere Versuche werden')} nicht gezeigt.`,
@@ -273,7 +283,7 @@ export const de: typeof en = {
 			compared: 'nur mit dem Gebuchten verglichen',
 			waitLost: 'endete beim Warten',
 			unknown: 'Ausgang unbekannt',
-			ignored: 'kein Ausgang dafür',
+			ignored: 'keine Schritte dafür',
 		},
 		steps: {
 			finished: 'fertig',

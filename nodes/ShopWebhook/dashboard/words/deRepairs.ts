@@ -74,6 +74,8 @@ export const deRepairs: typeof enRepairs = {
 			replay: () => 'Der ganze Workflow läuft von Anfang an.',
 			erase: () => 'Was der Shop gesendet hat, wird endgültig gelöscht.',
 		},
+		bookedByAnother:
+			'Ein anderes Ereignis hat diese Bestellung schon gemeldet. Sie würde doppelt gebucht.',
 		runAgain:
 			'Diese Schritte würden noch einmal laufen. Was sie gebucht haben, würde doppelt gebucht:',
 		anyAgain:

@@ -29,12 +29,14 @@ const problems: ProblemWords<(ms: number) => string> = {
 	mismatch: () =>
 		`The trigger's outputs are for another kind of shop, so orders may not run. ${ASK}`,
 	ignored: ({ name }) =>
-		`Events such as “${name}” do not run, because the trigger has no output for them. ${ASK}`,
+		`Events such as “${name}” do not run, because the workflow has no steps for them. ${ASK}`,
 	down: ({ stepName, since, fault, waiting }, time) =>
 		`The step “${stepName}” has been down since ${time(since)} (${describeCode(fault)}). ${counted(waiting, 'event waits', 'events wait')} for it, and will go on when it is back.`,
 	failed: ({ count }) =>
 		`${counted(count, 'event has failed, and needs', 'events have failed, and need')} a person.`,
 	paused: () => 'Processing is paused. Events are stored, and nothing runs.',
+	restored: () =>
+		'The stored events were put back from a backup, so processing is paused. Compare the orders since that backup in the shop with those in the ERP. Then press Unpause.',
 	troubled: ({ stepName, total }) =>
 		`${events(total)} did not get through${stepName ? ` at the step “${stepName}”` : ''}, and will be tried again.`,
 	overdue: ({ minutes }) => `An event has been waiting for ${minutes} minutes.`,
@@ -233,7 +235,12 @@ export const en = {
 			running: 'It is running now.',
 			waiting: 'The workflow is in a planned wait, and goes on by itself.',
 			restored: 'It comes from a backup, and may have run since.',
-			ignored: 'It did not run, because the trigger has no output for it.',
+			forgotten:
+				'This order may be from a time of which nothing is stored. It may be booked already.',
+			ignored: 'It did not run, because the workflow has no steps for it.',
+			draft: 'It did not run, because it shows a basket that was not ordered yet.',
+			unpaid: 'It did not run, because the order was not paid yet. The order runs when it is paid.',
+			again: 'It did not run, because the shop had announced this order already.',
 			erased: 'It was received, and its data was erased.',
 			done: 'The workflow has run to its end.',
 			byHand: 'Someone has marked it as done.',
@@ -247,6 +254,8 @@ export const en = {
 		shop: 'Shop',
 		endpoint: 'Endpoint',
 		name: 'Event',
+		sentAs: 'Sent as',
+		sources: { imported: 'Imported by a workflow' },
 		history: 'History',
 		earlierAttempts: (count: number) =>
 			`${counted(count, 'earlier attempt is', 'earlier attempts are')} not shown.`,
@@ -264,7 +273,7 @@ export const en = {
 			compared: 'only compared with what is booked',
 			waitLost: 'ended while it waited',
 			unknown: 'outcome unknown',
-			ignored: 'no output for it',
+			ignored: 'no steps for it',
 		} as Record<string, string | undefined>,
 		steps: {
 			finished: 'finished',

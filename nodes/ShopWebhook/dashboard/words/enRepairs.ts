@@ -73,6 +73,7 @@ export const enRepairs = {
 			replay: () => 'The whole workflow runs from its beginning.',
 			erase: () => 'What the shop sent is deleted for good.',
 		},
+		bookedByAnother: 'Another event has announced this order already. It would be booked twice.',
 		runAgain: 'These steps would run again. What they have booked would be booked twice:',
 		anyAgain: 'Any step that has run would run again. What it has booked would be booked twice.',
 		halfBooked: 'This order is half booked. Once it is erased, the rest is never sent.',

@@ -32,7 +32,7 @@ export async function ensureEndpoint(tx: Transaction, ref: EndpointRef): Promise
 	const found = await findEndpoint(tx, ref);
 	if (found) return found;
 	// Only a trigger claims it; a webhook process may be set up a little differently.
-	const row = values({ ...ref, owner: null });
+	const row = values({ ...ref, owner: null, trackedSince: Date.now() });
 	await tx.query(sql`INSERT INTO shop_endpoints ${row} ON CONFLICT DO NOTHING`);
 	return await ensureEndpoint(tx, ref);
 }

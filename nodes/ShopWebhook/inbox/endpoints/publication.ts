@@ -1,5 +1,7 @@
 // What a published trigger, and the person who operates it, tell the inbox about an endpoint.
 import type { EndpointRow } from '../../model/rows';
+import { isPausedByRestore } from '../../policy/orders/placement';
+import type { Wiring } from '../../policy/wiring';
 import type { Transaction } from '../drivers/database';
 import { assign, sql } from '../drivers/sql';
 import { refreshBudget } from '../queue/budgets';
@@ -41,9 +43,11 @@ export async function bindEndpoint(
 	await tx.query(sql`UPDATE shop_endpoints SET intake = NULL, sealed = NULL, seal_asked_at = NULL
 		WHERE ${ofTrigger(ref)} AND id <> ${endpoint.id} AND intake IS NOT NULL`);
 	const budget = rateGroup ? `group ${rateGroup}` : `endpoint ${endpoint.id}`;
+	// The option may differ from that in a backup, which is nobody's wish to go on.
+	const staysAsItIs = sql`pause_option = ${paused} OR ${isPausedByRestore(endpoint)} = 1`;
 	await tx.query(sql`UPDATE shop_endpoints SET ${assign({ ...said, budget, owner: ref.owner })},
-			paused = CASE WHEN pause_option = ${paused} THEN paused ELSE ${paused} END,
-			paused_by = CASE WHEN pause_option = ${paused} THEN paused_by END,
+			paused = CASE WHEN ${staysAsItIs} THEN paused ELSE ${paused} END,
+			paused_by = CASE WHEN ${staysAsItIs} THEN paused_by END,
 		pause_option = ${paused} WHERE ${ofTrigger(ref)}`);
 	for (const name of new Set([budget, endpoint.budget].sort())) await refreshBudget(tx, name);
 	return { kind: 'bound', endpoint, twins: await twinEndpoints(tx, ref) };
@@ -77,14 +81,15 @@ export interface WorkflowVersion {
 	fieldsRead?(): Record<string, string[]>;
 }
 
-/** `isSound` says that no wire has shifted since the wiring was last accepted. */
+/** `accepted` is left out while a wire has shifted. */
 export async function noteWiring(
 	tx: Transaction,
 	id: number,
-	wiringSeen: string,
-	isSound: boolean,
+	seen: Wiring,
+	accepted?: Wiring,
 ): Promise<void> {
-	await updateEndpoint(tx, id, { wiringSeen, ...(isSound && { wiring: wiringSeen }) });
+	const wiring = accepted && { wiring: JSON.stringify(accepted) };
+	await updateEndpoint(tx, id, { wiringSeen: JSON.stringify(seen), ...wiring });
 }
 
 export async function confirmWiring(tx: Transaction, id: number): Promise<void> {

@@ -45,11 +45,34 @@ export function* format4({ bytes }: ColumnTypes): Migration {
 	ALTER TABLE events ADD COLUMN number_key TEXT;
 	ALTER TABLE events ADD COLUMN number_tail TEXT;
 	CREATE INDEX events_by_number ON events (number_tail) WHERE number_tail IS NOT NULL;
-	ALTER TABLE shop_endpoints ADD COLUMN numbered_by TEXT;
-	ALTER TABLE shop_endpoints ADD COLUMN unnumbered_below BIGINT NOT NULL DEFAULT 0;
+	ALTER TABLE shop_endpoints ADD COLUMN learned_by TEXT;
+	ALTER TABLE shop_endpoints ADD COLUMN unlearned_below BIGINT NOT NULL DEFAULT 0;
 	ALTER TABLE shop_endpoints ADD COLUMN look_ups TEXT;
 	ALTER TABLE bodies ADD COLUMN original ${bytes};
 	ALTER TABLE repairs ADD COLUMN detail TEXT;
+
+	CREATE TABLE orders (
+		order_key TEXT NOT NULL,
+		endpoint_id BIGINT NOT NULL,
+		seen_at BIGINT NOT NULL,
+		stage TEXT,
+		opening BIGINT,
+		listed BIGINT,
+		PRIMARY KEY (order_key, endpoint_id)
+	);
+	CREATE INDEX orders_by_time ON orders (endpoint_id, seen_at);
+	ALTER TABLE events ADD COLUMN order_key TEXT;
+	ALTER TABLE events ADD COLUMN order_alias TEXT;
+	ALTER TABLE events ADD COLUMN slot TEXT;
+	ALTER TABLE events ADD COLUMN sent_as TEXT;
+	ALTER TABLE events ADD COLUMN source TEXT NOT NULL DEFAULT 'delivery';
+	CREATE INDEX events_of_order ON events (order_key) WHERE order_key IS NOT NULL AND status <> 'done';
+	ALTER TABLE shop_endpoints ADD COLUMN tracked_since BIGINT NOT NULL DEFAULT 0;
+	ALTER TABLE shop_endpoints ADD COLUMN forgotten_before BIGINT NOT NULL DEFAULT 0;
+	ALTER TABLE shop_endpoints ADD COLUMN restored_at BIGINT;
+	ALTER TABLE shop_endpoints ADD COLUMN home_shop TEXT;
+	ALTER TABLE shop_endpoints ADD COLUMN has_other_shops INTEGER NOT NULL DEFAULT 0;
+	UPDATE shop_endpoints SET tracked_since = ${Date.now()};
 
 	CREATE TABLE dashboards (
 		workflow_id TEXT NOT NULL,

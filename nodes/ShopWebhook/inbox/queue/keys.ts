@@ -14,13 +14,14 @@ export async function keyOf(
 	{ key, subject }: Identity,
 ): Promise<string> {
 	const here = sql`FROM events WHERE endpoint_id = ${endpointId}`;
-	if (!subject?.recurs) return key;
+	if (!subject) return key;
 
 	const latest = await tx.query<EventRow>(sql`SELECT key, key_hash, state_hash ${here}
 		AND subject_hash = ${hash(subject.id)} ORDER BY id DESC LIMIT ${LOOKED_AT}`);
 	for (const earlier of latest) {
 		// Another state has come between, so this one is new, also if it was here before.
-		if (earlier.stateHash !== subject.state) return `${key}-${earlier.keyHash.slice(0, 12)}`;
+		if (subject.recurs && earlier.stateHash !== subject.state)
+			return `${key}-${earlier.keyHash.slice(0, 12)}`;
 		if (earlier.key.startsWith(key)) return earlier.key;
 	}
 	return key;

@@ -3,6 +3,7 @@ import type { Hold, Wait } from '../../model/order';
 import type { EventRow, EventStatus } from '../../model/rows';
 import { first, type Transaction } from '../drivers/database';
 import { sql, type Sql } from '../drivers/sql';
+import { notDoneOf } from './orders';
 
 /** A waiting event is woken when its reason ends. This is only the safety net. */
 export const RECHECK_MS = HOUR_MS;
@@ -11,6 +12,19 @@ export const RECHECK_MS = HOUR_MS;
 const group = (event: EventRow): Sql =>
 	sql`order_hash = ${event.orderHash} AND endpoint_id = ${event.endpointId} AND test = ${event.test}`;
 
+async function isBehindOpening(tx: Transaction, event: EventRow): Promise<boolean> {
+	if (event.orderKey === null || event.leads) return false;
+	const opening = sql`SELECT id FROM events WHERE ${notDoneOf(event)}
+		AND role = 'opens' AND status <> 'ignored' AND id <> ${event.id} LIMIT 1`;
+	return (await first(tx, opening)) !== undefined;
+}
+
+export async function wakeFollowers(tx: Transaction, opening: EventRow): Promise<void> {
+	if (opening.orderKey === null) return;
+	await tx.query(sql`UPDATE events SET due_at = 0, waits_for = NULL
+		WHERE ${notDoneOf(opening)} AND waits_for = 'order'`);
+}
+
 /** What a due event must still wait for, if anything. Those that lead go first, then by age. */
 export async function findWait(
 	tx: Transaction,
@@ -18,6 +32,7 @@ export async function findWait(
 	hold: Hold | undefined,
 	now: number,
 ): Promise<Wait | undefined> {
+	if (await isBehindOpening(tx, event)) return { waitsFor: 'order', dueAt: now + RECHECK_MS };
 	if (event.orderHash === null) return undefined;
 	const exists = async (condition: Sql): Promise<boolean> =>
 		(await first(tx, sql`SELECT id FROM events WHERE ${group(event)} AND ${condition} LIMIT 1`)) !==
@@ -35,7 +50,7 @@ export async function findWait(
 		notHeld = sql`AND (coalesce(role, '') <> 'follows' OR received_at <= ${arrived ? 0 : now - hold.forMs})`;
 	}
 	const older = sql`status = 'pending' AND leads = ${event.leads}
-		AND (received_at, id) < (${event.receivedAt}, ${event.id}) ${notHeld}`;
+		AND (received_at, id) < (${event.receivedAt}, ${event.id}) AND coalesce(waits_for, '') <> 'order' ${notHeld}`;
 	const blocked =
 		(await exists(sql`status = 'running'`)) ||
 		(!event.leads && (await exists(sql`status = 'pending' AND leads = 1`))) ||
@@ -49,10 +64,12 @@ export async function wakeGroup(
 	event: EventRow,
 	status: EventStatus,
 ): Promise<void> {
+	const isOver = status === 'done' || status === 'ignored';
+	if (isOver && event.slot === 'opening') await wakeFollowers(tx, event);
 	if (event.orderHash === null) return;
 	const wake = async (condition: Sql): Promise<unknown> =>
 		await tx.query(sql`UPDATE events SET due_at = 0, waits_for = NULL WHERE ${condition}`);
-	if (event.leads && ['done', 'ignored'].includes(status)) {
+	if (event.leads && isOver) {
 		// Also those in a back-off: most likely they failed because their order was missing.
 		await wake(sql`${group(event)} AND status = 'pending' AND leads = 0 AND due_at > 0
 			AND coalesce(waits_for, 'order') <> 'step'`);

@@ -1,3 +1,4 @@
+import type { OrderNaming } from '../../model/order';
 import type { Repair, RepairSubject } from '../../model/repair';
 import type { EndpointRow, EventRow, RepairRow } from '../../model/rows';
 import type { RetrySettings } from '../../policy/decide';
@@ -10,6 +11,7 @@ import { lockEvent, readBody, updateEvent } from './events';
 import { readCalls } from './journal';
 import { GRACE_MS, LEASE_MS } from './leases';
 import { settleSilent } from './settling';
+import { lockIsSecond, takeFreeSlot } from './slots';
 import { close, erase, startOver } from './transitions';
 
 export interface RepairRequest {
@@ -33,7 +35,9 @@ export async function repair(
 		event = await settleSilent(tx, event, request.settings, now);
 	const endpoint = await readEndpoint(tx, event.endpointId);
 	const body = request.correctsBody ? await readBody(tx, eventId) : undefined;
-	const planned = request.plan({ event, endpoint, body, calls: await readCalls(tx, eventId) });
+	const isSecond = await lockIsSecond(tx, event);
+	const subject = { event, endpoint, body, isSecond, calls: await readCalls(tx, eventId) };
+	const planned = request.plan(subject);
 	const {
 		calls,
 		body: corrected,
@@ -62,7 +66,7 @@ async function replaceBody(
 		sql`UPDATE bodies SET original = coalesce(original, body), ${assign({ body })} WHERE event_id = ${event.id}`,
 	);
 	await updateEvent(tx, event.id, { bodySize: body.length });
-	await renumber(tx, event, body, endpoint);
+	await renumber(tx, event, body, JSON.parse(endpoint.learnedBy ?? '{}') as Partial<OrderNaming>);
 }
 
 async function carryOut(
@@ -75,9 +79,14 @@ async function carryOut(
 		case 'resume':
 			return await resumeByHand(tx, event, planned.calls, now);
 		case 'startOver':
-			return await startOver(tx, event, now);
+			return await startOver(tx, await takeFreeSlot(tx, event), now);
 		case 'markDone':
-			return await close(tx, event, { status: 'done', cause: { kind: 'markedDone' } }, now);
+			return await close(
+				tx,
+				await takeFreeSlot(tx, event),
+				{ status: 'done', cause: { kind: 'markedDone' } },
+				now,
+			);
 		case 'erase':
 			return await erase(tx, event, now);
 		default:

@@ -21,6 +21,7 @@ import { writeHistory, type Progress } from './fence';
 import { hasCall, readCalls, writeJournal } from './journal';
 import { RECHECK_MS } from './ordering';
 import { noteAnswer, readOutage, writeOutage } from './outages';
+import { giveUpSlot } from './slots';
 import { close, fail, handToWait, putOff, takeBack, type Stop } from './transitions';
 
 export interface AttemptEnd extends Partial<Progress> {
@@ -41,6 +42,7 @@ export async function applyOutcome(
 	now: number,
 ): Promise<EventRow> {
 	const { outcome, journal, history, progressed } = end;
+	if (outcome.kind === 'ignored') before = await giveUpSlot(tx, before, now);
 	// A closed event keeps no steps, so they need not be written first.
 	if (journal)
 		await writeJournal(
@@ -55,8 +57,9 @@ export async function applyOutcome(
 	// Getting a call further starts the row of delays afresh.
 	const event = progressed ? { ...before, tries: 1, announcedFault: null } : before;
 	const next = decide({ event, outcome, settings, now, random: Math.random() });
-	if (next.to === 'done' || next.to === 'ignored')
-		return await close(tx, event, { status: next.to }, now);
+	if (next.to === 'done') return await close(tx, event, { status: 'done' }, now);
+	if (next.to === 'ignored')
+		return await close(tx, event, { status: 'ignored', cause: outcome }, now);
 	if (next.to === 'unstarted') return await takeBack(tx, event, outcome, next.dueAt);
 
 	const moved = await moveOn(tx, event, end, next, now);

@@ -1,34 +1,21 @@
-import { clip } from '../../basics/text';
-import type { Identity } from '../../model/identity';
-import type { Role } from '../../model/order';
+// Stores a delivery: its event, unless that is known, and the record that it came.
 import type { EndpointRow, EventRow } from '../../model/rows';
 import type { Warning } from '../../model/warning';
 import { first, type Transaction } from '../drivers/database';
 import { hash, sql, values } from '../drivers/sql';
-import { ensureEndpoint, updateEndpoint, type EndpointRef } from '../endpoints';
-import { numberColumns } from '../upkeep/numbering';
-import type { Backlog } from './backlog';
+import { ensureEndpoint, lockEndpoint, updateEndpoint, type EndpointRef } from '../endpoints';
+import { addEvent, findPlace, type Arrival, type Limit, type Recipient } from './arrivals';
 import { insertDelivery } from './deliveries';
 import { keyOf } from './keys';
 import { addTallies, talliesOf } from './tallies';
 import { raiseWarning } from './warnings';
 
-export interface Arrival extends Identity {
-	body: Uint8Array;
-	headers?: Record<string, string>;
-	role: Role | null;
-	receivedAt: number;
-	hasOutput: boolean;
+export interface Delivered extends Arrival {
 	fingerprint?: string;
 	usedPreviousSecret?: boolean;
-	orderValue?: string;
-	orderNumber?: string;
-	leads?: boolean;
-	sender?: string;
-	sequence?: string;
-	/** Raised if the event is new. */
+	/** Raised if the event is new, and is ignored for having no output. */
 	warning?: Warning;
-	/** Given the name that the event was first stored with. */
+	/** Given the name that the event first came with. */
 	warnOfDuplicate?(firstName: string): Warning | undefined;
 }
 
@@ -37,49 +24,54 @@ export interface StoreResult {
 	key: string;
 }
 
-type Receiving = Pick<EndpointRow, 'id' | 'refusalsInRow' | 'sender' | 'previousSecretAt'>;
+type Receiving = Recipient & Pick<EndpointRow, 'refusalsInRow' | 'sender' | 'previousSecretAt'>;
 
 // A sender retries a handful of times; someone with a captured request might go on for ever.
 const MAX_DELIVERIES_PER_KEY = 100;
 
+/** Reading the whole row would take longer than storing the event. */
+async function receivingEndpoint(tx: Transaction, ref: EndpointRef): Promise<Receiving> {
+	const select = sql`SELECT id, refusals_in_row, sender, previous_secret_at, home_shop,
+			has_other_shops, tracked_since, forgotten_before, restored_at, paused, paused_by
+		FROM shop_endpoints WHERE credential_id = ${ref.credentialId} AND path = ${ref.path}`;
+	const found = (await first<Receiving>(tx, select)) ?? (await ensureEndpoint(tx, ref));
+	return { ...found, credentialId: ref.credentialId };
+}
+
 export async function store(
 	tx: Transaction,
-	backlog: Backlog,
 	ref: EndpointRef,
-	given: Arrival,
-	maxPending: number,
+	given: Delivered,
+	limit: Limit,
 ): Promise<StoreResult> {
-	// Reading the whole row would take longer than storing the event.
-	const endpoint =
-		(await first<Receiving>(
-			tx,
-			sql`SELECT id, refusals_in_row, sender, previous_secret_at
-		FROM shop_endpoints WHERE credential_id = ${ref.credentialId} AND path = ${ref.path}`,
-		)) ?? (await ensureEndpoint(tx, ref));
+	const endpoint = await receivingEndpoint(tx, ref);
+	const news = newsFor(endpoint, given);
+	// An endpoint is locked before an order, or a repair at the same moment could deadlock with this.
+	if (news) await lockEndpoint(tx, endpoint.id);
 	const key = await keyOf(tx, endpoint.id, given);
 	const arrival = { ...given, key };
 	const keyHash = hash(key);
 	const sameKey = sql`key_hash = ${keyHash} AND endpoint_id = ${endpoint.id}`;
 	const replayed = await seenUnderAnotherKey(tx, endpoint.id, arrival, keyHash);
-	let eventId = replayed ? undefined : await insertEvent(tx, endpoint.id, ref, arrival, keyHash);
-	let { warning } = arrival;
-	let verdict: StoreResult['verdict'] = arrival.hasOutput ? 'stored' : 'ignored';
+	const placed = replayed ? undefined : await findPlace(tx, endpoint, arrival);
+	const added = placed && (await addEvent(tx, endpoint, { arrival, placed }, limit));
+	if (added?.kind === 'overloaded') return { verdict: 'overloaded', key };
 
-	if (eventId === undefined) {
+	let eventId: number;
+	let verdict: StoreResult['verdict'];
+	let warning: Warning | undefined;
+	if (added?.kind === 'added') {
+		({ eventId } = added);
+		verdict = added.counted.status === 'ignored' ? 'ignored' : 'stored';
+		if (verdict === 'ignored' && !placed?.bar) ({ warning } = arrival);
+	} else {
 		const known = await first<EventRow>(tx, sql`SELECT id, name FROM events WHERE ${sameKey}`);
 		// Without `replayed`, retention has dropped the key this very moment; a retry gets in.
 		if (!known) return { verdict: 'replayed', key };
-		eventId = known.id;
-		verdict = 'duplicate';
-		warning = arrival.warnOfDuplicate?.(known.name);
-	} else if (arrival.hasOutput && (await backlog.isOver(tx, endpoint.id, eventId, maxPending))) {
-		await tx.query(sql`DELETE FROM events WHERE id = ${eventId}`);
-		return { verdict: 'overloaded', key };
-	} else {
-		await tx.query(sql`INSERT INTO bodies ${values({ eventId, body: arrival.body })}`);
+		[eventId, verdict, warning] = [known.id, 'duplicate', arrival.warnOfDuplicate?.(known.name)];
 	}
 
-	await noteAcceptance(tx, endpoint, arrival);
+	if (news) await updateEndpoint(tx, endpoint.id, news);
 	if (warning) await raiseWarning(tx, endpoint.id, warning, arrival.receivedAt);
 	const enough = sql`SELECT id FROM deliveries WHERE ${sameKey} AND expendable = 0
 			LIMIT 1 OFFSET ${MAX_DELIVERIES_PER_KEY - 1}`;
@@ -91,8 +83,7 @@ export async function store(
 			{ endpointId: endpoint.id, credentialId: ref.credentialId, eventId, expendable: 0 },
 		);
 	}
-	const status = arrival.hasOutput ? 'pending' : 'ignored';
-	const tallies = verdict === 'duplicate' ? [] : talliesOf({ ...arrival, status });
+	const tallies = added?.kind === 'added' ? talliesOf(added.counted) : [];
 	tallies.push({ at: arrival.receivedAt, kind: `answer ${verdict}`, total: 1 });
 	await addTallies(tx, endpoint.id, tallies, 1 + (eventId % tx.lanes));
 	return { verdict, key };
@@ -101,7 +92,7 @@ export async function store(
 async function seenUnderAnotherKey(
 	tx: Transaction,
 	endpointId: number,
-	{ fingerprint, receivedAt }: Arrival,
+	{ fingerprint, receivedAt }: Delivered,
 	keyHash: string,
 ): Promise<boolean> {
 	if (!fingerprint) return false;
@@ -113,56 +104,14 @@ async function seenUnderAnotherKey(
 	return seen.keyHash !== keyHash;
 }
 
-/** The unique constraint settles duplicates: for them there is no id. */
-async function insertEvent(
-	tx: Transaction,
-	endpointId: number,
-	{ credentialId }: EndpointRef,
-	arrival: Arrival,
-	keyHash: string,
-): Promise<number | undefined> {
-	const { key, test, receivedAt, orderValue, sequence, hasOutput, subject, role } = arrival;
-	const subjectHash = subject && hash(subject.id);
-	const row = values({
-		endpointId,
-		credentialId,
-		key,
-		keyHash,
-		name: clip(arrival.name),
-		test,
-		status: hasOutput ? 'pending' : 'ignored',
-		receivedAt,
-		queuedAt: receivedAt,
-		endedAt: hasOutput ? null : receivedAt,
-		orderValue: orderValue && clip(orderValue),
-		// An object's states must reach the ERP in their order, also without Order By Field.
-		orderHash: orderValue ? hash(orderValue) : subjectHash,
-		...numberColumns(arrival.orderNumber),
-		subjectHash,
-		stateHash: subject?.state,
-		role,
-		headers: JSON.stringify(arrival.headers ?? {}),
-		leads: arrival.leads ?? false,
-		sequence,
-		bodySize: arrival.body.length,
-	});
-	const insert = sql`INSERT INTO events ${row} ON CONFLICT DO NOTHING RETURNING id`;
-	return (await first<{ id: number }>(tx, insert))?.id;
-}
-
-/** Writes only on a change, so that deliveries do not queue up for the endpoint's row. */
-async function noteAcceptance(
-	tx: Transaction,
-	endpoint: Receiving,
-	arrival: Arrival,
-): Promise<void> {
-	if (endpoint.refusalsInRow > 0) {
-		await tx.query(sql`UPDATE shop_endpoints SET refusals_in_row = 0 WHERE id = ${endpoint.id}`);
-	}
-	const { sender } = arrival;
-	if (sender && sender !== endpoint.sender) await updateEndpoint(tx, endpoint.id, { sender });
-	if (arrival.usedPreviousSecret && arrival.receivedAt - (endpoint.previousSecretAt ?? 0) > 1000) {
-		await tx.query(sql`UPDATE shop_endpoints SET previous_secret_at = ${arrival.receivedAt}
-			WHERE id = ${endpoint.id}`);
-	}
+/** What accepting a delivery changes in its endpoint. Mostly nothing, so they do not queue up for its row. */
+function newsFor(endpoint: Receiving, delivered: Delivered): Partial<EndpointRow> | undefined {
+	const { receivedAt, usedPreviousSecret } = delivered;
+	const { sender } = delivered.rules;
+	const news: Partial<EndpointRow> = {};
+	if (endpoint.refusalsInRow > 0) news.refusalsInRow = 0;
+	if (sender !== endpoint.sender) news.sender = sender;
+	if (usedPreviousSecret && receivedAt - (endpoint.previousSecretAt ?? 0) > 1000)
+		news.previousSecretAt = receivedAt;
+	return Object.keys(news).length > 0 ? news : undefined;
 }

@@ -160,6 +160,16 @@ export async function startOver(tx: Transaction, event: EventRow, now: number): 
 	return await move(tx, event, AT_REST, { ...NO_STOP, ...AFRESH, ...replayed, status: 'pending' });
 }
 
+/** ignored ▶ pending, because the event that it was turned away for has not run after all. */
+export async function letIn(tx: Transaction, event: EventRow, now: number): Promise<EventRow> {
+	return await move(tx, event, ['ignored'], {
+		...NO_STOP,
+		...AFRESH,
+		queuedAt: now,
+		status: 'pending',
+	});
+}
+
 /** It is closed, without its data. The key stays, so a duplicate brings nothing back. */
 export async function erase(tx: Transaction, event: EventRow, now: number): Promise<EventRow> {
 	await dropBodies(tx, [event.id]);

@@ -2,9 +2,10 @@
 import { closeSync, existsSync, openSync } from 'node:fs';
 
 import { restoredWarning } from '../../messages/warnings';
+import { BY_RESTORE } from '../../policy/orders/placement';
 import { first, type Database, type Transaction } from '../drivers/database';
 import type { PostgresDatabase } from '../drivers/postgres';
-import { manyValues, Sql, sql, type Value } from '../drivers/sql';
+import { assign, manyValues, Sql, sql, type Value } from '../drivers/sql';
 import { loadSqlite, SqliteDatabase } from '../drivers/sqlite';
 import { receiverSeenAt } from '../endpoints/receivers';
 import { FORMAT_VERSION } from '../migrations';
@@ -21,6 +22,7 @@ const TABLES = [
 	'steps',
 	'calls',
 	'fingerprints',
+	'orders',
 	'warnings',
 	'outages',
 	'budgets',
@@ -97,13 +99,28 @@ export async function copyToPostgres(from: SqliteDatabase, to: PostgresDatabase)
 }
 
 /** Makes a copy fit to be used. Returns how many events may have run since it was taken. */
-export async function markRestored(db: Database, now: number): Promise<number> {
+export async function markRestored(
+	db: Database,
+	target: Database['kind'],
+	now: number,
+): Promise<number> {
 	return await db.transaction(async (tx) => {
 		for (const table of [sql`outages`, sql`warnings`]) await tx.query(sql`DELETE FROM ${table}`);
 		await tx.query(sql`UPDATE inbox SET receiver_seen_at = NULL`);
-		// It may be restored for another n8n than the one that wrote it, and secrets may have changed.
-		const endpoints = await tx.query<{ id: number }>(sql`UPDATE shop_endpoints
-			SET owner = NULL, sealed = NULL, dispatcher_seen_at = NULL, left_at = ${now} RETURNING id`);
+		const endpoints = await tx.query<{ id: number }>(
+			sql`UPDATE shop_endpoints SET ${assign({
+				// The built-in inbox has one n8n, and knows no owner.
+				...(target === 'builtIn' && { owner: null }),
+				// Secrets may have changed since.
+				sealed: null,
+				dispatcherSeenAt: null,
+				leftAt: now,
+				restoredAt: now,
+				paused: 1,
+				pausedBy: BY_RESTORE,
+				pausedAt: now,
+			})} RETURNING id`,
+		);
 		for (const { id } of endpoints) await raiseWarning(tx, id, restoredWarning, now);
 		return await doubtAllOpen(tx);
 	});

@@ -23,7 +23,9 @@ export async function removeStep(tx: Transaction, endpointId: number): Promise<b
 		(SELECT id FROM deliveries WHERE ${here} LIMIT ${STEP}) RETURNING id`);
 	const fingerprints = await tx.query(sql`DELETE FROM fingerprints WHERE ${here} AND fingerprint IN
 		(SELECT fingerprint FROM fingerprints WHERE ${here} LIMIT ${STEP}) RETURNING fingerprint`);
-	if (events.length + deliveries.length + fingerprints.length > 0) return true;
+	const orders = await tx.query(sql`DELETE FROM orders WHERE ${here} AND order_key IN
+		(SELECT order_key FROM orders WHERE ${here} LIMIT ${STEP}) RETURNING order_key`);
+	if ([events, deliveries, fingerprints, orders].some((rows) => rows.length > 0)) return true;
 
 	for (const table of [sql`warnings`, sql`outages`, sql`tallies`])
 		await tx.query(sql`DELETE FROM ${table} WHERE ${here}`);

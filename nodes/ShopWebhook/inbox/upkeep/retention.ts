@@ -1,4 +1,5 @@
 import { DAY_MS } from '../../basics/time';
+import type { KnownOrder } from '../../model/order';
 import type { EventRow } from '../../model/rows';
 import { MAX_REPLAY_WINDOW_SECONDS } from '../../policy/settings';
 import type { Transaction } from '../drivers/database';
@@ -57,5 +58,23 @@ export async function pruneStep(
 		(SELECT fingerprint FROM fingerprints
 			WHERE ${here} AND received_at < ${now - KEEP_FINGERPRINTS_MS} LIMIT ${STEP})
 		RETURNING fingerprint`);
-	return [expired, unreadable, deliveries, fingerprints].some((rows) => rows.length > 0);
+	const orders = await forgetOrders(tx, endpointId, keysBefore);
+	return [expired, unreadable, deliveries, fingerprints, orders].some((rows) => rows.length > 0);
+}
+
+/** An order is remembered from its last event on, and for as long as the one that opened it is kept. */
+async function forgetOrders(
+	tx: Transaction,
+	endpointId: number,
+	before: number,
+): Promise<unknown[]> {
+	const old = sql`endpoint_id = ${endpointId} AND seen_at < ${before}`;
+	const gone = await tx.query<KnownOrder>(sql`DELETE FROM orders WHERE ${old} AND order_key IN
+		(SELECT order_key FROM orders WHERE ${old}
+			AND (SELECT min(id) FROM events WHERE id IN (orders.opening, orders.listed)) IS NULL LIMIT ${STEP})
+		RETURNING opening, listed`);
+	if (gone.some(({ opening, listed }) => opening !== null || listed !== null))
+		await tx.query(sql`UPDATE shop_endpoints SET forgotten_before = ${before}
+			WHERE id = ${endpointId} AND forgotten_before < ${before}`);
+	return gone;
 }

@@ -40,6 +40,12 @@ export const operations: INodeProperties[] = [
 				description: 'Find events, newest first',
 			},
 			{
+				name: 'Import',
+				value: 'import',
+				action: 'Import an order',
+				description: 'Let an order that was fetched from the shop run, unless it is known',
+			},
+			{
 				name: 'Mark Done',
 				value: 'markDone',
 				action: 'Mark an event as done',
@@ -87,7 +93,7 @@ export const operations: INodeProperties[] = [
 				name: 'Confirm Wiring',
 				value: 'confirmWiring',
 				action: 'Confirm the wiring of an endpoint',
-				description: 'Let events take wires that were made for other events',
+				description: 'Accept wires that were made for other events, or were taken away',
 			},
 			{
 				name: 'Get Health',

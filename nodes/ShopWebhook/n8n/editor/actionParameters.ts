@@ -3,6 +3,7 @@ import type { INodeProperties } from 'n8n-workflow';
 import { deliveryFilters, endpoint, eventFilters } from './actionFilters';
 import { operations } from './actionOperations';
 import { inbox } from './connection';
+import { importParameters } from './importParameters';
 
 const BY_KEY = ['erase', 'get', 'markDone', 'replay', 'resume'];
 const ON_ENDPOINTS = ['confirmWiring', 'getHealth', 'handOver', 'pause', 'remove', 'unpause'];
@@ -119,6 +120,7 @@ export const actionParameters: INodeProperties[] = [
 		description: 'Max number of results to return',
 		displayOptions: { show: { operation: ['getAll'], returnAll: [false] } },
 	},
+	...importParameters,
 	eventFilters,
 	deliveryFilters,
 	{

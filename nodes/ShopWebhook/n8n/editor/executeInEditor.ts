@@ -1,9 +1,11 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 
+import { describeTwiceWired } from '../../messages/orders';
 import { describeMismatch, SENDER_ERROR_ADVICE } from '../../messages/senderWarnings';
 import { describeUnknownSteps } from '../../messages/warnings';
 import { describeShifts } from '../../messages/wiring';
 import { isMismatch } from '../../policy/mismatch';
+import { twiceWired } from '../../policy/orders/twiceWired';
 import { onOutput, route, testOutput } from '../../policy/outputs';
 import type { Settings } from '../../policy/settings';
 import { readWiring, shiftsBetween, type Wiring } from '../../policy/wiring';
@@ -31,7 +33,9 @@ async function warnOfSettings(context: IExecuteFunctions, settings: Settings): P
 	const seen = snapshotOf(context);
 	const unknown = unknownStepsIn(seen, settings);
 	const shifts = shiftsBetween(await acceptedWiring(context), seen.wiring);
+	const twice = sender && seen.graph && twiceWired(seen.graph(), sender, settings);
 	const messages = [
+		twice && describeTwiceWired({ ...twice, step: plain(twice.step) }),
 		sender && isMismatch(sender, settings) && describeMismatch(sender, settings),
 		unknown.length > 0 && describeUnknownSteps(unknown.map(plain)),
 		shifts.length > 0 && describeShifts(shifts).replace(/[<&]/g, '?'),

@@ -8,7 +8,7 @@ import type {
 
 import { describeError } from '../../basics/failures';
 import { quote } from '../../basics/text';
-import { storedBody, toItem } from '../../policy/item';
+import { storedBody, toItem, unstoredItem } from '../../policy/item';
 import { listOutputs, type Output } from '../../policy/outputs';
 import { isSender, SENDERS } from '../../senders';
 import { describingHeaders } from '../../senders/headers';
@@ -71,11 +71,9 @@ async function inventedItem(context: IHookFunctions, isOwn: boolean): Promise<ID
 	const { body, isStandIn } = isOwn
 		? { body: ownBody(context), isStandIn: false }
 		: sampleBody(credential.scheme, occasion);
-	const headers = JSON.stringify(describingHeaders(samples.headers(occasion), credential));
-	return {
-		...toItem({ ...occasion, name: occasion.event, headers, receivedAt: Date.now() }, body),
-		isStandIn,
-	};
+	const headers = describingHeaders(samples.headers(occasion), credential);
+	const event = { ...occasion, name: occasion.event, body, headers, receivedAt: Date.now() };
+	return { ...unstoredItem(event, credential.scheme, readSettings(context)), isStandIn };
 }
 
 async function storedItem(context: IHookFunctions): Promise<IDataObject> {

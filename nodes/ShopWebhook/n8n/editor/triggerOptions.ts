@@ -53,9 +53,23 @@ export const triggerOptions: INodeProperties = {
 			'After this time a held event runs, unless its order has arrived and is unfinished',
 		),
 		number('keepBodiesDays', 'How long done and ignored events can be searched and replayed'),
-		number('keepKeysDays', 'How long a duplicate of a done or ignored event is recognised'),
+		number(
+			'keepKeysDays',
+			'How long an order, or a duplicate of a done or ignored event, is recognised',
+		),
 		number('retryHours', 'How long after its first attempt an event is still retried'),
 		number('maxPending', 'With this many events waiting, the sender is told to come back later'),
+		{
+			displayName: 'Once per Order',
+			name: 'oncePerOrder',
+			type: 'string',
+			typeOptions: { rows: 3 },
+			noDataExpression: true,
+			default: '',
+			placeholder: 'e.g. checkout.session.completed\npayment_intent.succeeded',
+			description:
+				'Event names, one per line, of which only the first for an order runs. A * stands for any text. The event that opens an order runs once anyway.',
+		},
 		{
 			displayName: 'Order By Field',
 			name: 'orderField',
@@ -74,7 +88,18 @@ export const triggerOptions: INodeProperties = {
 			default: '',
 			placeholder: 'e.g. order.reference',
 			description:
-				'Where the body has the number by which people know an order. Needed only if the dashboard shows none, or the wrong one.',
+				'Where the body has the number that tells one order from all others. With it, an order runs once however often it is announced, and can be imported. Shopify, Stripe and WooCommerce do not need it.',
+		},
+		{
+			displayName: 'Order Opens When',
+			name: 'opensWhen',
+			type: 'options',
+			default: 'placed',
+			description: 'When an order of Shopify, Stripe or WooCommerce leaves by the first output',
+			options: [
+				{ name: 'It Is Placed', value: 'placed' },
+				{ name: 'It Is Paid', value: 'paid', description: 'Its earlier events do not run' },
+			],
 		},
 		{
 			displayName: 'Pause Processing',

@@ -54,6 +54,13 @@ export function snapshotOf(context: FunctionsBase): WorkflowSnapshot {
 		wiring:
 			outline &&
 			wiringOf(trigger, outline, workflow.connectionsBySourceNode[trigger.name]?.main?.length ?? 0),
+		graph:
+			outline &&
+			(() => ({
+				trigger: trigger.name,
+				nodes: nodesOf(workflow).map((node) => toStepNode(workflow, node)),
+				wires: outline.wires,
+			})),
 		fieldsRead: outline && (() => fieldsReadIn(workflow)),
 	};
 }

@@ -22,7 +22,7 @@ async function chosen(invocation: Invocation): Promise<EndpointRow[]> {
 	return ownFirst(all, me(invocation));
 }
 
-async function chosenOwn(invocation: Invocation): Promise<EndpointRow[]> {
+export async function chosenOwn(invocation: Invocation): Promise<EndpointRow[]> {
 	const endpoints = await chosen(invocation);
 	if (endpoints.length === 0) fail(invocation, NO_ENDPOINT);
 	if (isForeign(endpoints[0], me(invocation)))
@@ -30,7 +30,7 @@ async function chosenOwn(invocation: Invocation): Promise<EndpointRow[]> {
 	return endpoints;
 }
 
-function onlyOne(invocation: Invocation, endpoints: EndpointRow[]): EndpointRow {
+export function onlyOne(invocation: Invocation, endpoints: EndpointRow[]): EndpointRow {
 	if (endpoints.length === 0) fail(invocation, NO_ENDPOINT);
 	if (endpoints.length === 1) return endpoints[0];
 	const paths = endpoints.map(({ path }) => quote(path)).join(', ');

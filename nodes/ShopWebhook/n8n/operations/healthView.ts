@@ -53,6 +53,7 @@ export function healthView(
 			? { ...lastDelivery, receivedAt: iso(lastDelivery.receivedAt) }
 			: null,
 		lastAcceptedAt: isoOrNull(statistics.lastAcceptedAt),
+		trackedSince: iso(endpoint.trackedSince),
 		refusalsInRow: endpoint.refusalsInRow,
 		refusalLimit: senderOf(endpoint.sender).retries.failureLimit ?? null,
 		senderRules: senderOf(endpoint.sender).retries.rules,

@@ -4,6 +4,7 @@ import { describeError } from '../../basics/failures';
 import type { Inbox } from '../../inbox';
 import { openForUser } from '../context';
 import { ENDPOINT_OPERATIONS } from './endpoints';
+import { importOrders } from './imports';
 import { fail, type Invocation, type Operation } from './invocation';
 import { LOOKUPS } from './lookups';
 import { arrivalOf, REPAIRS } from './repairs';
@@ -36,6 +37,7 @@ function keyOf(context: IExecuteFunctions, index: number): { idempotencyKey?: st
 
 export async function runOperation(context: IExecuteFunctions): Promise<INodeExecutionData[]> {
 	const name = ['resource', 'operation'].map((part) => context.getNodeParameter(part, 0)).join(':');
+	if (name === 'event:import') return await importOrders(context);
 	let opening: Promise<Inbox> | undefined;
 	const invocationFor = async (itemIndex: number): Promise<Invocation> => ({
 		context,

@@ -32,8 +32,20 @@ export const caller = ({ context }: Invocation): string =>
 export const read = (
 	{ context, itemIndex }: Invocation,
 	name: string,
-	fallback: string | boolean | number = '',
+	fallback: string | boolean | number | object = '',
 ): unknown => context.getNodeParameter(name, itemIndex, fallback);
+
+/** One without a zone is in the workflow's. */
+export function readTime(invocation: Invocation, value: unknown): number {
+	try {
+		return tryToParseDateTime(value, invocation.context.getTimezone()).toMillis();
+	} catch {
+		return fail(
+			invocation,
+			`${quote(String(value).trim())} is not a time. Write it like 2026-01-31T09:00:00.`,
+		);
+	}
+}
 
 export function readCollection(
 	invocation: Invocation,
@@ -46,12 +58,7 @@ export function readCollection(
 		// Skipping it would match every event, and the next node may be a Replay.
 		if (!text) fail(invocation, `"${field}" under ${name} is empty. Fill it in, or remove it.`);
 		if (field === 'endpoint') return [field, normalizePath(text)];
-		if (!field.startsWith('received')) return [field, text];
-		try {
-			return [field, tryToParseDateTime(value, context.getTimezone()).toMillis()];
-		} catch {
-			return fail(invocation, `${quote(text)} is not a time. Write it like 2026-01-31T09:00:00.`);
-		}
+		return [field, field.startsWith('received') ? readTime(invocation, value) : text];
 	});
 	return { ...(Object.fromEntries(entries) as object), credentialId: credentialId(context) };
 }

@@ -25,7 +25,7 @@ function summary(event: EventRow, down: Story['down'], timeZone: string): string
 			if (down)
 				return `${describeOutage(down, down.waiting, timeZone)} This one goes on by itself when it is back.`;
 			if (event.waitsFor === 'order')
-				return 'Held until its order is done; if that never comes, until the time limit is up.';
+				return 'Held until the event that opens its order is done. If that has not come, only until the time limit is up.';
 			if (event.waitsFor === 'turn') return 'Waiting for another event of the same order.';
 			return explain(event) ?? 'Waiting to run.';
 		case 'running':
@@ -58,6 +58,8 @@ export function eventView(
 		endpoint: event.path,
 		orderNumber: event.orderNumber,
 		orderValue: event.orderValue,
+		source: event.source,
+		...(event.sentAs !== null && { sentAs: event.sentAs }),
 		test: Boolean(event.test),
 		receivedAt: iso(event.receivedAt),
 		nextAttemptAt: scheduled ? iso(Math.max(event.dueAt, Date.now())) : null,

@@ -4,6 +4,7 @@ import { valueAt } from '../../verify/body';
 import { header } from '../../verify/request';
 import { BARE_DIGEST } from '../../verify/schemes';
 import { hashKey, type Sender } from '../sender';
+import { shopifyOrders } from './orders';
 import { shopifyBody, shopifyHeaders } from './samples';
 
 /** Its newer Events deliveries spell the same headers without `X-`. */
@@ -55,14 +56,7 @@ export const shopify: Sender = {
 		waitsMinutes: [1, 2, 4, 8, 15, 30, 60, 120],
 		failureLimit: 8,
 	},
-	orders: {
-		openingEvent: 'orders/create',
-		opens: /^orders\/create$/,
-		follows: /^(orders|refunds|fulfillments|order_transactions)\//,
-		// Refunds and fulfilments name their order by its id alone.
-		numberFields: (name) => (/^(draft_)?orders\//.test(name) ? ['name', 'order_number'] : []),
-		shopIn: (headers) => shopifyHeader(headers, 'Shop-Domain'),
-	},
+	orders: shopifyOrders,
 	samples: {
 		body: shopifyBody,
 		headers: shopifyHeaders,

@@ -2,18 +2,8 @@ import type { Money } from '../../model/orderSummary';
 import { textAt, valueAt, type Json } from '../../verify/body';
 import { TIME_AND_V1 } from '../../verify/schemes';
 import { hashKey, type Sender } from '../sender';
+import { stripeOrders } from './orders';
 import { stripeBody } from './samples';
-
-const PAYMENT_EVENT = /^(checkout\.session|payment_intent|charge|invoice)\./;
-// Stripe knows no orders. Shops pass their number along in one of the first three.
-const NUMBER_FIELDS = [
-	'metadata.order_number',
-	'metadata.order_id',
-	'client_reference_id',
-	'number',
-	'payment_intent',
-	'id',
-].map((name) => `data.object.${name}`);
 
 // Stripe counts in cents, except in these.
 const WHOLE_UNITS = /^(bif|clp|djf|gnf|jpy|kmf|krw|mga|pyg|rwf|vnd|vuv|xaf|xof|xpf)$/;
@@ -52,12 +42,7 @@ export const stripe: Sender = {
 		// It publishes only how long it goes on.
 		waitsMinutes: [5, 30, 120, 300, 600, 1440, 1800],
 	},
-	orders: {
-		openingEvent: 'checkout.session.completed',
-		opens: /^checkout\.session\.completed$/,
-		follows: /^(checkout\.session\.async_payment_\w+|payment_intent\.succeeded|charge\.refunded)$/,
-		numberFields: (name) => (PAYMENT_EVENT.test(name) ? NUMBER_FIELDS : []),
-	},
+	orders: stripeOrders,
 	samples: { body: stripeBody, headers: () => ({}), testMark: (test) => ({ livemode: !test }) },
 };
 

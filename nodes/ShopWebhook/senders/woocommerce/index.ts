@@ -5,6 +5,7 @@ import { readField } from '../../verify/fields';
 import { header } from '../../verify/request';
 import { BARE_DIGEST } from '../../verify/schemes';
 import { hashKey, type Sender } from '../sender';
+import { wooCommerceOrders } from './orders';
 import { wooCommerceBody, wooCommerceHeaders } from './samples';
 
 const ENTITIES = {
@@ -42,7 +43,10 @@ const identify: Sender['identify'] = ({ headers, raw }, body) => {
 	const subject = {
 		id: [header(headers, 'X-WC-Webhook-Source'), name.split('.')[0], id].join('\n'),
 		state: hashKey(raw),
-		recurs: !name.endsWith('.created'),
+		// An order's states carry the time of their change, so the same bytes are the same change.
+		recurs:
+			!name.endsWith('.created') &&
+			!(name.startsWith('order.') && textAt(body, 'date_modified_gmt')),
 	};
 	return {
 		name,
@@ -77,12 +81,6 @@ export const woocommerce: Sender = {
 		waitsMinutes: [],
 		failureLimit: 7,
 	},
-	orders: {
-		openingEvent: 'order.created',
-		opens: /^order\.created$/,
-		follows: /^order\./,
-		numberFields: (name) => (name.startsWith('order.') ? ['number', 'id'] : []),
-		shopIn: (headers) => header(headers, 'X-WC-Webhook-Source'),
-	},
+	orders: wooCommerceOrders,
 	samples: { body: wooCommerceBody, headers: wooCommerceHeaders },
 };

@@ -7,6 +7,8 @@ import * as warnings from '../../messages/warnings';
 import type { EndpointRow, EventStatus } from '../../model/rows';
 import type { Warning } from '../../model/warning';
 import { OVERDUE_MS } from '../../policy/health';
+import { orderRules } from '../../policy/orders/mention';
+import { announcedTwiceBy } from '../../policy/orders/twiceWired';
 import { intakeOf, toSettings, type Settings } from '../../policy/settings';
 import { Announcer, type AnnouncerHost } from './announcer';
 import { reseal, type SealingHost } from './sealing';
@@ -94,10 +96,14 @@ export class Housekeeper {
 		const inbox = await host.open();
 		const lookIsDue = host.now() - this.lookedAt >= LOOK_EVERY_MS;
 		let look = false;
-		for (const { id, lookWanted } of await inbox.ownedEndpoints(host.ref)) {
+		for (const { id, lookWanted, sender } of await inbox.ownedEndpoints(host.ref)) {
 			await this.announcer.announceDue(id);
+			// A new wire does not restart the trigger, and here one could book every payment twice.
+			const isAtRisk = this.canLook && announcedTwiceBy(sender ?? '', host.settings) !== undefined;
 			look ||=
-				lookWanted > 0 ? lookIsDue || this.canLook : lookIsDue && (await inbox.hasTroubles(id));
+				lookWanted > 0
+					? lookIsDue || this.canLook
+					: lookIsDue && (isAtRisk || (await inbox.hasTroubles(id)));
 		}
 		if (look || lookIsDue) this.lookedAt = host.now();
 		if (!look) return;
@@ -129,12 +135,14 @@ export class Housekeeper {
 		return unfinished > 0;
 	}
 
-	/** True if more events are still without the number that the options give them. */
-	async number(): Promise<boolean> {
+	/** Reads the orders out of stored events, where the options have changed. True if there are more. */
+	async learnOrders(): Promise<boolean> {
 		const { host } = this;
 		const inbox = await host.open();
-		for (const { id } of await inbox.ownedEndpoints(host.ref))
-			if (await inbox.numberStep(id, host.settings.orderNumberFields)) return true;
+		for (const { id, sender } of await inbox.ownedEndpoints(host.ref)) {
+			const naming = sender !== null && orderRules(intakeOf(host.settings), sender);
+			if (naming && (await inbox.learnStep(id, naming, host.now()))) return true;
+		}
 		return false;
 	}
 

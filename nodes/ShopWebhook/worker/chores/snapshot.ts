@@ -1,10 +1,13 @@
 import type { Inbox } from '../../inbox';
 import type { WorkflowVersion } from '../../inbox/endpoints/publication';
+import { twiceWiredWarning } from '../../messages/orders';
 import { unknownStepsWarning } from '../../messages/warnings';
 import { shiftWarning } from '../../messages/wiring';
 import type { EndpointRow } from '../../model/rows';
+import { twiceWired, type Graph } from '../../policy/orders/twiceWired';
+import type { Settings } from '../../policy/settings';
 import { unknownSteps, type StepLists } from '../../policy/steps';
-import { readWiring, shiftsBetween, type Wiring } from '../../policy/wiring';
+import { readWiring, rememberingLost, shiftsBetween, type Wiring } from '../../policy/wiring';
 
 /** A running trigger is not told of edits, so it learns of them from executions and requests. */
 export interface WorkflowSnapshot extends WorkflowVersion {
@@ -12,6 +15,7 @@ export interface WorkflowSnapshot extends WorkflowVersion {
 	hasSubWorkflows: boolean;
 	/** Nothing where n8n does not show its wires. */
 	wiring?: Wiring;
+	graph?(): Graph;
 }
 
 /** A listed name may be that of a step in a sub-workflow, which cannot be seen from here. */
@@ -22,18 +26,22 @@ export async function noteSnapshot(
 	inbox: Inbox,
 	endpoint: EndpointRow,
 	seen: WorkflowSnapshot,
-	lists: StepLists,
+	settings: Settings,
 	now: number,
 ): Promise<void> {
 	const isNew = endpoint.version !== seen.version;
 	if (!isNew && endpoint.errorWorkflow === seen.errorWorkflow && !endpoint.lookWanted) return;
-	const unknown = isNew ? unknownStepsIn(seen, lists) : [];
+	const unknown = isNew ? unknownStepsIn(seen, settings) : [];
 	if (unknown.length > 0) await inbox.raiseWarning(endpoint.id, unknownStepsWarning(unknown), now);
 	if (isNew && seen.wiring) {
-		const shifts = shiftsBetween(readWiring(endpoint.wiring), seen.wiring);
+		const before = readWiring(endpoint.wiring);
+		const shifts = shiftsBetween(before, seen.wiring);
 		if (shifts.length > 0)
 			await inbox.raiseWarning(endpoint.id, shiftWarning(shifts, seen.version), now);
-		await inbox.noteWiring(endpoint.id, JSON.stringify(seen.wiring), shifts.length === 0);
+		const accepted = shifts.length === 0 ? rememberingLost(before, seen.wiring) : undefined;
+		await inbox.noteWiring(endpoint.id, seen.wiring, accepted);
 	}
+	const twice = isNew && seen.graph && twiceWired(seen.graph(), endpoint.sender ?? '', settings);
+	if (twice) await inbox.raiseWarning(endpoint.id, twiceWiredWarning(twice, seen.version), now);
 	await inbox.noteWorkflow(endpoint.id, seen);
 }

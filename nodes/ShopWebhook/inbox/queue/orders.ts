@@ -1,0 +1,92 @@
+// What is known of each order. Whoever changes one of its events locks the order first, which is
+// how the database settles the race between two announcements.
+import type { KnownOrder, Mention, Slot } from '../../model/order';
+import type { EndpointRow, EventRow } from '../../model/rows';
+import { shopName } from '../../policy/orders/mention';
+import { furthest } from '../../policy/orders/placement';
+import type { Transaction } from '../drivers/database';
+import { assign, hash, join, sql, values, type Sql } from '../drivers/sql';
+import { lockEndpoint, updateEndpoint } from '../endpoints';
+
+export type Shops = Pick<EndpointRow, 'id' | 'homeShop' | 'hasOtherShops'>;
+
+/** An order's rows: one for each id that it is known by. */
+export type OrderKeys = Pick<EventRow, 'endpointId' | 'orderKey' | 'orderAlias'>;
+
+const keysOf = ({ orderKey, orderAlias }: OrderKeys): string[] =>
+	[orderKey, orderAlias].filter((key) => key !== null);
+
+const rowsOf = (order: OrderKeys): Sql =>
+	sql`order_key IN (${join(keysOf(order))}) AND endpoint_id = ${order.endpointId}`;
+
+const isOtherShop = ({ homeShop }: Shops, shop: string): boolean =>
+	shop !== '' && homeShop !== null && shopName(shop) !== shopName(homeShop);
+
+/** The first shop that is heard of has no name in the keys, so an order that names none is its own. */
+export function orderKeys(endpoint: Shops, { shop, ids }: Mention): OrderKeys {
+	const prefix = isOtherShop(endpoint, shop) ? shopName(shop) : '';
+	const [orderKey = null, orderAlias = null] = ids.map((id) => hash(`${prefix}\n${id}`));
+	return { endpointId: endpoint.id, orderKey, orderAlias };
+}
+
+/** Writes only for an endpoint's first shop and its second. */
+export async function noteShop(tx: Transaction, endpoint: Shops, shop: string): Promise<Shops> {
+	const isNews = (shops: Shops): boolean =>
+		shop !== '' && (shops.homeShop === null || (!shops.hasOtherShops && isOtherShop(shops, shop)));
+	if (!isNews(endpoint)) return endpoint;
+	const locked = await lockEndpoint(tx, endpoint.id);
+	if (!isNews(locked)) return locked;
+	const change = locked.homeShop === null ? { homeShop: shop } : { hasOtherShops: 1 };
+	await updateEndpoint(tx, endpoint.id, change);
+	return { ...locked, ...change };
+}
+
+const together = (rows: KnownOrder[]): KnownOrder => ({
+	stage: furthest(...rows.map(({ stage }) => stage)),
+	opening: rows.find(({ opening }) => opening !== null)?.opening ?? null,
+	listed: rows.find(({ listed }) => listed !== null)?.listed ?? null,
+});
+
+export async function readOrder(tx: Transaction, order: OrderKeys): Promise<KnownOrder> {
+	const select = sql`SELECT stage, opening, listed FROM orders WHERE ${rowsOf(order)}`;
+	return together(order.orderKey === null ? [] : await tx.query(select));
+}
+
+/** Makes its rows if need be, since a row that is not there cannot be locked. */
+export async function lockOrder(
+	tx: Transaction,
+	order: OrderKeys,
+	seenAt: number,
+): Promise<KnownOrder> {
+	const rows: KnownOrder[] = [];
+	for (const orderKey of keysOf(order)) {
+		const row = values({ orderKey, endpointId: order.endpointId, seenAt });
+		rows.push(
+			...(await tx.query<KnownOrder>(sql`INSERT INTO orders ${row}
+				ON CONFLICT (order_key, endpoint_id) DO UPDATE SET seen_at =
+					CASE WHEN excluded.seen_at > orders.seen_at THEN excluded.seen_at ELSE orders.seen_at END
+				RETURNING stage, opening, listed`)),
+		);
+	}
+	return together(rows);
+}
+
+/** The caller has locked it. */
+export async function writeOrder(
+	tx: Transaction,
+	order: OrderKeys,
+	known: KnownOrder,
+): Promise<void> {
+	if (order.orderKey !== null)
+		await tx.query(sql`UPDATE orders SET ${assign({ ...known })} WHERE ${rowsOf(order)}`);
+}
+
+export const withSlot = (known: KnownOrder, slot: Slot, eventId: number | null): KnownOrder => ({
+	...known,
+	stage: slot === 'opening' ? 'placed' : known.stage,
+	[slot]: eventId,
+});
+
+/** The order's events that are not done. The unary plus keeps both planners on the order's index. */
+export const notDoneOf = ({ orderKey, endpointId }: OrderKeys): Sql =>
+	sql`order_key = ${orderKey} AND status <> 'done' AND +endpoint_id = ${endpointId}`;

@@ -1,0 +1,113 @@
+// Turns an order that a workflow has fetched into the event that would have opened it.
+import { quote } from '../basics/text';
+import type { Arrival } from '../inbox/queue/arrivals';
+import type { EndpointRow } from '../model/rows';
+import { orderRules, shopName, slotOf, tellsOrders } from '../policy/orders/mention';
+import { route } from '../policy/outputs';
+import type { IntakeSettings } from '../policy/settings';
+import { isWellKnown, SENDERS } from '../senders';
+import { hashKey } from '../senders/sender';
+import { parseBody, type Json } from '../verify/body';
+import type { Credential } from '../verify/credential';
+import { toArrival } from './arrival';
+
+/** The endpoint that orders are imported to. */
+export interface ImportTarget {
+	endpoint: EndpointRow;
+	settings: IntakeSettings;
+	credential: Credential;
+}
+
+export interface Fetched {
+	/** The order's JSON. */
+	text: string;
+	/** What the workflow knows, and the order may not say. */
+	eventName?: string;
+	shop?: string;
+	createdAt?: number;
+}
+
+type Refusal = { refusal: string };
+
+const NUMBER_OPTION = 'the trigger\'s option "Order Number Field" (orderNumberField)';
+
+/** Why no order at all can be imported here, if that is so. */
+export const importProblem = ({ settings, credential }: ImportTarget): string | undefined =>
+	tellsOrders(orderRules(settings, credential.scheme))
+		? undefined
+		: `This endpoint cannot tell one order from another, so an import would double those that were delivered. Set ${NUMBER_OPTION} to where an event has its order's number, such as order.number, and publish.`;
+
+/** Other senders each have their own name for it, which the trigger's settings may give away. */
+function openingName({ settings, credential: { scheme } }: ImportTarget): string {
+	const { openingEvent, opens } = SENDERS[scheme].orders;
+	if (isWellKnown(SENDERS[scheme])) return openingEvent;
+	const named = (names: Array<string | undefined>): string[] =>
+		names.flatMap((name) => (name && !name.includes('*') ? name : []));
+	const outputs = named(settings.outputs.map(({ pattern }) => pattern));
+	const listed = named(settings.oncePerOrder);
+	return [...outputs, ...listed].find((name) => opens.test(name)) ?? listed[0] ?? openingEvent;
+}
+
+/** Ids can repeat between shops, so a guess could lose one order and double another. */
+function shopOf({ endpoint, credential }: ImportTarget, body: Json): string | Refusal {
+	const { homeShop, hasOtherShops } = endpoint;
+	const named = SENDERS[credential.scheme].orders.shopInBody?.(body);
+	const ask = `Under Options, set "Shop" to the shop as its deliveries name it, such as ${quote(homeShop)}.`;
+	if (hasOtherShops) return named ?? { refusal: `Several shops send to this endpoint. ${ask}` };
+	if (named && homeShop && shopName(named) !== shopName(homeShop))
+		return {
+			refusal: `The order is from ${quote(named)}, which has never sent to this endpoint. ${ask}`,
+		};
+	return homeShop ?? named ?? '';
+}
+
+function readOrder(text: string, maxBytes: number): { body: Json; raw: Buffer } | Refusal {
+	const raw = Buffer.from(text);
+	if (raw.length > maxBytes) return { refusal: 'The order is larger than a delivery may be.' };
+	const parsed = parseBody(raw);
+	if (!parsed.ok) return { refusal: `The order cannot be read. ${parsed.cause}.` };
+	const { body } = parsed;
+	return typeof body === 'object' && body !== null && !Array.isArray(body)
+		? { body, raw }
+		: { refusal: 'The body must be one order, as a JSON object. Split a list into items first.' };
+}
+
+export function toImport(target: ImportTarget, fetched: Fetched, now: number): Arrival | Refusal {
+	const { settings, credential } = target;
+	const { scheme } = credential;
+	const { orders, identify } = SENDERS[scheme];
+	const read = readOrder(fetched.text, settings.maxBytes);
+	if ('refusal' in read) return read;
+	const body = orders.toEventBody?.(read.body) ?? read.body;
+	const raw = body === read.body ? read.raw : Buffer.from(JSON.stringify(body));
+	const shop = fetched.shop ?? shopOf(target, body);
+	if (typeof shop !== 'string') return shop;
+
+	const name = fetched.eventName ?? openingName(target);
+	if (route(settings, { name, test: false }) === undefined)
+		return {
+			refusal: `The trigger has no output for ${quote(name)}. Add one and publish, or set "Event Name" under Options.`,
+		};
+	const headers = shop && orders.shopHeaders ? { [orders.shopHeaders[0]]: shop } : {};
+	const identity = { name, key: '', test: identify({ headers, raw }, body, credential).test };
+	const arrival = toArrival(
+		{ scheme, identity, headers, body, raw, source: 'imported', receivedAt: now },
+		settings,
+	);
+	const { order, rules, test } = arrival;
+	if (slotOf(name, rules) === null)
+		return {
+			refusal: `The event ${quote(name)} opens no order. List it under the trigger's option "Once per Order", and publish.`,
+		};
+	if (order.ids.length === 0 && !test) {
+		const where = orders.read
+			? "id. Pass the order itself, as the shop's API gives it"
+			: `number at ${quote(rules.numberFields.join(', '))}, where ${NUMBER_OPTION} says it is. Give it the shape of a delivery`;
+		return { refusal: `The order has no ${where}.` };
+	}
+	return {
+		...arrival,
+		key: `import-${hashKey(`${shopName(shop)}\n${order.ids[0]}`).slice(0, 32)}`,
+		order: { ...order, createdAt: fetched.createdAt ?? order.createdAt },
+	};
+}

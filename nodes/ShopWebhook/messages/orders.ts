@@ -1,0 +1,37 @@
+// What is told of an order that is announced twice, too early, or where nothing is wired.
+import { clip, quote } from '../basics/text';
+import { DAY_MS, HOUR_MS } from '../basics/time';
+import type { Bar } from '../model/order';
+import type { Warning } from '../model/warning';
+import type { TwiceWired } from '../policy/orders/twiceWired';
+
+export const BARS: Record<Bar, string> = {
+	draft: 'Not run, because the order is only a draft. It runs if it is placed.',
+	unpaid: 'Not run, because the order was not paid yet, and "Order Opens When" is set to paid.',
+	again: 'Not run, because another event had announced this order already.',
+};
+
+export const FORGOTTEN =
+	'This order may be from a time that the inbox has forgotten, through a restore or through "Keep Keys For". So it may have run before.';
+
+export const forgottenWarning: Warning = {
+	kind: 'forgotten',
+	message:
+		'Imported orders are from a time that the inbox has forgotten, through a restore or through "Keep Keys For". They may have run before, so they are marked as failed. What to do: Look each up in the ERP, and answer its question in the dashboard, or with the Shop Webhook node.',
+	quietMs: HOUR_MS,
+};
+
+export const lostWireWarning = (name: string, pattern: string | null): Warning => ({
+	kind: `lostWire ${pattern}`,
+	message: `The output for ${quote(clip(name))} had a wire, and has none now, so such events do not reach the steps behind it. What to do: Wire it again, publish, and replay the ignored events. If it is meant so, use Endpoint: Confirm Wiring in the Shop Webhook node.`,
+	quietMs: HOUR_MS,
+});
+
+export const describeTwiceWired = ({ events, step }: TwiceWired): string =>
+	`One payment sends both ${events.map(quote).join(' and ')}, and both lead to the step ${quote(step)}, which would book it twice. What to do: Write both names under the trigger's option "Once per Order" (oncePerOrder), or take one of the wires away.`;
+
+export const twiceWiredWarning = (found: TwiceWired, version: string): Warning => ({
+	kind: `twiceWired ${version}`,
+	message: describeTwiceWired(found),
+	quietMs: DAY_MS,
+});

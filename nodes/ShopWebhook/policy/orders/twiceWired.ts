@@ -1,0 +1,60 @@
+// Stripe announces one payment with two events. Where both lead to one change, it is made twice.
+import type { OrderNaming } from '../../model/order';
+import type { Wire } from '../../model/outline';
+import { senderOf } from '../../senders';
+import { route } from '../outputs';
+import type { Settings } from '../settings';
+import { isBranch, meansToChange, natureOf, type StepNode } from '../steps';
+import { slotOf } from './mention';
+
+export interface Graph {
+	trigger: string;
+	nodes: StepNode[];
+	wires: Wire[];
+}
+
+export interface TwiceWired {
+	events: [string, string];
+	step: string;
+}
+
+/** The sender's two events for one order, unless Once per Order lets only one of them run. */
+export function announcedTwiceBy(sender: string, settings: Settings): [string, string] | undefined {
+	const events = senderOf(sender).orders.announcedTwiceBy;
+	const naming: OrderNaming = { sender, numberFields: [], oncePerOrder: settings.oncePerOrder };
+	return events?.some((name) => slotOf(name, naming) !== 'opening') ? events : undefined;
+}
+
+function stepsBehind(
+	{ trigger, nodes, wires }: Graph,
+	output?: number,
+	untilBranch = false,
+): StepNode[] {
+	const first = wires.filter((wire) => wire.from === trigger && wire.output === output);
+	const reached = new Set(first.map(({ to }) => to));
+	const branches = untilBranch ? nodes.filter(isBranch).map(({ name }) => name) : [];
+	// A set's iteration takes in what is added on the way.
+	for (const name of reached)
+		for (const { from, to } of wires)
+			if (from === name && !branches.includes(name)) reached.add(to);
+	return nodes.filter(({ name }) => reached.has(name));
+}
+
+export function twiceWired(
+	graph: Graph,
+	sender: string,
+	settings: Settings,
+): TwiceWired | undefined {
+	const events = announcedTwiceBy(sender, settings);
+	if (!events) return undefined;
+	const outputs = events.map((name) => route(settings, { name, test: false }));
+	// Behind an output that both share, a branch most likely tells them apart.
+	const [one, other] = outputs.map((output) =>
+		stepsBehind(graph, output, outputs[0] === outputs[1]),
+	);
+	const shared = one.find((node) => {
+		const nature = natureOf(node, settings);
+		return other.includes(node) && !nature.safe && meansToChange(node, nature);
+	});
+	return shared && { events, step: shared.name };
+}

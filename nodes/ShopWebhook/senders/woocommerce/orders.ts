@@ -1,0 +1,31 @@
+import { textAt } from '../../verify/body';
+import { firstValue } from '../../verify/fields';
+import type { Orders } from '../sender';
+import { toTime } from '../times';
+
+const DRAFT = ['checkout-draft', 'auto-draft'];
+// WooCommerce itself counts these as paid, also for cash on delivery.
+const PAID = ['processing', 'completed'];
+const UNDONE = ['cancelled', 'refunded', 'failed'];
+
+export const wooCommerceOrders: Orders = {
+	openingEvent: 'order.created',
+	opens: /^order\.created$/,
+	follows: /^order\./,
+	numberFields: (name) => (name.startsWith('order.') ? ['number', 'id'] : []),
+	read(name, body) {
+		if (!name.startsWith('order.')) return undefined;
+		const status = textAt(body, 'status');
+		const wasPaid = textAt(body, 'date_paid_gmt') !== '' && !UNDONE.includes(status);
+		return {
+			id: firstValue(body, ['id']),
+			createdAt: toTime(textAt(body, 'date_created_gmt').replace(/Z?$/, 'Z')),
+			isDraft: DRAFT.includes(status),
+			isWhole: ['order.created', 'order.updated'].includes(name) && status !== 'trash',
+			isPaid: PAID.includes(status) || wasPaid,
+		};
+	},
+	updateComesFirst: true,
+	shopHeaders: ['x-wc-webhook-source'],
+	shopInBody: (body) => /^(.+\/)wp-json\//.exec(textAt(body, '_links.self.0.href'))?.[1],
+};

@@ -1,0 +1,47 @@
+// Which output an event leaves by. Only an execution sees the wires as they are published now.
+import type { Admission } from '../../inbox/queue/admission';
+import { lostWireWarning } from '../../messages/orders';
+import { orderRules, slotOf } from '../../policy/orders/mention';
+import { route } from '../../policy/outputs';
+import { intakeOf } from '../../policy/settings';
+import { missingWire, readWiring, type Wiring } from '../../policy/wiring';
+import type { AttemptHost } from '.';
+import { LeaseLostError } from './fence';
+
+export interface Exit {
+	output?: number;
+	/** Set if that output has no wire. */
+	wire?: ReturnType<typeof missingWire>;
+}
+
+const leadsOn = ({ output, wire }: Exit): boolean => output !== undefined && !wire;
+
+/** An update that was to open its order stays an update if only its own output is wired. */
+export async function findExit(
+	{ settings, open, now }: AttemptHost,
+	{ event, endpoint }: Admission,
+	wiring: Wiring | undefined,
+): Promise<Exit> {
+	const exitFor = (name: string): Exit => {
+		const output = route(settings, { name, test: event.test });
+		if (output === undefined) return {};
+		return { output, wire: missingWire(readWiring(endpoint.wiring), wiring, output) };
+	};
+	const exit = exitFor(event.name);
+	if (leadsOn(exit)) return exit;
+
+	const inbox = await open();
+	if (exit.wire === 'lost' && exit.output !== undefined) {
+		const warning = lostWireWarning(event.name, settings.outputs[exit.output].pattern ?? null);
+		await inbox.raiseWarning(endpoint.id, warning, now());
+	}
+	const { sentAs } = event;
+	if (sentAs === null || event.changed || !leadsOn(exitFor(sentAs))) return exit;
+	const keepsSlot =
+		slotOf(sentAs, orderRules(intakeOf(settings), endpoint.sender ?? '')) === 'opening';
+	const asSent = await inbox.runAsSent(event, keepsSlot, now());
+	if (!asSent) throw new LeaseLostError();
+	const { name, role, slot, leads } = asSent;
+	Object.assign(event, { name, role, slot, leads, sentAs: null });
+	return exitFor(name);
+}
