@@ -1,5 +1,6 @@
 import { range, until } from '../../harness/wait';
 import { importerOf, raceCases, shopOf, wooOrder } from '../support/orderCases';
+import { hmac } from '../support/senders';
 import { BOTH_OF_STRIPE, payment, STORIES, woo } from '../support/stories';
 import { WARNING, withSite } from '../support/suite';
 
@@ -81,6 +82,40 @@ describe('an output without a wire', () => {
 		expect(await shop.ran()).toEqual([['9'], []]);
 	});
 
+	test('that had one keeps a paid order for a replay, also behind a step that is deactivated', async () => {
+		const shop = await shopOf(site, 'woocommerce', { settings: { opensWhen: 'paid' } });
+		await until(async () => (await shop.health()).healthy);
+		shop.node('0').disabled = true;
+		await shop.publish();
+		await shop.post(woo(10, 'created pending'), woo(10, 'updated processing'));
+		await warning(shop, 'had a wire');
+		expect(await shop.ran()).toEqual([[], []]);
+		shop.node('0').disabled = false;
+		await shop.publish();
+		for (const { idempotencyKey } of await shop.events())
+			await shop.byKey('replay', idempotencyKey);
+		expect(await shop.ran()).toEqual([['10'], []]);
+	});
+
+	test('leaves an order that two colleagues start over at once booked once', async () => {
+		const shop = await shopOf(site, 'woocommerce', { outputs: 1 });
+		const board = await site.dashboard(shop);
+		const wire = wiresOf(shop)[0].pop();
+		await shop.publish();
+		for (const status of ['pending', 'on-hold']) {
+			await shop.post(woo(11, `created ${status}`));
+			await shop.drained();
+		}
+		wiresOf(shop)[0].push(wire);
+		await shop.publish();
+		const links = (await board.open('?q=11')).html.match(/\?event=\d+/g);
+		const forms = await Promise.all(links.map((link) => board.open(`${link}&confirm=replay`)));
+		await board.submit(forms[0]);
+		expect((await board.submit(forms[1])).text).toMatch('Nothing was changed');
+		expect((await board.open(`${links[1]}&confirm=replay`)).text).toMatch('booked twice');
+		expect(await shop.ran()).toEqual([['11'], []]);
+	});
+
 	test("does not keep Stripe's other event from booking the payment", async () => {
 		const shop = await shopOf(site, 'stripe', {
 			outputs: 1,
@@ -140,6 +175,20 @@ describe('Import', () => {
 		expect((await importing(orders)).map(({ result }) => result)).toEqual(['known', 'imported']);
 		await shop.drained();
 		expect(shop.got().map(({ orderNumber }) => orderNumber)).toEqual(['A-1', 'A-2']);
+	});
+
+	test("asks which of another sender's events opens an order, rather than double them", async () => {
+		const shop = await shopOf(site, 'hmac', {
+			parameters: { routing: 'other' },
+			settings: { orderNumberField: 'id' },
+		});
+		await shop.post(hmac({ event: 'sale', id: 1 }));
+		await shop.drained();
+		const importing = await importerOf(site, shop, {}, { onError: 'continueRegularOutput' });
+		expect((await importing([{ id: 1 }]))[0].error).toMatch('"Once per Order"');
+		await shop.publish({ oncePerOrder: 'sale' });
+		await importing([{ id: 1 }, { id: 2 }]);
+		expect(await shop.ran()).toEqual([['1', '2'], []]);
 	});
 
 	test('takes 10,000 orders in one step, while deliveries are answered', async () => {

@@ -96,7 +96,7 @@ describe('with the Postgres inbox', () => {
 		shop.erp.rules.clear();
 		expect((await one.open()).text).toMatch(/Needs a person Order 4711.*1 Orders/);
 		const event = await one.follow(await one.open('?q=customer@example.com'), 'Order 4711');
-		await other.submit(await one.follow(event, 'No, nothing'));
+		await other.submit(await one.follow(event, 'No, it is not there'));
 		await shop.reaches('4711', 'done');
 		expect([shop.booked('4711'), await site.n8n.executions(id)]).toEqual([once(), []]);
 

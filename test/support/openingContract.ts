@@ -10,12 +10,13 @@ import { accept } from '../../nodes/ShopWebhook/intake/accept';
 import { examine } from '../../nodes/ShopWebhook/intake/examine';
 import { toImport } from '../../nodes/ShopWebhook/intake/imported';
 import { explain } from '../../nodes/ShopWebhook/messages/explain';
+import { hasOnlyPayments } from '../../nodes/ShopWebhook/policy/health';
 import { orderRules } from '../../nodes/ShopWebhook/policy/orders/mention';
 import { route } from '../../nodes/ShopWebhook/policy/outputs';
 import { intakeOf, toSettings } from '../../nodes/ShopWebhook/policy/settings';
 import { toCredential } from '../../nodes/ShopWebhook/verify/credential';
 import { NO_ANSWER, REF } from './inbox';
-import { hmac, shopify } from './senders';
+import { hmac, shopify, stripe, wooCommerce } from './senders';
 import { BOTH_OF_STRIPE, openings, payment, shopifyOrder, STORIES, woo } from './stories';
 
 export function openingContract(current) {
@@ -120,6 +121,52 @@ export function openingContract(current) {
 			).toEqual(['stored', 'stored', 'ignored', 'ignored', 'ignored']);
 		});
 
+		test("is known by its token if the shop's address changes, and by a subscription's invoice", async () => {
+			const shop = await shopOf('woocommerce');
+			const from = (source, order_key) =>
+				wooCommerce(
+					'order.created',
+					{ id: 1, order_key, source },
+					{ 'x-wc-webhook-source': source },
+				);
+			expect(
+				await shop.send(
+					from('https://tea.example/', 'wc_order_aaaaaaaaaaaaa'),
+					from('https://tea.example/en/', 'wc_order_aaaaaaaaaaaaa'),
+					from('https://tea.example/mugs/', 'wc_order_bbbbbbbbbbbbb'),
+				),
+			).toEqual(['stored', 'ignored', 'stored']);
+
+			const till = await shopOf('stripe', { oncePerOrder: BOTH_OF_STRIPE });
+			const events = BOTH_OF_STRIPE.split('\n').map((type) =>
+				stripe({ id: type, type, livemode: true, data: { object: { id: type, invoice: 'in_1' } } }),
+			);
+			expect(await till.send(...events)).toEqual(['stored', 'ignored']);
+		});
+
+		test('is warned of if Order Number Field finds nothing, or the same in two orders', async () => {
+			const warnings = async ({ real, id }) =>
+				(await real.takeAnnouncements(id, Date.now())).warnings;
+			const typo = await shopOf('hmac', { orderNumberField: 'order.numbr' });
+			await typo.send(hmac({ type: 'new_order', order: { number: 1 } }));
+			expect(await warnings(typo)).toMatchObject([{ kind: 'noNumber' }]);
+			const shared = await shopOf('shopify', { orderNumberField: 'email' });
+			await shared.send(
+				...[1, 2].map((id) => shopifyOrder(id, 'orders/create', 'paid', { email: 'a' })),
+			);
+			expect(await warnings(shared)).toMatchObject([{ kind: 'sharedNumber' }]);
+		});
+
+		test('that waits for a checkout which never comes is a problem', async () => {
+			const shop = await shopOf('stripe', { opensWhen: 'paid' });
+			const isProblem = async (laterMs) =>
+				hasOnlyPayments(await shop.statistics(), Date.now() + laterMs);
+			await shop.send(payment(1, 'payment_intent.succeeded'));
+			expect([await isProblem(0), await isProblem(120_000)]).toEqual([false, true]);
+			await shop.send(payment(1, 'checkout.session.completed'));
+			expect(await isProblem(120_000)).toBe(false);
+		});
+
 		test('is not made by a test', async () => {
 			const shop = await shopOf('shopify');
 			const trial = (n) => shopifyOrder(1, 'orders/create', 'paid', { test: true, n });
@@ -172,7 +219,7 @@ export function openingContract(current) {
 			expect(explain((await shop.get(second)).event)).toMatch('announced this order already');
 			const allowed = { allowRepeat: true };
 			expect(await shop.repair(draft, 'replay', allowed)).toMatch('is no order');
-			expect(await shop.repair(unpaid, 'replay', allowed)).toMatch('before its order was paid');
+			expect(await shop.repair(unpaid, 'replay', allowed)).toMatch('whole and paid');
 			expect(await shop.repair(second, 'replay')).toMatch('would book it twice');
 			expect(await shop.repair(second, 'markDone')).toBe('nothing');
 			expect(await shop.run()).toEqual([]);
@@ -237,6 +284,13 @@ export function openingContract(current) {
 			expect(await shop.fetched('{"id":1}')).toMatch('Several shops');
 			expect(await shop.fetched('{"id":1}', { shop: 'mugs.myshopify.com' })).toBe('known');
 			expect(await shop.fetched('{"order":{"id":2}}', { shop: 'mugs.myshopify.com' })).toMatch(
+				'no id',
+			);
+			expect(await shop.fetched('{"id":1}', { shop: 'www.tea.example' })).toMatch('never sent');
+			const ofThird = { id: 1, order_status_url: 'https://cups.myshopify.com/1/orders/a' };
+			expect(await shop.fetched(JSON.stringify(ofThird))).toMatch('never sent');
+			const customer = { id: 5, admin_graphql_api_id: 'gid://shopify/Customer/5' };
+			expect(await shop.fetched(JSON.stringify(customer), { shop: 'tea.myshopify.com' })).toMatch(
 				'no id',
 			);
 			expect(await shop.fetched('[]')).toMatch('one order');

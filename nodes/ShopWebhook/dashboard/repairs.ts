@@ -99,6 +99,8 @@ export async function repairOne(
 		if (output === undefined) return 'outputMissing';
 		wish = { ...RESUME, stoppedStep: action === 'skip' ? 'skip' : 'ifSafe', output };
 	}
+	// A colleague may have replayed another event of the order since the form was shown.
+	if (wish.operation === 'replay') wish = { ...wish, allowSecond: form.has('second') };
 	if (action === 'correct') {
 		if (form.get('bodyStamp') !== bodyStamp(story)) return 'unchanged';
 		const corrected = correctedBody(story, form);

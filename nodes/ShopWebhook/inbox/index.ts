@@ -23,7 +23,7 @@ import { executionsOf, repair } from './queue/repairs';
 import { settle, settleReported } from './queue/settling';
 import { isSecond, runAsSent } from './queue/slots';
 import { store, type Delivered } from './queue/store';
-import { readTallies } from './queue/tallies';
+import { readTallies, readTotals } from './queue/tallies';
 import { awaitedExecutions, settleWait, takeWaiters } from './queue/waits';
 import * as warnings from './queue/warnings';
 import { newestEventId, otherChores, urgentChores } from './queue/watch';
@@ -130,6 +130,7 @@ export class Inbox {
 	readonly hasTroubles = this.reading(statistics.hasTroubles);
 	readonly findEventsByKey = this.reading(lookup.findEventsByKey);
 	readonly callsOfOthers = this.reading(callsOfOthers);
+	readonly totals = this.reading(readTotals);
 	readonly tallies = this.reading(readTallies);
 	readonly body = this.reading(readBody);
 	readonly dashboardUrl = this.reading(dashboardUrl);

@@ -1,8 +1,9 @@
 // Turns an order that a workflow has fetched into the event that would have opened it.
-import { quote } from '../basics/text';
+import { clip, quote } from '../basics/text';
 import type { Arrival } from '../inbox/queue/arrivals';
 import type { EndpointRow } from '../model/rows';
-import { orderRules, shopName, slotOf, tellsOrders } from '../policy/orders/mention';
+import { orderRules, slotOf, tellsOrders } from '../policy/orders/mention';
+import { findShop, shopName, shopsOf } from '../policy/orders/shops';
 import { route } from '../policy/outputs';
 import type { IntakeSettings } from '../policy/settings';
 import { isWellKnown, SENDERS } from '../senders';
@@ -16,6 +17,8 @@ export interface ImportTarget {
 	endpoint: EndpointRow;
 	settings: IntakeSettings;
 	credential: Credential;
+	/** Whether any event that it has received opens an order. Left out if it has received none. */
+	hasOpenedOrders?: boolean;
 }
 
 export interface Fetched {
@@ -37,28 +40,48 @@ export const importProblem = ({ settings, credential }: ImportTarget): string | 
 		? undefined
 		: `This endpoint cannot tell one order from another, so an import would double those that were delivered. Set ${NUMBER_OPTION} to where an event has its order's number, such as order.number, and publish.`;
 
-/** Other senders each have their own name for it, which the trigger's settings may give away. */
-function openingName({ settings, credential: { scheme } }: ImportTarget): string {
+/** Other senders each have their own name for it. A wrong guess would double the delivered orders. */
+function openingName(
+	{ settings, credential: { scheme }, hasOpenedOrders }: ImportTarget,
+	ownName: string,
+): string | Refusal {
 	const { openingEvent, opens } = SENDERS[scheme].orders;
 	if (isWellKnown(SENDERS[scheme])) return openingEvent;
 	const named = (names: Array<string | undefined>): string[] =>
 		names.flatMap((name) => (name && !name.includes('*') ? name : []));
 	const outputs = named(settings.outputs.map(({ pattern }) => pattern));
 	const listed = named(settings.oncePerOrder);
-	return [...outputs, ...listed].find((name) => opens.test(name)) ?? listed[0] ?? openingEvent;
+	const given = [...outputs, ...listed, ownName].find((name) => opens.test(name)) ?? listed[0];
+	if (given || hasOpenedOrders !== false) return given ?? openingEvent;
+	return {
+		refusal: `None of the events that this endpoint has received is known to open an order, so an import would double those orders. Write the name of the event that brings a new order under the trigger's option "Once per Order" (oncePerOrder), and publish.`,
+	};
 }
 
 /** Ids can repeat between shops, so a guess could lose one order and double another. */
-function shopOf({ endpoint, credential }: ImportTarget, body: Json): string | Refusal {
-	const { homeShop, hasOtherShops } = endpoint;
-	const named = SENDERS[credential.scheme].orders.shopInBody?.(body);
-	const ask = `Under Options, set "Shop" to the shop as its deliveries name it, such as ${quote(homeShop)}.`;
-	if (hasOtherShops) return named ?? { refusal: `Several shops send to this endpoint. ${ask}` };
-	if (named && homeShop && shopName(named) !== shopName(homeShop))
-		return {
-			refusal: `The order is from ${quote(named)}, which has never sent to this endpoint. ${ask}`,
-		};
-	return homeShop ?? named ?? '';
+function shopOf(
+	{ endpoint, credential }: ImportTarget,
+	body: Json,
+	given?: string,
+): string | Refusal {
+	const { shopInBody, shopForm } = SENDERS[credential.scheme].orders;
+	if (!shopForm) return '';
+	const shops = shopsOf(endpoint);
+	const named = given ?? shopInBody?.(body);
+	const known =
+		named === undefined ? shops.length < 2 && (shops[0] ?? '') : findShop(endpoint, named);
+	if (typeof known === 'string') return known;
+	if (named && shops.length === 0 && shopForm.test(named)) return shopInBody?.(body) ?? named;
+	const why = named
+		? `The shop ${quote(clip(named))} has never sent to this endpoint.`
+		: 'Several shops send to this endpoint.';
+	const choice =
+		shops.length > 0
+			? `one of ${shops.map(quote).join(', ')}`
+			: 'the address that its deliveries name';
+	return {
+		refusal: `${why} Under Options, set "Shop" to ${choice}. A further shop's orders can be imported once it has delivered one.`,
+	};
 }
 
 function readOrder(text: string, maxBytes: number): { body: Json; raw: Buffer } | Refusal {
@@ -80,16 +103,18 @@ export function toImport(target: ImportTarget, fetched: Fetched, now: number): A
 	if ('refusal' in read) return read;
 	const body = orders.toEventBody?.(read.body) ?? read.body;
 	const raw = body === read.body ? read.raw : Buffer.from(JSON.stringify(body));
-	const shop = fetched.shop ?? shopOf(target, body);
+	const shop = shopOf(target, body, fetched.shop);
 	if (typeof shop !== 'string') return shop;
 
-	const name = fetched.eventName ?? openingName(target);
+	const headers = shop && orders.shopHeaders ? { [orders.shopHeaders[0]]: shop } : {};
+	const own = identify({ headers, raw }, body, credential);
+	const name = fetched.eventName ?? openingName(target, own.name);
+	if (typeof name !== 'string') return name;
 	if (route(settings, { name, test: false }) === undefined)
 		return {
 			refusal: `The trigger has no output for ${quote(name)}. Add one and publish, or set "Event Name" under Options.`,
 		};
-	const headers = shop && orders.shopHeaders ? { [orders.shopHeaders[0]]: shop } : {};
-	const identity = { name, key: '', test: identify({ headers, raw }, body, credential).test };
+	const identity = { name, key: '', test: own.test };
 	const arrival = toArrival(
 		{ scheme, identity, headers, body, raw, source: 'imported', receivedAt: now },
 		settings,

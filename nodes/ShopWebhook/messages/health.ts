@@ -2,6 +2,7 @@ import { clip, counted, quote } from '../basics/text';
 import { MINUTE_MS } from '../basics/time';
 import type { ProblemWords } from '../policy/health';
 import { describeCode } from './explain';
+import { onlyPaymentsWarning } from './orders';
 import {
 	describeLoss,
 	describeMismatch,
@@ -37,6 +38,7 @@ export const HEALTH_WORDS: ProblemWords<string> = {
 	failed: ({ count }) =>
 		`${count === 1 ? '1 event has' : `${count} events have`} failed. Event: Get Many with the status Failed says what to do.`,
 	paused: () => 'Processing is paused. Deliveries are stored, and nothing runs.',
+	onlyPayments: () => onlyPaymentsWarning.message,
 	restored: () => RESTORED,
 	troubled({ stepName, fault, total }) {
 		const where = stepName === null ? '' : ` at the step ${quote(stepName)}`;

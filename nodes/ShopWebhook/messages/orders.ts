@@ -7,12 +7,35 @@ import type { TwiceWired } from '../policy/orders/twiceWired';
 
 export const BARS: Record<Bar, string> = {
 	draft: 'Not run, because the order is only a draft. It runs if it is placed.',
-	unpaid: 'Not run, because the order was not paid yet, and "Order Opens When" is set to paid.',
+	unpaid:
+		'Not run, because "Order Opens When" is set to paid, and it did not bring a whole, paid order.',
 	again: 'Not run, because another event had announced this order already.',
 };
 
 export const FORGOTTEN =
 	'This order may be from a time that the inbox has forgotten, through a restore or through "Keep Keys For". So it may have run before.';
+
+export const KNOWN_BUT_IGNORED =
+	'The order has come before, but was ignored. Get says why, and Replay lets it run.';
+
+export const noNumberWarning = (fields: string[]): Warning => ({
+	kind: 'noNumber',
+	message: `A new order has nothing at ${quote(fields.join(', '))}, where "Order Number Field" says its number is. It runs, but would run again if it were announced again. What to do: Correct that option.`,
+	quietMs: DAY_MS,
+});
+
+export const sharedNumberWarning = (fields: string[]): Warning => ({
+	kind: 'sharedNumber',
+	message: `An order was ignored, because another with a different id has the same value at ${quote(fields.join(', '))}. What to do: If they are two orders, remove or correct "Order Number Field", and replay the ignored one with "Allow Repeating Steps".`,
+	quietMs: HOUR_MS,
+});
+
+export const onlyPaymentsWarning: Warning = {
+	kind: 'onlyPayments',
+	message:
+		'Payments come, but no checkout, so with "Order Opens When" set to paid nothing runs. What to do: Have the shop send its checkouts too. If it has none, remove that option, publish, and replay the ignored events.',
+	quietMs: DAY_MS,
+};
 
 export const forgottenWarning: Warning = {
 	kind: 'forgotten',

@@ -30,7 +30,8 @@ const REFUSALS: Record<RepairRefusal | Exclude<RetryRefusal, 'gone'>, (event: Ev
 		noOutput: ({ name, test }) =>
 			`is ${quote(name)}${test ? ', a test dispatch' : ''}, for which the trigger has no output. Add one, publish, and replay it then.`,
 		draft: () => 'shows a draft, which is no order. The order runs when it is placed.',
-		unpaid: () => 'came before its order was paid. The order runs when it is paid.',
+		unpaid: () =>
+			'came before its order was opened, and did not bring it whole and paid, as "Order Opens When" demands.',
 		second: () =>
 			`announces an order that another event has announced already, so a replay would book it twice. If you mean that, switch on ${ALLOW_REPEAT}.`,
 		running: () => 'is running. Wait until its execution ends, or stop it.',

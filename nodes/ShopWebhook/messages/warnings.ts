@@ -43,7 +43,7 @@ export const vanishedWarning = (formerId: string, location: string): Warning => 
 });
 
 export const RESTORED =
-	'The inbox was restored from a backup, and has forgotten what came after that. So processing is paused. What to do: Compare the orders since the backup in the shop with those in the ERP. Events that were open in the backup are marked as failed, and so is an older order that is sent again or imported; each says what to do. Then use Unpause.';
+	'The inbox was restored from a backup, and has forgotten what came after that. So processing is paused. What to do: Compare the orders since the backup in the shop with those in the ERP. Events that were open in the backup are marked as failed, and so is an older order that is sent again or imported; each says what to do. Use Unpause when that is done, and the sender has no retries left from before the restore.';
 
 export const restoredWarning: Warning = {
 	kind: 'restored',

@@ -42,6 +42,8 @@ export interface OrderState {
 	isWhole?: boolean;
 	isPaid?: boolean;
 	isDraft?: boolean;
+	/** A random value that no other order has, in any shop. It holds when a shop changes its address. */
+	token?: string;
 }
 
 /** The order that an event is about. */

@@ -4,6 +4,7 @@ export interface OutlineNode {
 	type: string;
 	/** Changes when the node is edited, but not when it or another is renamed. */
 	print: string;
+	disabled?: boolean;
 }
 
 export interface Wire {

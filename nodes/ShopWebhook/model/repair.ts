@@ -13,7 +13,8 @@ export type Wish =
 			/** The call that a person said had taken effect has not, after all. */
 			retract?: boolean;
 	  }
-	| { operation: 'replay'; allowRepeat: boolean }
+	/** `allowSecond`, for an order that another event has opened, is `allowRepeat` unless given. */
+	| { operation: 'replay'; allowRepeat: boolean; allowSecond?: boolean }
 	| { operation: 'markDone' | 'erase' };
 
 /** Why a person's wish is not carried out. */

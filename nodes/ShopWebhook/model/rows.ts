@@ -77,9 +77,8 @@ export type EndpointRow = {
 	trackedSince: number;
 	forgottenBefore: number;
 	restoredAt: number | null;
-	/** The first shop that it has heard from, as that names itself. */
-	homeShop: string | null;
-	hasOtherShops: number;
+	/** The JSON of the shops that it has heard from, as they name themselves. */
+	shops: string | null;
 	/** JSON, by Look-Up node: its `Trial`. */
 	lookUps: string | null;
 };
@@ -100,9 +99,9 @@ export type EventRow = {
 	/** For a sender without event ids: the object that the event is about, and its state. */
 	subjectHash: string | null;
 	stateHash: string | null;
-	/** Its order's rows in `orders`: a hash of shop and id, and another if it has two ids. */
+	/** Its order's rows in `orders`: a hash of shop and id, and those of its other ids with spaces between. */
 	orderKey: string | null;
-	orderAlias: string | null;
+	orderAliases: string | null;
 	/** What it needs of its order to run. */
 	slot: Slot | null;
 	role: Role | null;

@@ -20,7 +20,7 @@ export interface Statistics {
 	budget?: BudgetRow;
 	receiverSeenAt: number | null;
 	/** The newest real events, newest first. */
-	latest: Array<Pick<EventRow, 'name' | 'status' | 'erasedAt' | 'cause'>>;
+	latest: Array<Pick<EventRow, 'name' | 'status' | 'erasedAt' | 'cause' | 'receivedAt'>>;
 	lastDelivery?: Sample;
 	/** Unlike the last delivery, a stranger cannot move it. */
 	lastAcceptedAt?: number;

@@ -35,6 +35,7 @@ interface Facts {
 	failed: { count: number };
 	paused: object;
 	restored: object;
+	onlyPayments: object;
 	troubled: Statistics['troubles'][number];
 	overdue: { minutes: number };
 	longRun: { minutes: number };
@@ -105,6 +106,14 @@ function ignoredProblem({ endpoint, latest }: Statistics): Problem | false {
 	return example && { kind: 'ignored', name: example.name };
 }
 
+/** A shop without Stripe's Checkout sends no whole order, so waiting for a paid one is for ever. */
+export function hasOnlyPayments({ endpoint, latest }: Statistics, now: number): boolean {
+	const [whole, payment] = senderOf(endpoint.sender).orders.announcedTwiceBy ?? [];
+	const isHeld = (event: Statistics['latest'][number]): boolean =>
+		event.name === payment && barOf(event) === 'unpaid' && now - event.receivedAt > MINUTE_MS;
+	return latest.some(isHeld) && !latest.some(({ name }) => name === whole);
+}
+
 function lateness(
 	kind: 'overdue' | 'longRun',
 	since: number | undefined,
@@ -152,6 +161,7 @@ export function problemsOf(
 		isPausedByRestore(endpoint) && { kind: 'restored' },
 		shifts.length > 0 && { kind: 'rewired', shifts },
 		ignoredProblem(statistics),
+		hasOnlyPayments(statistics, now) && { kind: 'onlyPayments' },
 		...statistics.down.map((outage) => ({ kind: 'down' as const, ...outage })),
 		counts.failed > 0 && { kind: 'failed', count: counts.failed },
 		endpoint.paused > 0 && !isPausedByRestore(endpoint) && { kind: 'paused' },

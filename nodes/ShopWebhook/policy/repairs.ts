@@ -158,12 +158,17 @@ function planResume(subject: RepairSubject, wish: Resume): Repair {
 	};
 }
 
-function planReplay(subject: RepairSubject, allowRepeat: boolean, now: number): Repair {
+function planReplay(
+	subject: RepairSubject,
+	wish: Extract<Wish, { operation: 'replay' }>,
+	now: number,
+): Repair {
+	const { allowRepeat, allowSecond = allowRepeat } = wish;
 	const { event, endpoint, calls, isSecond } = subject;
 	const bar = barOf(event);
 	const waitsForPayment = readIntake(endpoint.intake ?? '{}').opensWhen === 'paid';
 	if (bar === 'draft' || (bar === 'unpaid' && waitsForPayment)) return refuse(bar);
-	if (event.status === 'ignored' && isSecond && !allowRepeat) return refuse('second');
+	if (event.status === 'ignored' && isSecond && !allowSecond) return refuse('second');
 	const repeats = event.status === 'done' || event.changed > 0 || event.doubt !== null;
 	if (event.status === 'pending' && !repeats)
 		return { action: 'resume', calls: releaseRefused(calls) };
@@ -180,7 +185,7 @@ export function planRepair(wish: Wish, subject: RepairSubject, now: number): Rep
 	const { event } = subject;
 	if (wish.operation === 'resume') return planResume(subject, wish);
 	if (event.status === 'running') return refuse('running');
-	if (wish.operation === 'replay') return planReplay(subject, wish.allowRepeat, now);
+	if (wish.operation === 'replay') return planReplay(subject, wish, now);
 	if (wish.operation === 'erase') return event.erasedAt ? NOTHING : { action: 'erase' };
 	// A draft that counted as done would keep its order from opening.
 	return event.status === 'done' || barOf(event) ? NOTHING : { action: 'markDone' };

@@ -1,14 +1,18 @@
 // n8n wires outputs by position. So deleting one, or choosing other Outputs, leaves a wire at an
 // output for another event, and nothing in the editor says so.
-import type { Outline, OutlineNode, Shift } from '../model/outline';
+import type { Outline, OutlineNode, Shift, Wire } from '../model/outline';
 import type { EndpointRow } from '../model/rows';
 import { SENDERS } from '../senders';
 import { listOutputs, type OutputParameters } from './outputs';
 
 export interface Wiring {
 	routing: string;
-	/** `pattern` is null for the test output. */
-	outputs: Array<{ pattern: string | null; targets: Array<{ id: string; name: string }> }>;
+	/** `pattern` is null for the test output. With `isOff`, all steps behind it are deactivated. */
+	outputs: Array<{
+		pattern: string | null;
+		targets: Array<{ id: string; name: string }>;
+		isOff?: true;
+	}>;
 	/** A node seems to have lost its wire when an output was deleted. */
 	hasStray?: boolean;
 	/** The patterns whose output had a wire, and has none now. */
@@ -16,6 +20,18 @@ export interface Wiring {
 }
 
 const NEEDS_NO_WIRE = /trigger$|webhook|stickyNote$|langchain|tool$/i;
+
+/** These nodes and all behind them, by name. */
+export function reachedFrom(first: string[], wires: Wire[]): Set<string> {
+	const reached = new Set(first);
+	// A set's iteration takes in what is added on the way.
+	for (const name of reached) for (const { from, to } of wires) if (from === name) reached.add(to);
+	return reached;
+}
+
+/** An output that n8n does not show is taken to. */
+export const leadsToAStep = (output: Wiring['outputs'][number] | undefined): boolean =>
+	!output || (output.targets.length > 0 && !output.isOff);
 
 /** `slots` is how many outputs have or had a wire: the editor empties the last, but keeps it. */
 export function wiringOf(
@@ -30,12 +46,20 @@ export function wiringOf(
 		wires
 			.filter((wire) => wire.from === trigger.name && wire.output === output)
 			.map(({ to }) => ({ id: nodes.find(({ name }) => name === to)?.id ?? to, name: to }));
+	const isOff = (output: number): boolean => {
+		const behind = reachedFrom(
+			targetsOf(output).map(({ name }) => name),
+			wires,
+		);
+		return behind.size > 0 && nodes.every(({ name, disabled }) => disabled || !behind.has(name));
+	};
 	return {
 		routing: trigger.parameters.routing ?? 'shop',
 		hasStray: slots > outputs.length && nodes.some(isStray),
 		outputs: outputs.map(({ pattern = null }, output) => ({
 			pattern,
 			targets: targetsOf(output),
+			...(isOff(output) && { isOff: true as const }),
 		})),
 	};
 }
@@ -44,7 +68,7 @@ export const readWiring = (json: string | null): Wiring | undefined =>
 	json === null ? undefined : (JSON.parse(json) as Wiring);
 
 const wiredPatterns = ({ outputs }: Wiring): Array<string | null> =>
-	outputs.filter(({ targets }) => targets.length > 0).map(({ pattern }) => pattern);
+	outputs.filter(leadsToAStep).map(({ pattern }) => pattern);
 
 /** `now`, with a memory of the wires that are gone. */
 export function rememberingLost(before: Wiring | undefined, now: Wiring): Wiring {
@@ -58,7 +82,7 @@ export function missingWire(
 	now: Wiring | undefined,
 	output: number,
 ): 'never' | 'lost' | undefined {
-	if (!now || now.outputs[output]?.targets.length !== 0) return undefined;
+	if (!now || leadsToAStep(now.outputs[output])) return undefined;
 	return rememberingLost(before, now).lost?.includes(now.outputs[output].pattern)
 		? 'lost'
 		: 'never';

@@ -53,6 +53,8 @@ export interface Orders {
 	/** Where a delivery names its shop, if several can share an endpoint. And where an order does. */
 	shopHeaders?: string[];
 	shopInBody?(body: Json): string | undefined;
+	/** What a shop's name in such a header looks like. */
+	shopForm?: RegExp;
 	/** For an order from the sender's API, if its events wrap it in something. */
 	toEventBody?(order: Json): Json;
 }

@@ -32,7 +32,7 @@ export const usualCreationTime = (body: Json): number | undefined =>
 
 export const UNKNOWN_ORDERS: Orders = {
 	openingEvent: 'order.created',
-	opens: /^(?!.*draft)(.*[./_])?orders?[./_](created?|placed)$/i,
+	opens: /^(?!.*draft)(.*[./_])?(orders?[./_]?(created?|placed|new)|new[./_]?order)$/i,
 	follows: /^(?!.*draft)(.*[./_])?orders?[./_]/i,
 	numberFields: () => USUAL_NUMBER_FIELDS,
 };

@@ -73,6 +73,7 @@ export async function confirmPage(
 	const isSecond = action === 'replay' && (await visit.inbox.isSecond(event));
 	const stamps = {
 		stamp: stamp(event),
+		second: isSecond ? 1 : undefined,
 		bodyStamp: action === 'correct' ? bodyStamp(story) : undefined,
 	};
 	return (

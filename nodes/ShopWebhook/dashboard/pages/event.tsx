@@ -5,7 +5,7 @@ import { answerOf, explain } from '../../messages/explain';
 import type { EventRow } from '../../model/rows';
 import { bookingsOf, erpIdIn } from '../../policy/bookings';
 import { storedBody } from '../../policy/item';
-import { shopIn } from '../../policy/orders/mention';
+import { shopIn } from '../../policy/orders/shops';
 import { summarize } from '../../policy/orderSummary';
 import type { Action, Result } from '../repairs';
 import { isPaused, standingOf } from '../standing';

@@ -22,6 +22,7 @@ const CONCERNS: Record<Problem['kind'], Concern> = {
 	down: 'notBooked',
 	paused: 'notBooked',
 	restored: 'notBooked',
+	onlyPayments: 'notBooked',
 	ignored: 'someStopped',
 	failed: 'someStopped',
 	troubled: 'someStopped',

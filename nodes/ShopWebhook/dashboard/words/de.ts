@@ -39,6 +39,7 @@ export const de: typeof en = {
 			`${counted(count, 'Ereignis ist fehlgeschlagen und braucht', 'Ereignisse sind fehlgeschlagen und brauchen')} eine Entscheidung.`,
 		paused: () =>
 			'Die Verarbeitung ist angehalten. Ereignisse werden gespeichert, aber nicht ausgeführt.',
+		onlyPayments: () => `Zahlungen kommen an, laufen aber wegen einer Einstellung nicht. ${ASK}`,
 		restored: () =>
 			'Die gespeicherten Ereignisse stammen aus einer Sicherung, deshalb ist die Verarbeitung angehalten. Vergleichen Sie die Bestellungen seit dieser Sicherung im Shop mit denen im ERP. Starten Sie dann wieder.',
 		troubled: ({ stepName, total }) =>
@@ -249,7 +250,7 @@ export const de: typeof en = {
 			ignored: 'Es lief nicht, weil der Workflow keine Schritte dafür hat.',
 			draft: 'Es lief nicht, weil es einen Warenkorb zeigt, der noch nicht bestellt war.',
 			unpaid:
-				'Es lief nicht, weil die Bestellung noch nicht bezahlt war. Sie läuft, sobald sie bezahlt ist.',
+				'Es lief nicht, weil Bestellungen erst laufen, wenn sie bezahlt sind, und es keine bezahlte Bestellung brachte.',
 			again: 'Es lief nicht, weil der Shop diese Bestellung schon gemeldet hatte.',
 			erased: 'Es wurde empfangen, und seine Daten wurden gelöscht.',
 			done: 'Der Workflow ist bis zum Ende gelaufen.',

@@ -35,6 +35,7 @@ const problems: ProblemWords<(ms: number) => string> = {
 	failed: ({ count }) =>
 		`${counted(count, 'event has failed, and needs', 'events have failed, and need')} a person.`,
 	paused: () => 'Processing is paused. Events are stored, and nothing runs.',
+	onlyPayments: () => `Payments come, but a setting keeps them from running. ${ASK}`,
 	restored: () =>
 		'The stored events were put back from a backup, so processing is paused. Compare the orders since that backup in the shop with those in the ERP. Then press Unpause.',
 	troubled: ({ stepName, total }) =>
@@ -239,7 +240,8 @@ export const en = {
 				'This order may be from a time of which nothing is stored. It may be booked already.',
 			ignored: 'It did not run, because the workflow has no steps for it.',
 			draft: 'It did not run, because it shows a basket that was not ordered yet.',
-			unpaid: 'It did not run, because the order was not paid yet. The order runs when it is paid.',
+			unpaid:
+				'It did not run, because orders run only once they are paid, and it did not bring a paid order.',
 			again: 'It did not run, because the shop had announced this order already.',
 			erased: 'It was received, and its data was erased.',
 			done: 'The workflow has run to its end.',

@@ -62,7 +62,7 @@ export function* format4({ bytes }: ColumnTypes): Migration {
 	);
 	CREATE INDEX orders_by_time ON orders (endpoint_id, seen_at);
 	ALTER TABLE events ADD COLUMN order_key TEXT;
-	ALTER TABLE events ADD COLUMN order_alias TEXT;
+	ALTER TABLE events ADD COLUMN order_aliases TEXT;
 	ALTER TABLE events ADD COLUMN slot TEXT;
 	ALTER TABLE events ADD COLUMN sent_as TEXT;
 	ALTER TABLE events ADD COLUMN source TEXT NOT NULL DEFAULT 'delivery';
@@ -70,8 +70,7 @@ export function* format4({ bytes }: ColumnTypes): Migration {
 	ALTER TABLE shop_endpoints ADD COLUMN tracked_since BIGINT NOT NULL DEFAULT 0;
 	ALTER TABLE shop_endpoints ADD COLUMN forgotten_before BIGINT NOT NULL DEFAULT 0;
 	ALTER TABLE shop_endpoints ADD COLUMN restored_at BIGINT;
-	ALTER TABLE shop_endpoints ADD COLUMN home_shop TEXT;
-	ALTER TABLE shop_endpoints ADD COLUMN has_other_shops INTEGER NOT NULL DEFAULT 0;
+	ALTER TABLE shop_endpoints ADD COLUMN shops TEXT;
 	UPDATE shop_endpoints SET tracked_since = ${Date.now()};
 
 	CREATE TABLE dashboards (

@@ -98,7 +98,7 @@ export async function readStatistics(
 			GROUP BY step_name, fault ORDER BY total DESC, fault LIMIT 5`),
 		budget: await readBudget(tx, endpoint.budget),
 		receiverSeenAt: await receiverSeenAt(tx),
-		latest: await tx.query(sql`SELECT name, status, erased_at, cause FROM events
+		latest: await tx.query(sql`SELECT name, status, erased_at, cause, received_at FROM events
 			WHERE id IN (SELECT event_id ${accepted} LIMIT 100) AND test = 0 ORDER BY id DESC`),
 		lastDelivery: deliveries[0],
 		lastAcceptedAt: (await first<Sample>(tx, sql`SELECT received_at ${accepted} LIMIT 1`))

@@ -1,9 +1,11 @@
 // Makes an event of what has come, by delivery or by import, and gives it its place in its order.
 import { clip } from '../../basics/text';
+import { noNumberWarning, sharedNumberWarning } from '../../messages/orders';
 import type { Identity } from '../../model/identity';
 import type { KnownOrder } from '../../model/order';
 import type { Cause } from '../../model/outcome';
 import type { EndpointRow, EventRow } from '../../model/rows';
+import type { Warning } from '../../model/warning';
 import { roleOf } from '../../policy/ordering';
 import {
 	placeEvent,
@@ -17,15 +19,17 @@ import { hash, sql, values } from '../drivers/sql';
 import { numberColumns } from '../upkeep/numbering';
 import type { Backlog } from './backlog';
 import {
-	lockOrder,
+	lockRows,
 	noteShop,
 	orderKeys,
+	together,
 	withSlot,
 	writeOrder,
 	type OrderKeys,
 	type Shops,
 } from './orders';
 import type { Counted } from './tallies';
+import { raiseWarning } from './warnings';
 
 export interface Arrival extends Identity, Newcomer {
 	body: Uint8Array;
@@ -53,6 +57,19 @@ export type Added =
 	| { kind: 'duplicate' | 'overloaded' }
 	| { kind: 'added'; eventId: number; counted: Counted };
 
+/** Order Number Field is the user's word, and a wrong one would double or lose orders in silence. */
+function numberWarning(
+	{ order, rules, test }: Arrival,
+	{ slot, bar }: Placement,
+	[byId, byNumber]: KnownOrder[],
+): Warning | undefined {
+	if (slot === null || test || rules.numberFields.length === 0) return undefined;
+	if (order.ids.length === 0) return noNumberWarning(rules.numberFields);
+	const isAnother =
+		bar === 'again' && order.ids.length > 1 && byId[slot] === null && byNumber[slot] !== null;
+	return isAnother ? sharedNumberWarning(rules.numberFields) : undefined;
+}
+
 /** Locks its order, so that the place holds until the commit. */
 export async function findPlace(
 	tx: Transaction,
@@ -60,8 +77,12 @@ export async function findPlace(
 	arrival: Arrival,
 ): Promise<Placed> {
 	const keys = orderKeys(await noteShop(tx, endpoint, arrival.order.shop), arrival.order);
-	const known = await lockOrder(tx, keys, arrival.receivedAt);
-	return { ...placeEvent(arrival, known, endpoint), keys, known };
+	const rows = await lockRows(tx, keys, arrival.receivedAt);
+	const known = together(rows);
+	const placed = placeEvent(arrival, known, endpoint);
+	const warning = numberWarning(arrival, placed, rows);
+	if (warning) await raiseWarning(tx, endpoint.id, warning, arrival.receivedAt);
+	return { ...placed, keys, known };
 }
 
 type Standing = Pick<EventRow, 'status'> &

@@ -2,46 +2,48 @@
 // how the database settles the race between two announcements.
 import type { KnownOrder, Mention, Slot } from '../../model/order';
 import type { EndpointRow, EventRow } from '../../model/rows';
-import { shopName } from '../../policy/orders/mention';
 import { furthest } from '../../policy/orders/placement';
+import { findShop, shopName, shopsOf } from '../../policy/orders/shops';
 import type { Transaction } from '../drivers/database';
 import { assign, hash, join, sql, values, type Sql } from '../drivers/sql';
 import { lockEndpoint, updateEndpoint } from '../endpoints';
 
-export type Shops = Pick<EndpointRow, 'id' | 'homeShop' | 'hasOtherShops'>;
+export type Shops = Pick<EndpointRow, 'id' | 'shops'>;
 
 /** An order's rows: one for each id that it is known by. */
-export type OrderKeys = Pick<EventRow, 'endpointId' | 'orderKey' | 'orderAlias'>;
+export type OrderKeys = Pick<EventRow, 'endpointId' | 'orderKey' | 'orderAliases'>;
 
-const keysOf = ({ orderKey, orderAlias }: OrderKeys): string[] =>
-	[orderKey, orderAlias].filter((key) => key !== null);
+// Their names come from a header that is not signed.
+const MAX_SHOPS = 100;
+
+const keysOf = ({ orderKey, orderAliases }: OrderKeys): string[] =>
+	orderKey === null ? [] : [orderKey, ...(orderAliases?.split(' ') ?? [])];
 
 const rowsOf = (order: OrderKeys): Sql =>
 	sql`order_key IN (${join(keysOf(order))}) AND endpoint_id = ${order.endpointId}`;
 
-const isOtherShop = ({ homeShop }: Shops, shop: string): boolean =>
-	shop !== '' && homeShop !== null && shopName(shop) !== shopName(homeShop);
-
 /** The first shop that is heard of has no name in the keys, so an order that names none is its own. */
-export function orderKeys(endpoint: Shops, { shop, ids }: Mention): OrderKeys {
-	const prefix = isOtherShop(endpoint, shop) ? shopName(shop) : '';
-	const [orderKey = null, orderAlias = null] = ids.map((id) => hash(`${prefix}\n${id}`));
-	return { endpointId: endpoint.id, orderKey, orderAlias };
+export function orderKeys(endpoint: Shops, { shop, ids, token }: Mention): OrderKeys {
+	const [home = shop] = shopsOf(endpoint);
+	const prefix = shopName(shop) === shopName(home) ? '' : shopName(shop);
+	const [orderKey = null, ...aliases] = ids.map((id) => hash(`${prefix}\n${id}`));
+	if (orderKey && token) aliases.push(hash(token));
+	return { endpointId: endpoint.id, orderKey, orderAliases: aliases.join(' ') || null };
 }
 
-/** Writes only for an endpoint's first shop and its second. */
+/** Writes only when a shop is heard of for the first time. */
 export async function noteShop(tx: Transaction, endpoint: Shops, shop: string): Promise<Shops> {
-	const isNews = (shops: Shops): boolean =>
-		shop !== '' && (shops.homeShop === null || (!shops.hasOtherShops && isOtherShop(shops, shop)));
+	const isNews = (known: Shops): boolean =>
+		shop !== '' && !findShop(known, shop) && shopsOf(known).length < MAX_SHOPS;
 	if (!isNews(endpoint)) return endpoint;
 	const locked = await lockEndpoint(tx, endpoint.id);
 	if (!isNews(locked)) return locked;
-	const change = locked.homeShop === null ? { homeShop: shop } : { hasOtherShops: 1 };
-	await updateEndpoint(tx, endpoint.id, change);
-	return { ...locked, ...change };
+	const shops = JSON.stringify([...shopsOf(locked), shop]);
+	await updateEndpoint(tx, endpoint.id, { shops });
+	return { id: endpoint.id, shops };
 }
 
-const together = (rows: KnownOrder[]): KnownOrder => ({
+export const together = (rows: KnownOrder[]): KnownOrder => ({
 	stage: furthest(...rows.map(({ stage }) => stage)),
 	opening: rows.find(({ opening }) => opening !== null)?.opening ?? null,
 	listed: rows.find(({ listed }) => listed !== null)?.listed ?? null,
@@ -53,11 +55,11 @@ export async function readOrder(tx: Transaction, order: OrderKeys): Promise<Know
 }
 
 /** Makes its rows if need be, since a row that is not there cannot be locked. */
-export async function lockOrder(
+export async function lockRows(
 	tx: Transaction,
 	order: OrderKeys,
 	seenAt: number,
-): Promise<KnownOrder> {
+): Promise<KnownOrder[]> {
 	const rows: KnownOrder[] = [];
 	for (const orderKey of keysOf(order)) {
 		const row = values({ orderKey, endpointId: order.endpointId, seenAt });
@@ -68,8 +70,14 @@ export async function lockOrder(
 				RETURNING stage, opening, listed`)),
 		);
 	}
-	return together(rows);
+	return rows;
 }
+
+export const lockOrder = async (
+	tx: Transaction,
+	order: OrderKeys,
+	seenAt: number,
+): Promise<KnownOrder> => together(await lockRows(tx, order, seenAt));
 
 /** The caller has locked it. */
 export async function writeOrder(

@@ -31,8 +31,8 @@ const MAX_DELIVERIES_PER_KEY = 100;
 
 /** Reading the whole row would take longer than storing the event. */
 async function receivingEndpoint(tx: Transaction, ref: EndpointRef): Promise<Receiving> {
-	const select = sql`SELECT id, refusals_in_row, sender, previous_secret_at, home_shop,
-			has_other_shops, tracked_since, forgotten_before, restored_at, paused, paused_by
+	const select = sql`SELECT id, refusals_in_row, sender, previous_secret_at, shops,
+			tracked_since, forgotten_before, restored_at, paused, paused_by
 		FROM shop_endpoints WHERE credential_id = ${ref.credentialId} AND path = ${ref.path}`;
 	const found = (await first<Receiving>(tx, select)) ?? (await ensureEndpoint(tx, ref));
 	return { ...found, credentialId: ref.credentialId };

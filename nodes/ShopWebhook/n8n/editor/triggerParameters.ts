@@ -22,6 +22,16 @@ const outputsOfSenders = sendersInOrder().flatMap(([value, { label, outputs }]) 
 	return outputs ? [{ name: `For ${label}`, value, description }] : [];
 });
 
+const routings = [
+	{ name: 'For Another Sender', value: 'other', description: 'Any event, test' },
+	...outputsOfSenders,
+	{
+		name: 'Single Output',
+		value: 'single',
+		description: 'All events on one output, which can be pinned',
+	},
+];
+
 const routing: INodeProperties = {
 	displayName: 'Outputs',
 	name: 'routing',
@@ -29,15 +39,7 @@ const routing: INodeProperties = {
 	noDataExpression: true,
 	default: 'shop',
 	description: 'Choose the same sender as in the credential',
-	options: [
-		{ name: 'For Another Sender', value: 'other', description: 'Any event, test' },
-		...outputsOfSenders,
-		{
-			name: 'Single Output',
-			value: 'single',
-			description: 'All events on one output, which can be pinned',
-		},
-	],
+	options: routings,
 };
 
 const furtherOutputs: INodeProperties = {

@@ -16,7 +16,7 @@ const nodesOf = (workflow: Workflow): INode[] =>
 function outlineOf(workflow: Workflow): Outline {
 	const nodes = nodesOf(workflow).map((node) => {
 		const { id, name, type } = toStepNode(workflow, node);
-		return { id, name, type, print: printOf(workflow, node) };
+		return { id, name, type, print: printOf(workflow, node), disabled: node.disabled };
 	});
 	const wires = Object.entries(workflow.connectionsBySourceNode).flatMap(([from, { main = [] }]) =>
 		main.flatMap((targets, output) =>

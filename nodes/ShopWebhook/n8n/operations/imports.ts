@@ -6,7 +6,7 @@ import { counted } from '../../basics/text';
 import type { Arrival } from '../../inbox/queue/arrivals';
 import type { Imported } from '../../inbox/queue/imports';
 import { importProblem, toImport, type Fetched, type ImportTarget } from '../../intake/imported';
-import { BARS, FORGOTTEN } from '../../messages/orders';
+import { BARS, FORGOTTEN, KNOWN_BUT_IGNORED } from '../../messages/orders';
 import { orderRules } from '../../policy/orders/mention';
 import { readIntake } from '../../policy/settings';
 import { isSender } from '../../senders';
@@ -40,7 +40,9 @@ async function findTarget(invocation: Invocation): Promise<ImportTarget> {
 	const settings = readIntake(intake as string);
 	// Until all stored orders are known, one of them could pass for new.
 	while (await inbox.learnStep(id, orderRules(settings, credential.scheme), Date.now()));
-	const target = { endpoint: await inbox.endpoint(id), settings, credential };
+	const totals = await inbox.totals(id);
+	const hasOpenedOrders = totals['status done'] ? Boolean(totals.orders) : undefined;
+	const target = { endpoint: await inbox.endpoint(id), settings, credential, hasOpenedOrders };
 	const problem = importProblem(target);
 	return problem ? fail(invocation, problem) : target;
 }
@@ -74,7 +76,7 @@ class Import {
 		return {
 			orderNumber: arrival.orderNumber ?? null,
 			result,
-			summary: SUMMARIES[result],
+			summary: event?.status === 'ignored' ? KNOWN_BUT_IGNORED : SUMMARIES[result],
 			dryRun,
 			idempotencyKey: event?.key ?? null,
 			status: event?.status ?? null,

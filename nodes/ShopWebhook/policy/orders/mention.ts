@@ -6,6 +6,7 @@ import type { Json } from '../../verify/body';
 import { firstValue } from '../../verify/fields';
 import { fitsPattern, route } from '../outputs';
 import type { IntakeSettings } from '../settings';
+import { shopIn } from './shops';
 
 export interface EventContent {
 	name: string;
@@ -25,18 +26,6 @@ export function orderRules(settings: IntakeSettings, sender: string): OrderRules
 /** Whether any event can be told to be of one order or another. */
 export const tellsOrders = ({ sender, numberFields }: OrderNaming): boolean =>
 	senderOf(sender).orders.read !== undefined || numberFields.length > 0;
-
-export const shopIn = (
-	sender: string | null | undefined,
-	headers: EventContent['headers'],
-): string =>
-	senderOf(sender)
-		.orders.shopHeaders?.map((name) => headers[name])
-		.find(Boolean) ?? '';
-
-/** `https://www.Shop.example/` is `shop.example`. Shops can differ by their path alone. */
-export const shopName = (address: string): string =>
-	address.toLowerCase().replace(/^(https?:\/\/)?(www\.)?|\/$/g, '');
 
 export function mentionIn(
 	{ name, test, body, headers }: EventContent,

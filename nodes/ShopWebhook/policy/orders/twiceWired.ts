@@ -5,6 +5,7 @@ import { senderOf } from '../../senders';
 import { route } from '../outputs';
 import type { Settings } from '../settings';
 import { isBranch, meansToChange, natureOf, type StepNode } from '../steps';
+import { reachedFrom } from '../wiring';
 import { slotOf } from './mention';
 
 export interface Graph {
@@ -31,12 +32,11 @@ function stepsBehind(
 	untilBranch = false,
 ): StepNode[] {
 	const first = wires.filter((wire) => wire.from === trigger && wire.output === output);
-	const reached = new Set(first.map(({ to }) => to));
 	const branches = untilBranch ? nodes.filter(isBranch).map(({ name }) => name) : [];
-	// A set's iteration takes in what is added on the way.
-	for (const name of reached)
-		for (const { from, to } of wires)
-			if (from === name && !branches.includes(name)) reached.add(to);
+	const reached = reachedFrom(
+		first.map(({ to }) => to),
+		wires.filter(({ from }) => !branches.includes(from)),
+	);
 	return nodes.filter(({ name }) => reached.has(name));
 }
 

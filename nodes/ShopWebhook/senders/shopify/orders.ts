@@ -19,12 +19,18 @@ export const shopifyOrders: Orders = {
 		const status = textAt(body, 'financial_status') || textAt(body, 'displayFinancialStatus');
 		// The GraphQL API writes the same id as gid://shopify/Order/1.
 		const id = firstValue(body, ['order_id', 'order_edit.order_id', 'id'])?.split('/').pop();
+		const isOrder = /^$|\/Order\//.test(textAt(body, 'admin_graphql_api_id'));
+		const token = textAt(body, 'token');
 		return {
-			id,
+			id: isOrder ? id : undefined,
+			token: /^[\da-f]{32}$/.test(token) ? `${id} ${token}` : undefined,
 			createdAt: firstTime(body, ['created_at', 'createdAt']),
 			isWhole: WHOLE.test(name) && !textAt(body, 'cancelled_at'),
 			isPaid: name === 'orders/paid' || /^(paid|partially_refunded)$/i.test(status),
 		};
 	},
 	shopHeaders: ['x-shopify-shop-domain', 'shopify-shop-domain'],
+	shopInBody: (body) =>
+		/^https:\/\/([\w-]+\.myshopify\.com)\//.exec(textAt(body, 'order_status_url'))?.[1],
+	shopForm: /\.myshopify\.com\/?$/i,
 };

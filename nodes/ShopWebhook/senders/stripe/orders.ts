@@ -30,8 +30,11 @@ export const stripeOrders: Orders = {
 	read(name, body) {
 		if (!PAYMENT_EVENT.test(name)) return undefined;
 		const isSession = [CHECKOUT, 'checkout.session.async_payment_succeeded'].includes(name);
+		const isOther = isSession && !/^(checkout\.session)?$/.test(textAt(body, 'data.object.object'));
 		return {
-			id: firstValue(body, ID_FIELDS),
+			id: isOther ? undefined : firstValue(body, ID_FIELDS),
+			// All that a subscription's checkout has in common with its first payment.
+			token: firstValue(body, inObject('invoice', 'invoice.id')),
 			createdAt: firstTime(body, ['data.object.created', 'created']),
 			// Only the API lists a checkout that was never completed.
 			isDraft: name === CHECKOUT && /^(open|expired)$/.test(textAt(body, 'data.object.status')),

@@ -16,7 +16,7 @@ export interface Exit {
 
 const leadsOn = ({ output, wire }: Exit): boolean => output !== undefined && !wire;
 
-/** An update that was to open its order stays an update if only its own output is wired. */
+/** An update that was to open its order stays an update if the order's output never had a wire. */
 export async function findExit(
 	{ settings, open, now }: AttemptHost,
 	{ event, endpoint }: Admission,
@@ -34,6 +34,8 @@ export async function findExit(
 	if (exit.wire === 'lost' && exit.output !== undefined) {
 		const warning = lostWireWarning(event.name, settings.outputs[exit.output].pattern ?? null);
 		await inbox.raiseWarning(endpoint.id, warning, now());
+		// As an update it would be done, and nothing would be left to replay once the wire is back.
+		return exit;
 	}
 	const { sentAs } = event;
 	if (sentAs === null || event.changed || !leadsOn(exitFor(sentAs))) return exit;

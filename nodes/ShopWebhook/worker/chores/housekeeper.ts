@@ -2,11 +2,12 @@ import { MINUTE_MS } from '../../basics/time';
 import type { Inbox } from '../../inbox';
 import type { Publication } from '../../inbox/endpoints/publication';
 import type { Retention } from '../../inbox/upkeep/retention';
+import { onlyPaymentsWarning } from '../../messages/orders';
 import { mismatchWarning } from '../../messages/senderWarnings';
 import * as warnings from '../../messages/warnings';
 import type { EndpointRow, EventStatus } from '../../model/rows';
 import type { Warning } from '../../model/warning';
-import { OVERDUE_MS } from '../../policy/health';
+import { hasOnlyPayments, OVERDUE_MS } from '../../policy/health';
 import { orderRules } from '../../policy/orders/mention';
 import { announcedTwiceBy } from '../../policy/orders/twiceWired';
 import { intakeOf, toSettings, type Settings } from '../../policy/settings';
@@ -60,6 +61,9 @@ export class Housekeeper {
 			vanished && warnings.vanishedWarning(known, inbox.place.location),
 			...(isNew ? twins : []).map(({ path }) => warnings.twinWarning(path, host.ref.owner ?? '')),
 			...(await this.lateness(inbox, endpoint)),
+			host.settings.opensWhen === 'paid' &&
+				hasOnlyPayments(await inbox.statistics(endpoint, host.now()), host.now()) &&
+				onlyPaymentsWarning,
 		];
 		for (const warning of found)
 			if (warning) await inbox.raiseWarning(endpoint.id, warning, host.now());
