@@ -9,6 +9,7 @@ const LAYERS = [
 	'n8n',
 	'cli',
 	'dashboard',
+	'connection',
 	'intake',
 	'worker',
 	'inbox',

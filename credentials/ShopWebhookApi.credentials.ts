@@ -68,7 +68,7 @@ export class ShopWebhookApi implements ICredentialType {
 		},
 		{
 			displayName:
-				'This sender never sends an event again, so whatever comes while n8n restarts is lost. Send it to the receiver (shop-webhook receive), which stays open.',
+				'This sender never sends an event again, so whatever comes while n8n restarts is lost. In the trigger, switch on "Connect to the Shop", which fetches such orders. Or use the receiver (shop-webhook receive), which stays open.',
 			name: 'receiverNotice',
 			type: 'notice',
 			default: '',
@@ -81,7 +81,7 @@ export class ShopWebhookApi implements ICredentialType {
 			typeOptions: { password: true },
 			required: true,
 			default: '',
-			hint: "Exactly as the shop's webhook settings show it",
+			hint: "Exactly as the shop's webhook settings show it. With a connection to WooCommerce, make up a long one: the trigger tells the shop.",
 		},
 		{
 			displayName: 'Previous Secret',

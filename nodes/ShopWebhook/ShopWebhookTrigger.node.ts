@@ -10,7 +10,7 @@ import type {
 	IWebhookResponseData,
 } from 'n8n-workflow';
 
-import { credentialTest, inboxCredentials } from './n8n/editor/connection';
+import { credentialTest, triggerCredentials } from './n8n/editor/connection';
 import { executeInEditor } from './n8n/editor/executeInEditor';
 import { triggerHints, triggerSubtitle } from './n8n/editor/hints';
 import { listSampleEvents, prepareRehearsal } from './n8n/editor/rehearsal';
@@ -56,14 +56,14 @@ export class ShopWebhookTrigger implements INodeType {
 		hints: triggerHints,
 		inputs: [],
 		outputs: `={{ ${OUTPUTS_EXPRESSION}.map((output) => ({ type: 'main', displayName: output.displayName })) }}`,
-		credentials: inboxCredentials,
+		credentials: triggerCredentials,
 		webhooks: [webhookAtPath('default', 'POST')],
 		properties: triggerParameters,
 	};
 
 	methods = { credentialTest, loadOptions: { listSampleEvents } };
 
-	// Nothing is registered with the shop; n8n calls these when it starts to listen.
+	// n8n calls these when it starts to listen. The shop's webhooks are the running trigger's to look after.
 	webhookMethods = {
 		default: {
 			async checkExists(this: IHookFunctions): Promise<boolean> {

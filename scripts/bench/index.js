@@ -4,6 +4,7 @@ const os = require('node:os');
 const { default: provision, VERSION } = require('../../harness/provision');
 const { Site } = require('../../harness/site');
 const { compare } = require('./compare');
+const { catchingUp, idleConnections } = require('./connection');
 const { csv } = require('./csv');
 const { faults } = require('./faults');
 const { journal } = require('./journal');
@@ -33,6 +34,8 @@ const PARTS = {
 	tryton: onFreshSite(tryton),
 	'tryton-look-ups': onFreshSite((site) => tryton(site, true)),
 	orders: onFreshSite(orders),
+	'catching-up': onFreshSite(catchingUp),
+	connections: onFreshSite(idleConnections),
 	csv: onFreshSite(csv),
 	memory: onFreshSite(memory),
 	scale: onFreshSite(scale),

@@ -5,16 +5,16 @@ const { Postgres } = require('../../harness/services');
 const { keysUpTo, range, sleep, until } = require('../../harness/wait');
 const { answerMs, peakMemoryMb, round, timed } = require('./measure');
 
-/** The share of a core that n8n takes over a minute, in percent. Linux counts in hundredths. */
-async function coreShare({ child }) {
+/** The share of a core that n8n takes over that time, in percent. Linux counts in hundredths. */
+async function coreShare({ child }, { restMs = 30_000, seconds = 60 } = {}) {
 	const used = () => {
 		const fields = readFileSync(`/proc/${child.pid}/stat`, 'utf8').split(') ')[1].split(' ');
 		return Number(fields[11]) + Number(fields[12]);
 	};
-	await sleep(30_000);
+	await sleep(restMs);
 	const before = used();
-	await sleep(60_000);
-	return round((used() - before) / 60);
+	await sleep(seconds * 1000);
+	return round((used() - before) / seconds);
 }
 
 /** Fifty endpoints, each with a credential of its own, to which nothing is sent. */
@@ -90,4 +90,4 @@ async function crowds(site) {
 	console.log(`Those ran in ${round(ms / 1000)} s.`);
 }
 
-module.exports = { crowds, idle };
+module.exports = { coreShare, crowds, idle };

@@ -3,10 +3,13 @@ import { execFileSync } from 'node:child_process';
 import { Visitor } from '../../harness/dashboard';
 import { N8n } from '../../harness/n8n';
 import { Postgres, Redis } from '../../harness/services';
+import { WooCommerce } from '../../harness/shops';
 import { Site } from '../../harness/site';
 import { get, rename } from '../../harness/workflows';
 import { callCases, MAIN_CASES } from '../support/callCases';
+import { standIns } from '../support/connectionContract';
 import { raceCases } from '../support/orderCases';
+import { expectCatchingUp } from '../support/outageStory';
 import { expectPaced, twoShops } from '../support/pacing';
 import { expectGuardedBoot } from '../support/procedures';
 import { furtherCases, mainCases, refuseLine } from '../support/resuming';
@@ -34,6 +37,7 @@ afterAll(async () => {
 	for (const part of [...workers, ...receivers, site, redis, postgres]) await part?.destroy();
 });
 
+const startShop = standIns();
 const chargeThenMail = (step) => [step('charge'), step('mail')];
 
 /** Sends through one of the webhook processes, until it is acknowledged. */
@@ -117,6 +121,11 @@ describe('with the Postgres inbox', () => {
 			'step="Tell \\\\ them"} 3',
 		])
 			expect(input).toContain(`${sample}\n`);
+	});
+
+	test('after main was killed and the webhook switched off, 500 orders run once', async () => {
+		const settings = { publicUrl: receivers[0].url, fetchSeconds: 10 };
+		await expectCatchingUp(site, [await startShop(WooCommerce)], settings);
 	});
 
 	test('two workers keep to one rate', async () => {

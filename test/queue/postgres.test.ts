@@ -3,6 +3,7 @@ import { range } from '../../harness/wait';
 import { PostgresDatabase } from '../../nodes/ShopWebhook/inbox/drivers/postgres';
 import { sql } from '../../nodes/ShopWebhook/inbox/drivers/sql';
 import { readInboxId } from '../../nodes/ShopWebhook/inbox/endpoints';
+import { connectionContract } from '../support/connectionContract';
 import { expectFormat1Whole, loadFormat1 } from '../support/formats';
 import { driver } from '../support/inbox';
 import { inboxContract } from '../support/inboxContract';
@@ -30,6 +31,12 @@ const query = (db, statement) => db.transaction((tx) => tx.query(statement));
 const put = (db, key) => driver(db).put(key);
 
 describe('on Postgres', () => inboxContract(open));
+
+describe('the shop connection on Postgres', () => {
+	let inbox;
+	beforeEach(() => void (inbox = driver(open())));
+	connectionContract(() => inbox);
+});
 
 test('several processes may migrate and deliver at once', async () => {
 	const verdicts = await Promise.all(

@@ -30,6 +30,7 @@ const labels = (parameters) => {
 test("n8n's loader finds the nodes and credentials, with their icons and codex", () => {
 	expect(Object.keys(loader.credentialTypes)).toEqual([
 		'shopWebhookApi',
+		'shopWebhookConnectionApi',
 		'shopWebhookInboxApi',
 		'shopWebhookDashboardApi',
 	]);

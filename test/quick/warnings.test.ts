@@ -52,7 +52,8 @@ const health = async (inbox, now) =>
 test('an event pending for more than 30 minutes is warned about, then not for hours', async () => {
 	const inbox = open();
 	const round = keep(inbox, { paused: true });
-	await inbox.put('k');
+	// The hours between these rounds are no gap for a sender that retries for days.
+	await inbox.put('k', { sender: 'stripe' });
 	expect(await round(T0 + 30 * MINUTE)).toEqual([]);
 	expect(await round(T0 + 31 * MINUTE)).toEqual([
 		expect.stringMatching(/^\[shop-webhook:warning\].*31 minutes.*paused/),

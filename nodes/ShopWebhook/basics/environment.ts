@@ -36,3 +36,7 @@ export const maxBodyBytes = (): number =>
 /** From n8n 3 on, this package is loaded only if that is said. */
 export const allowsUnverifiedPackages = (): boolean =>
 	/^(true|1)$/i.test(n8nVariable('N8N_UNVERIFIED_PACKAGES_ENABLED') ?? '');
+
+/** What n8n's webhook URLs begin with, where that is not the editor's address. */
+export const webhookBaseUrl = (): string | undefined =>
+	n8nVariable('N8N_WEBHOOK_URL') || n8nVariable('WEBHOOK_URL') || undefined;

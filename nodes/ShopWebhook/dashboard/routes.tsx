@@ -1,7 +1,9 @@
 import type { Story } from '../inbox/queries/lookup';
+import { isForeign } from '../policy/health';
 import { isBulkAction, repairAll } from './bulk';
 import { csvReply } from './csv';
 import { eraseAll } from './erasure';
+import { fetchOrder } from './fetching';
 import { metrics } from './metrics';
 import { confirmPage } from './pages/confirm';
 import { confirmAllPage, confirmErasurePage, confirmPausePage } from './pages/confirmMany';
@@ -78,6 +80,12 @@ export async function change(visit: Visit, form: URLSearchParams): Promise<Reply
 	const action = form.get('action');
 	if (action === 'pause' || action === 'unpause') {
 		await setPaused(visit, form, action === 'pause');
+		return redirect(link());
+	}
+	if (action === 'fetch') return redirect(link(await fetchOrder(visit, form.get('number') ?? '')));
+	if (action === 'acknowledge') {
+		for (const { id } of visit.endpoints.filter((endpoint) => !isForeign(endpoint, visit.me)))
+			await visit.inbox.acknowledgeGaps(id, toId(form.get('seenAt')));
 		return redirect(link());
 	}
 	if (action !== 'eraseAll' && !isBulkAction(action)) return await changeEvent(visit, form);

@@ -49,6 +49,7 @@ export async function toFilters(visit: Visit, search: Search): Promise<EventFilt
 		name: name || undefined,
 		endpoint: endpoint || undefined,
 		opensOrder: search.only === 'orders' || undefined,
+		fetched: search.only === 'fetched' || undefined,
 		receivedAfter: from?.toMillis(),
 		receivedBefore: to?.plus({ days: 1 }).toMillis(),
 	};

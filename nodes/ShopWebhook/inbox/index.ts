@@ -1,7 +1,9 @@
 import type { EndpointRow } from '../model/rows';
 import type { Database, Transaction, TransactionOptions } from './drivers/database';
 import * as endpoints from './endpoints';
+import * as connection from './endpoints/connection';
 import { dashboardUrl, forgetDashboard, noteDashboard } from './endpoints/dashboards';
+import { acknowledgeGaps, noteReceiver } from './endpoints/gaps';
 import * as publication from './endpoints/publication';
 import * as receivers from './endpoints/receivers';
 import type { DeliveryFilters, EventFilters } from './queries/filters';
@@ -15,7 +17,7 @@ import { Backlog } from './queue/backlog';
 import { keepUnreadable, recordRefusals } from './queue/deliveries';
 import { readBody } from './queue/events';
 import { noteProgress, startCall } from './queue/fence';
-import { importOrder, tryImport } from './queue/imports';
+import { importEvent, importOrder, tryImport } from './queue/imports';
 import { lease, renewLease, shortenOffers } from './queue/leases';
 import { callsOfOthers, claimTrial, writeTrial } from './queue/lookUps';
 import { noteRecovery } from './queue/outages';
@@ -55,15 +57,30 @@ export class Inbox {
 		async (tx, endpoint: EndpointRow, arrival: Arrival, maxPending: number) =>
 			await importOrder(tx, endpoint, arrival, { backlog: this.backlog, maxPending }),
 	);
+	readonly importEvent = this.atomic(
+		async (tx, endpoint: EndpointRow, arrival: Arrival, maxPending: number) =>
+			await importEvent(tx, endpoint, arrival, { backlog: this.backlog, maxPending }),
+	);
 	readonly tryImport = this.reading(tryImport);
 	readonly learnStep = this.atomic(learnStep, { unsynced: true });
 	readonly runAsSent = this.atomic(runAsSent);
 	readonly isSecond = this.reading(isSecond);
 
+	// The shop connection
+	readonly writeConnection = this.atomic(connection.writeConnection);
+	readonly readMissed = this.reading(connection.readMissed);
+	readonly askToFetch = this.atomic(connection.askToFetch, { unsynced: true });
+	readonly takeFetchRequest = this.atomic(connection.takeFetchRequest, { unsynced: true });
+	readonly addFetchResults = this.atomic(connection.addFetchResults, { unsynced: true });
+	readonly endFetchRequest = this.atomic(connection.endFetchRequest, { unsynced: true });
+	readonly readFetchRequest = this.reading(connection.readFetchRequest);
+	readonly dropFetchRequest = this.atomic(connection.dropFetchRequest, { unsynced: true });
+	readonly acknowledgeGaps = this.atomic(acknowledgeGaps);
+
 	// Receivers
 	readonly servedEndpoints = this.reading(receivers.servedEndpoints);
 	readonly receiverSeenAt = this.reading(receivers.receiverSeenAt);
-	readonly noteReceiver = this.atomic(receivers.noteReceiver, { unsynced: true });
+	readonly noteReceiver = this.atomic(noteReceiver, { unsynced: true });
 	readonly askForSeal = this.atomic(receivers.askForSeal, { unsynced: true });
 	readonly writeSeal = this.atomic(receivers.writeSeal);
 

@@ -27,6 +27,8 @@ export interface Fetched {
 	/** What the workflow knows, and the order may not say. */
 	eventName?: string;
 	shop?: string;
+	/** In place of that, from the connection, which knows whom it has asked. */
+	trustedShop?: string;
 	createdAt?: number;
 }
 
@@ -103,7 +105,7 @@ export function toImport(target: ImportTarget, fetched: Fetched, now: number): A
 	if ('refusal' in read) return read;
 	const body = orders.toEventBody?.(read.body) ?? read.body;
 	const raw = body === read.body ? read.raw : Buffer.from(JSON.stringify(body));
-	const shop = shopOf(target, body, fetched.shop);
+	const shop = fetched.trustedShop ?? shopOf(target, body, fetched.shop);
 	if (typeof shop !== 'string') return shop;
 
 	const headers = shop && orders.shopHeaders ? { [orders.shopHeaders[0]]: shop } : {};

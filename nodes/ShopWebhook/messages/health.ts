@@ -1,6 +1,7 @@
 import { clip, counted, quote } from '../basics/text';
 import { MINUTE_MS } from '../basics/time';
 import type { ProblemWords } from '../policy/health';
+import { describeGap, describeNoFetching, describeNoUpkeep, describeWebhook } from './connection';
 import { describeCode } from './explain';
 import { onlyPaymentsWarning } from './orders';
 import {
@@ -30,6 +31,10 @@ export const HEALTH_WORDS: ProblemWords<string> = {
 	lost: ({ count, sender }) =>
 		`In the last hour, ${describeLoss(count, sender)} Delivery: Get Many shows why.`,
 	senderError: () => SENDER_ERROR_ADVICE,
+	gap: describeGap,
+	noFetching: ({ trouble }) => describeNoFetching(trouble),
+	noUpkeep: ({ trouble }) => describeNoUpkeep(trouble),
+	webhook: describeWebhook,
 	rewired: ({ shifts }) => describeShifts(shifts),
 	mismatch: ({ sender, routing }) => describeMismatch(sender, routing),
 	ignored: ({ name }) =>

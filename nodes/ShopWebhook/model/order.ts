@@ -11,7 +11,7 @@ export type Wait = Pick<EventRow, 'waitsFor' | 'dueAt'>;
 export type Role = 'opens' | 'follows';
 
 /** How an event has come into the inbox. */
-export type Source = 'delivery' | 'imported';
+export type Source = 'delivery' | 'fetched' | 'imported';
 
 /**
  * What only one event of an order can have: to open it, or to be the first of those that are listed

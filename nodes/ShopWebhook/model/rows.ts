@@ -79,6 +79,13 @@ export type EndpointRow = {
 	restoredAt: number | null;
 	/** The JSON of the shops that it has heard from, as they name themselves. */
 	shops: string | null;
+	/** Its trigger has a connection to the shop; and the JSON of that one's `ConnectionState`. */
+	connects: number;
+	connection: string | null;
+	/** When its trigger, or a receiver that has just started, last took deliveries. */
+	attendedAt: number | null;
+	/** The JSON of the `Gap`s that nobody has acknowledged. */
+	gaps: string | null;
 	/** JSON, by Look-Up node: its `Trial`. */
 	lookUps: string | null;
 };
@@ -93,6 +100,8 @@ export type EventRow = {
 	/** The name that it came with, if it opens its order in place of the usual event. */
 	sentAs: string | null;
 	source: Source;
+	/** The connection has found it by itself, so the shop should have delivered it. */
+	missed: number;
 	test: number;
 	/** JSON. */
 	headers: string | null;

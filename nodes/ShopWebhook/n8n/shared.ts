@@ -25,6 +25,8 @@ export const shared = {
 	watchers: new Map<string, Watcher>(),
 	/** The triggers that keep a credential sealed for receivers, each with its id. */
 	sealing: new Map<object, string>(),
+	/** By trigger: its last round with the shop. */
+	shopRounds: new Map<string, Promise<unknown>>(),
 	ownRequests: new Map<string, OwnRequest>(),
 	awaitedReports: new Map<string, number>(),
 	shutdown: undefined as { since?: number } | undefined,

@@ -15,6 +15,7 @@ import { Loop } from '../worker/loop';
 import { usesPostgres } from './context';
 import { credentialId, MAX_AGE_MS } from './credentials';
 import { shared, watchShutdown } from './shared';
+import { connectionLoops } from './shopConnection';
 import { toError } from './toError';
 import { createHost } from './triggerHost';
 import { guardPaths } from './webhook';
@@ -107,7 +108,16 @@ export async function startTrigger(context: ITriggerFunctions): Promise<ITrigger
 		else shared.sealing.delete(host);
 		return inUse ? resealAfterMs() : REBIND_MS;
 	});
+	const lookAtWires = async (): Promise<void> => {
+		const seen = await host.look();
+		if (seen) await housekeeper.noteWorkflow(seen);
+	};
+	const isReady = (): boolean => bound && introduced && knowsOrders;
+	const shop = host.connects
+		? connectionLoops(context, host, { loop, lookAtWires, isReady })
+		: undefined;
 	const chores = [
+		...(shop ? [shop.rounds, shop.requests] : []),
 		attend,
 		seal,
 		loop('bind', async () => await bind().then(() => (bound ? REBIND_MS : IDLE_MS))),
@@ -123,7 +133,8 @@ export async function startTrigger(context: ITriggerFunctions): Promise<ITrigger
 	const leaveWatcher = watcher.join({
 		ref: host.ref,
 		open: host.open,
-		wake: (chore) => ({ dispatch: dispatching, attend, seal })[chore].wake(),
+		wake: (chore) =>
+			({ dispatch: dispatching, attend, seal, fetch: shop?.requests })[chore]?.wake(),
 	});
 	const onAnswered = (): void => crowding.noteAnswer();
 	const onDue = (id: string): void => {

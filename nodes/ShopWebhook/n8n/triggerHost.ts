@@ -8,6 +8,7 @@ import type { DispatcherHost } from '../worker/dispatch/dispatcher';
 import {
 	endpointRef,
 	inboxOpener,
+	parameter,
 	readSettings,
 	receiverKeyReader,
 	settingsProblem,
@@ -62,6 +63,7 @@ export function createHost(context: ITriggerFunctions, inboxId: string | undefin
 	const host: TriggerHost = {
 		ref,
 		settings,
+		connects: parameter<boolean>(context, 'connect', false),
 		inboxId,
 		emit,
 		look,

@@ -1,4 +1,5 @@
 import { MINUTE_MS } from '../basics/time';
+import type { ConnectionState, Gap, ShopTrouble } from '../model/connection';
 import { barOf, causeOf } from '../model/outcome';
 import type { Shift } from '../model/outline';
 import type { EndpointRow } from '../model/rows';
@@ -7,6 +8,7 @@ import { senderOf } from '../senders';
 import { neverRetries } from '../senders/sender';
 import { isDelayedPayment } from '../senders/stripe';
 import { SENDER_ERROR } from '../senders/woocommerce';
+import { connectionOf, gapsOf } from './connection/state';
 import { ignoresOrders, isMismatch } from './mismatch';
 import { isPausedByRestore } from './orders/placement';
 import { route, type Routing } from './outputs';
@@ -28,6 +30,10 @@ interface Facts {
 	refusals: { count: number; sender: string | null };
 	lost: { count: number; sender: string | null };
 	senderError: object;
+	gap: Gap;
+	noFetching: { trouble: ShopTrouble };
+	noUpkeep: { trouble: ShopTrouble };
+	webhook: ConnectionState['webhooks'][number];
 	rewired: { shifts: Shift[] };
 	mismatch: { sender: string; routing: Routing };
 	ignored: { name: string };
@@ -114,6 +120,15 @@ export function hasOnlyPayments({ endpoint, latest }: Statistics, now: number): 
 	return latest.some(isHeld) && !latest.some(({ name }) => name === whole);
 }
 
+function connectionProblems(endpoint: EndpointRow): Problem[] {
+	const { fetchTrouble, webhookTrouble, webhooks = [] } = connectionOf(endpoint) ?? {};
+	if (fetchTrouble) return [{ kind: 'noFetching', trouble: fetchTrouble }];
+	if (webhookTrouble) return [{ kind: 'noUpkeep', trouble: webhookTrouble }];
+	return webhooks
+		.filter(({ state }) => state !== 'active')
+		.map((hook) => ({ kind: 'webhook', ...hook }));
+}
+
 function lateness(
 	kind: 'overdue' | 'longRun',
 	since: number | undefined,
@@ -144,7 +159,11 @@ export function problemsOf(
 	);
 	const open = counts.pending + counts.running + counts.waiting;
 	const { sender } = endpoint;
-	const lost = neverRetries(senderOf(sender)) ? recent.filter(mayBeTheSenders).length : 0;
+	// A connection fetches what was refused.
+	const lost =
+		neverRetries(senderOf(sender)) && !endpoint.connects
+			? recent.filter(mayBeTheSenders).length
+			: 0;
 	const shifts = shiftsOf(endpoint);
 	const problems: Array<Problem | false> = [
 		endpoint.problem === null
@@ -158,7 +177,9 @@ export function problemsOf(
 			sender,
 		},
 		lost > 0 && { kind: 'lost', count: lost, sender },
+		...gapsOf(endpoint).map((gap) => ({ kind: 'gap' as const, ...gap })),
 		isPausedByRestore(endpoint) && { kind: 'restored' },
+		...connectionProblems(endpoint),
 		shifts.length > 0 && { kind: 'rewired', shifts },
 		ignoredProblem(statistics),
 		hasOnlyPayments(statistics, now) && { kind: 'onlyPayments' },

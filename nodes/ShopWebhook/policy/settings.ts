@@ -16,6 +16,7 @@ export const NUMBERS = {
 	concurrency: { label: 'Executions at Once', default: 10, min: 1, max: 500 },
 	callsPerSecond: { label: 'Calls per Second', default: 0, min: 0, max: 10_000 },
 	retryHours: { label: 'Keep Trying For (Hours)', default: 96, min: 0, max: 8760 },
+	fetchSeconds: { label: 'Fetch Every (Seconds)', default: 300, min: 10, max: 86_400 },
 	holdMinutes: { label: 'Hold Line Items at Most (Minutes)', default: 15, min: 0, max: 10_080 },
 	keepBodiesDays: { label: 'Keep Bodies For (Days)', default: 45, min: 0, max: 36_500 },
 	keepKeysDays: { label: 'Keep Keys For (Days)', default: 90, min: 1, max: 36_500 },
@@ -30,6 +31,7 @@ export interface Settings extends Routing, Record<keyof typeof NUMBERS, number> 
 	/** The workflow's. */
 	timeZone: string;
 	rateGroup: string;
+	publicUrl: string;
 	paused: boolean;
 	retryPolicy: RetryPolicy;
 	safeSteps: string[];
@@ -57,6 +59,7 @@ const INTAKE = [
 	'orderNumberFields',
 	'oncePerOrder',
 	'opensWhen',
+	'timeZone',
 ] as const;
 
 /** All that a delivery depends on besides the credential. The receiver reads it from the inbox. */
@@ -112,7 +115,13 @@ export function toSettings(
 		problems.push(LACKS_ORDER_FIELD);
 	}
 
+	const publicUrl = String(options.publicUrl ?? '').trim();
+	const isUrl = /^https?:\/\/[^?#]+$/.test(publicUrl) && URL.canParse(publicUrl);
+	if (publicUrl && !isUrl)
+		problems.push('The option "Public URL" must be an address such as https://n8n.example.com.');
+
 	return {
+		publicUrl: isUrl ? publicUrl : '',
 		...(Object.fromEntries(numbers) as Record<keyof typeof NUMBERS, number>),
 		routing: outputs.routing ?? 'shop',
 		outputs: listOutputs(outputs),

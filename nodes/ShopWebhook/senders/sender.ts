@@ -4,6 +4,7 @@ import type { Json } from '../verify/body';
 import type { Credential } from '../verify/credential';
 import { sha256, type RawRequest } from '../verify/request';
 import type { Scheme } from '../verify/schemes';
+import type { Connection } from './api';
 
 /** What a sample event is made for. */
 export interface Occasion {
@@ -75,6 +76,7 @@ export interface Sender {
 	retries: Retries;
 	orders: Orders;
 	samples: Samples;
+	connection?: Connection;
 }
 
 export const neverRetries = ({ retries }: Sender): boolean => retries.waitsMinutes.length === 0;

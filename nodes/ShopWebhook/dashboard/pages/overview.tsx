@@ -8,6 +8,7 @@ import { isForeign } from '../../policy/health';
 import { glancesAt } from '../glance';
 import { formatNumber, formatTime, link, statisticsOf, type Visit } from '../visit';
 import { Chart, labelOf, SERIES, sum } from './chart';
+import { connectionSection } from './connection';
 import { Layout } from './layout';
 import { ChangeForm, EventLine, Notice, Section } from './parts';
 import { ForAdministrator, OneVerdict } from './verdict';
@@ -222,6 +223,7 @@ export async function overviewPage(visit: Visit): Promise<VNode> {
 			{await openTiles(visit, all)}
 			<Today visit={visit} tallies={tallies} />
 			<Refusals visit={visit} tallies={tallies} />
+			{await connectionSection(visit)}
 			<Section title={overview.endpoints}>
 				<ul class="lines">
 					{all.map((statistics) => (

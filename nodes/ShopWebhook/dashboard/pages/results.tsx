@@ -5,9 +5,11 @@ import type { EventFilters } from '../../inbox/queries/filters';
 import type { Hit, Page } from '../../inbox/queries/search';
 import { needOf, troubledEvents } from '../bulk';
 import { usualDelimiter } from '../csv';
+import { FETCH_RESULTS } from '../fetching';
 import { glancesAt, type Glances } from '../glance';
 import { findGroups, STATUS_FILTERS, writeCursor, type Group, type Search } from '../search';
 import { formatTime, link, toId, type Visit } from '../visit';
+import { FetchForm } from './connection';
 import { Layout } from './layout';
 import { Badges, EventLine, Notice, titleOf } from './parts';
 
@@ -37,8 +39,9 @@ function Filters({ visit, search }: OfSearch): VNode {
 	const labelIn = (labels: object, value: string): unknown =>
 		value && Object.entries(labels).find(([name]) => name === value)?.[1];
 	const { match, status, endpoint, name, from, to } = search;
+	const kinds = { orders: visit.words.overview.orders, fetched: visit.words.shop.fetched };
 	const chosen = [
-		search.only && visit.words.overview.orders,
+		labelIn(kinds, search.only),
 		labelIn(words.matches, match),
 		labelIn(states, status),
 		endpoint,
@@ -54,7 +57,7 @@ function Filters({ visit, search }: OfSearch): VNode {
 			</summary>
 			<form>
 				<input type="hidden" name="q" value={search.q} />
-				{choice('only', [any, ['orders', visit.words.overview.orders]])}
+				{choice('only', [any, ...Object.entries(kinds)])}
 				{choice('match', Object.entries(words.matches))}
 				{choice('status', [any, ...STATUS_FILTERS.map((status) => [status, states[status]])])}
 				{visit.endpoints.length > 1 &&
@@ -197,6 +200,7 @@ async function results(visit: Visit, search: Search, filters: EventFilters): Pro
 					{search.q && !next && words.notProof}
 				</p>
 			)}
+			{search.q && filters.reference === undefined && <FetchForm visit={visit} number={search.q} />}
 			{unreadable.map(({ receivedAt, key }) => (
 				<Notice>{words.unreadable(formatTime(visit, receivedAt), key)}</Notice>
 			))}
@@ -231,12 +235,14 @@ export async function resultsPage(
 	filters: EventFilters | undefined,
 ): Promise<VNode> {
 	const { query, words } = visit;
+	const fetched = FETCH_RESULTS.find((result) => result === query.get('fetched'));
 	return (
 		<Layout visit={visit} title={words.search.title}>
 			{query.has('resumed') && <Notice>{words.search.resumed(toId(query.get('resumed')))}</Notice>}
 			{query.has('erased') && (
 				<Notice>{words.many.erased(toId(query.get('erased')), toId(query.get('running')))}</Notice>
 			)}
+			{fetched && <Notice>{words.shop.results[fetched]}</Notice>}
 			<Filters visit={visit} search={search} />
 			{filters ? await results(visit, search, filters) : <Notice>{words.search.invalid}</Notice>}
 		</Layout>

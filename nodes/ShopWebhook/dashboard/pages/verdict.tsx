@@ -1,9 +1,11 @@
 // The overview's first words: whether orders are arriving, and being booked.
 import type { VNode } from 'preact';
 
+import { describeShopTrouble } from '../../messages/connection';
 import type { Statistics } from '../../model/statistics';
 import { inWords, problemsOf, type Problem } from '../../policy/health';
 import { formatTime, type Visit } from '../visit';
+import { AcknowledgeGaps } from './connection';
 
 /** Worst first. */
 const VERDICTS = ['notArriving', 'notBooked', 'someStopped'] as const;
@@ -14,6 +16,10 @@ const CONCERNS: Record<Problem['kind'], Concern> = {
 	refusals: 'notArriving',
 	lost: 'notArriving',
 	senderError: 'notArriving',
+	gap: 'notArriving',
+	noFetching: 'notArriving',
+	noUpkeep: 'notArriving',
+	webhook: 'notArriving',
 	foreign: 'notBooked',
 	cannotStart: 'notBooked',
 	unattended: 'notBooked',
@@ -44,6 +50,7 @@ function linesOf({ visit, all }: Props): Array<{ concern: Concern; line: VNode }
 					{all.length > 1 && <strong>{statistics.endpoint.path}: </strong>}
 					{inWords(visit.words.problems, problem, (ms) => formatTime(visit, ms))}
 					{'advice' in problem && <small lang="en">{problem.advice}</small>}
+					{'trouble' in problem && <small lang="en">{describeShopTrouble(problem.trouble)}</small>}
 				</li>
 			),
 		})),
@@ -60,11 +67,12 @@ export function OneVerdict(props: Props): VNode {
 	const verdict =
 		worst === 'someStopped' && isNothingBooked
 			? 'notBooked'
-			: (worst ?? (lastAt ? 'well' : 'noneYet'));
+			: (worst ?? (lastAt || !isNothingBooked ? 'well' : 'noneYet'));
 	return (
 		<section class={`verdict ${worst ? (verdict === 'someStopped' ? 'stuck' : 'failed') : 'done'}`}>
 			<h2>{words.verdicts[verdict]}</h2>
 			{problems.length > 0 && <ul>{problems.map(({ line }) => line)}</ul>}
+			<AcknowledgeGaps visit={visit} />
 			{lastAt > 0 && <small>{words.lastDelivery(formatTime(visit, lastAt))}</small>}
 		</section>
 	);

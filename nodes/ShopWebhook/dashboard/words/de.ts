@@ -1,6 +1,7 @@
 import { counted } from '../../basics/text';
 import { describeCode } from '../../messages/explain';
 import { deRepairs, goOn } from './deRepairs';
+import { deShop } from './deShop';
 import type { en } from './en';
 
 const ASK = 'Sagen Sie der Person Bescheid, die n8n betreut.';
@@ -25,6 +26,12 @@ export const de: typeof en = {
 			`In der letzten Stunde ${count === 1 ? 'wurde eine Zustellung' : `wurden ${count} Zustellungen`} abgewiesen, und dieser Shop sendet nichts erneut. Gleichen Sie die letzten Bestellungen mit dem Shop ab. ${ASK}`,
 		senderError: () =>
 			`Der Shop hat Fehlermeldungen statt Bestellungen gesendet. Gleichen Sie die letzten Bestellungen mit dem Shop ab. ${ASK}`,
+		gap: ({ from, to }, time) =>
+			`Von ${time(from)} bis ${time(to)} hat niemand die Zustellungen des Shops angenommen, deshalb können Bestellungen fehlen. Vergleichen Sie diese Zeit mit dem Shop, und prüfen Sie, ob er wieder sendet.`,
+		noFetching: () => `Der Shop lässt sich nicht nach Bestellungen fragen, die nie ankamen. ${ASK}`,
+		noUpkeep: () => `Die Webhooks des Shops lassen sich nicht pflegen. ${ASK}`,
+		webhook: ({ topic, state }) =>
+			`Der Webhook des Shops für „${topic}“ ist ${deShop.states[state]}. ${ASK}`,
 		rewired: () =>
 			`Nach einer Änderung am Workflow nähmen manche Ereignisse den falschen Weg. Darum warten sie. ${ASK}`,
 		mayNotLoad: () =>
@@ -266,7 +273,7 @@ export const de: typeof en = {
 		endpoint: 'Endpunkt',
 		name: 'Ereignis',
 		sentAs: 'Gesendet als',
-		sources: { imported: 'Von einem Workflow importiert' },
+		sources: { imported: 'Von einem Workflow importiert', fetched: 'Vom Shop abgeholt' },
 		history: 'Verlauf',
 		earlierAttempts: (count) =>
 			`${counted(count, 'früherer Versuch wird', 'frühere Versuche werden')} nicht gezeigt.`,
@@ -324,4 +331,5 @@ export const de: typeof en = {
 		bodyCut: 'Nur der Anfang wird gezeigt. Der Knoten Shop Webhook in n8n liefert alles.',
 	},
 	...deRepairs,
+	shop: deShop,
 };

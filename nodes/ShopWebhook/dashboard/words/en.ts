@@ -4,6 +4,7 @@ import { describeCode } from '../../messages/explain';
 import type { Reason } from '../../model/rows';
 import type { ProblemWords } from '../../policy/health';
 import { enRepairs } from './enRepairs';
+import { enShop } from './enShop';
 
 const ASK = 'Tell whoever looks after n8n.';
 const events = (count: number): string => counted(count, 'event');
@@ -22,6 +23,12 @@ const problems: ProblemWords<(ms: number) => string> = {
 		`In the last hour, ${counted(count, 'delivery was', 'deliveries were')} refused, and this shop never sends one again. Compare the latest orders with the shop. ${ASK}`,
 	senderError: () =>
 		`The shop has sent errors in place of orders. Compare the latest orders with the shop. ${ASK}`,
+	gap: ({ from, to }, time) =>
+		`From ${time(from)} to ${time(to)}, nobody took the shop's deliveries, so orders may be missing. Compare that time with the shop, and check that it is sending again.`,
+	noFetching: () => `The shop cannot be asked for orders that never came. ${ASK}`,
+	noUpkeep: () => `The shop's webhooks cannot be looked after. ${ASK}`,
+	webhook: ({ topic, state }) =>
+		`The shop's webhook for “${topic}” is ${enShop.states[state]}. ${ASK}`,
 	rewired: () =>
 		`After a change to the workflow, some events would take the wrong way, so they wait. ${ASK}`,
 	mayNotLoad: () =>
@@ -257,7 +264,7 @@ export const en = {
 		endpoint: 'Endpoint',
 		name: 'Event',
 		sentAs: 'Sent as',
-		sources: { imported: 'Imported by a workflow' },
+		sources: { imported: 'Imported by a workflow', fetched: 'Fetched from the shop' },
 		history: 'History',
 		earlierAttempts: (count: number) =>
 			`${counted(count, 'earlier attempt is', 'earlier attempts are')} not shown.`,
@@ -314,4 +321,5 @@ export const en = {
 		bodyCut: 'Only the beginning is shown. The Shop Webhook node in n8n gives all of it.',
 	},
 	...enRepairs,
+	shop: enShop,
 };

@@ -15,12 +15,14 @@ import {
 	updateEndpoint,
 	type EndpointRef,
 } from '.';
+import { noteAttendance } from './gaps';
 
 export interface Publication
 	extends Pick<
 		EndpointRow,
 		'routing' | 'intake' | 'retention' | 'problem' | 'boundAt' | 'callsPerSecond'
 	> {
+	connects?: boolean;
 	paused: boolean;
 	rateGroup: string;
 }
@@ -34,10 +36,12 @@ export async function bindEndpoint(
 	tx: Transaction,
 	ref: EndpointRef,
 	{ paused, rateGroup, boundAt, intake, ...said }: Publication,
+	now = boundAt,
 ): Promise<Binding> {
 	const endpoint = await lockEndpoint(tx, (await ensureEndpoint(tx, ref)).id);
 	if (endpoint.owner !== null && endpoint.owner !== ref.owner) return { kind: 'foreign', endpoint };
 
+	await noteAttendance(tx, endpoint, now);
 	await updateEndpoint(tx, endpoint.id, { ...ref, boundAt, intake });
 	// n8n no longer serves the trigger's former path, so no receiver may.
 	await tx.query(sql`UPDATE shop_endpoints SET intake = NULL, sealed = NULL, seal_asked_at = NULL
@@ -60,11 +64,12 @@ export async function unbindEndpoint(
 	boundAt: number,
 	now: number,
 ): Promise<void> {
-	await tx.query(sql`UPDATE shop_endpoints SET dispatcher_seen_at = NULL, left_at = ${now}
+	await tx.query(sql`UPDATE shop_endpoints SET dispatcher_seen_at = NULL, left_at = ${now}, attended_at = ${now}
 		WHERE id = ${id} AND bound_at = ${boundAt}`);
 }
 
 export async function noteDispatcher(tx: Transaction, id: number, now: number): Promise<void> {
+	await noteAttendance(tx, await lockEndpoint(tx, id), now);
 	await updateEndpoint(tx, id, { dispatcherSeenAt: now });
 }
 

@@ -18,10 +18,6 @@ export async function writeSeal(tx: Transaction, id: number, sealed: string | nu
 	await updateEndpoint(tx, id, { sealed, sealAskedAt: null });
 }
 
-export async function noteReceiver(tx: Transaction, now: number): Promise<void> {
-	await tx.query(sql`UPDATE inbox SET receiver_seen_at = ${now}`);
-}
-
 export async function receiverSeenAt(tx: Transaction): Promise<number | null> {
 	const [{ seenAt }] = await tx.query<{ seenAt: number | null }>(
 		sql`SELECT receiver_seen_at AS seen_at FROM inbox`,

@@ -2,7 +2,7 @@ import type { ColumnTypes } from '../drivers/database';
 import type { Migration } from '.';
 import { convertCheckpoints } from './checkpoints';
 
-export function* format4({ bytes }: ColumnTypes): Migration {
+export function* format4({ id, bytes }: ColumnTypes): Migration {
 	yield `
 	CREATE TABLE steps (
 		event_id BIGINT NOT NULL,
@@ -72,6 +72,25 @@ export function* format4({ bytes }: ColumnTypes): Migration {
 	ALTER TABLE shop_endpoints ADD COLUMN restored_at BIGINT;
 	ALTER TABLE shop_endpoints ADD COLUMN shops TEXT;
 	UPDATE shop_endpoints SET tracked_since = ${Date.now()};
+
+	ALTER TABLE shop_endpoints ADD COLUMN connects INTEGER NOT NULL DEFAULT 0;
+	ALTER TABLE shop_endpoints ADD COLUMN connection TEXT;
+	ALTER TABLE shop_endpoints ADD COLUMN attended_at BIGINT;
+	ALTER TABLE shop_endpoints ADD COLUMN gaps TEXT;
+	UPDATE shop_endpoints SET attended_at = coalesce(dispatcher_seen_at, left_at);
+	ALTER TABLE events ADD COLUMN missed INTEGER NOT NULL DEFAULT 0;
+	CREATE INDEX events_missed ON events (endpoint_id, id) WHERE missed = 1;
+	CREATE INDEX events_fetched ON events (credential_id) WHERE source = 'fetched';
+
+	CREATE TABLE fetch_requests (
+		id ${id},
+		endpoint_id BIGINT NOT NULL,
+		wish TEXT NOT NULL,
+		taken INTEGER NOT NULL DEFAULT 0,
+		heard_at BIGINT NOT NULL,
+		ending TEXT
+	);
+	CREATE TABLE fetch_results (id ${id}, request_id BIGINT NOT NULL, found TEXT NOT NULL);
 
 	CREATE TABLE dashboards (
 		workflow_id TEXT NOT NULL,

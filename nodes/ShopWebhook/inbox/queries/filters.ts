@@ -23,6 +23,8 @@ export interface EventFilters extends Filters {
 	orderValue?: string;
 	/** Only the real events that open an order. */
 	opensOrder?: true;
+	/** Only those that were fetched from the shop. */
+	fetched?: true;
 	/** A key, an order value, or an order's number as people say it. */
 	reference?: string;
 }
@@ -73,8 +75,11 @@ export function scanOfEvents(filters: EventFilters): Scan {
 		bodySize: sql`body_size`,
 		where: sql`${matching(filters)} ${when(status, hasStatus)} ${when(reference, hasReference)}
 			${when(filters.opensOrder, () => sql`role = 'opens' AND test = 0`)}
+			${when(filters.fetched, () => sql`source = 'fetched'`)}
 			${when(orderValue, (value) => sql`order_hash = ${hash(value)}`)}`,
-		indexed: (id ?? idempotencyKey ?? orderValue ?? reference) !== undefined || status === 'stuck',
+		indexed:
+			(id ?? idempotencyKey ?? orderValue ?? reference ?? filters.fetched) !== undefined ||
+			status === 'stuck',
 		status:
 			status === 'done' || status === 'closed' ? undefined : status?.replace('queued', 'pending'),
 	};

@@ -38,6 +38,7 @@ export interface Arrival extends Identity, Newcomer {
 	orderValue?: string;
 	orderNumber?: string;
 	sequence?: string;
+	missed?: boolean;
 }
 
 /** What storing needs of an endpoint. */
@@ -125,6 +126,7 @@ export async function addEvent(
 		name: clip(placed.name),
 		sentAs: placed.name === arrival.name ? null : clip(arrival.name),
 		source: arrival.source,
+		missed: arrival.missed ?? false,
 		test,
 		receivedAt,
 		queuedAt: receivedAt,

@@ -5,7 +5,7 @@ import type { EndpointRow, EventRow } from '../../model/rows';
 import { placeEvent, type Placement } from '../../policy/orders/placement';
 import { first, type Transaction } from '../drivers/database';
 import { hash, sql } from '../drivers/sql';
-import { addEvent, findPlace, type Arrival, type Limit } from './arrivals';
+import { addEvent, findPlace, type Arrival, type Limit, type Placed } from './arrivals';
 import { orderKeys, readOrder, writeOrder } from './orders';
 import { addTallies, talliesOf } from './tallies';
 import { raiseWarning } from './warnings';
@@ -58,17 +58,41 @@ export async function importOrder(
 	const { slot, known, keys, stage } = placed;
 	const earlier = await knownAs(tx, endpoint.id, arrival.key, slot && known[slot]);
 	if (earlier) return earlier;
-	const result = resultOf(placed);
+	// It was delivered, and its output has no wire.
+	if (arrival.missed && known.stage === 'placed') return { result: 'known' };
 	if (placed.bar) {
 		// No event is kept, since the next import may bring it again. But its payment now opens it.
 		await writeOrder(tx, keys, { ...known, stage });
-		return { result };
+		return { result: resultOf(placed) };
 	}
+	return await add(tx, endpoint, { arrival, placed }, limit);
+}
 
+/** For an event that the shop has listed as it would have delivered it, with the same key. */
+export async function importEvent(
+	tx: Transaction,
+	endpoint: EndpointRow,
+	arrival: Arrival,
+	limit: Limit,
+): Promise<Imported> {
+	return await add(
+		tx,
+		endpoint,
+		{ arrival, placed: await findPlace(tx, endpoint, arrival) },
+		limit,
+	);
+}
+
+async function add(
+	tx: Transaction,
+	endpoint: EndpointRow,
+	{ arrival, placed }: { arrival: Arrival; placed: Placed },
+	limit: Limit,
+): Promise<Imported> {
 	const added = await addEvent(tx, endpoint, { arrival, placed }, limit);
 	if (added.kind !== 'added') return { result: added.kind === 'duplicate' ? 'known' : added.kind };
 	const { eventId: id, counted } = added;
 	if (placed.isDoubtful) await raiseWarning(tx, endpoint.id, forgottenWarning, arrival.receivedAt);
 	await addTallies(tx, endpoint.id, talliesOf(counted), 1 + (id % tx.lanes));
-	return { result, event: { id, key: arrival.key, status: counted.status } };
+	return { result: resultOf(placed), event: { id, key: arrival.key, status: counted.status } };
 }

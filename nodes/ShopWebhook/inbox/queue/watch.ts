@@ -4,7 +4,7 @@ import type { EndpointRow } from '../../model/rows';
 import type { Transaction } from '../drivers/database';
 import { sql, type Sql } from '../drivers/sql';
 
-export type Chore = 'dispatch' | 'seal' | 'attend';
+export type Chore = 'dispatch' | 'seal' | 'attend' | 'fetch';
 export type Wanted = Pick<EndpointRow, 'workflowId' | 'nodeId'> & { chore: Chore };
 
 const least = (column: Sql, table: Sql, condition = sql``): Sql =>
@@ -35,7 +35,10 @@ export async function otherChores(tx: Transaction, now: number): Promise<Wanted[
 	const announce = (table: Sql): Sql =>
 		sql`${least(sql`announce_at`, table, sql`AND announce_at IS NOT NULL`)} <= ${now}`;
 	const due = sql`look_wanted = 1 OR ${announce(sql`events`)} OR ${announce(sql`warnings`)}`;
-	return await tx.query(wanting(sql`'attend'`, due));
+	const asked = sql`id IN (SELECT endpoint_id FROM fetch_requests WHERE taken = 0)`;
+	return await tx.query(
+		sql`${wanting(sql`'attend'`, due)} UNION ALL ${wanting(sql`'fetch'`, asked)}`,
+	);
 }
 
 /** Ids count up, so two of these tell how many events came in between. */

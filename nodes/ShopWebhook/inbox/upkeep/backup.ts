@@ -105,7 +105,8 @@ export async function markRestored(
 	now: number,
 ): Promise<number> {
 	return await db.transaction(async (tx) => {
-		for (const table of [sql`outages`, sql`warnings`]) await tx.query(sql`DELETE FROM ${table}`);
+		for (const table of [sql`outages`, sql`warnings`, sql`fetch_requests`, sql`fetch_results`])
+			await tx.query(sql`DELETE FROM ${table}`);
 		await tx.query(sql`UPDATE inbox SET receiver_seen_at = NULL`);
 		const endpoints = await tx.query<{ id: number }>(
 			sql`UPDATE shop_endpoints SET ${assign({
@@ -115,6 +116,7 @@ export async function markRestored(
 				sealed: null,
 				dispatcherSeenAt: null,
 				leftAt: now,
+				attendedAt: null,
 				restoredAt: now,
 				paused: 1,
 				pausedBy: BY_RESTORE,

@@ -90,10 +90,22 @@ export const operations: INodeProperties[] = [
 		default: 'getHealth',
 		options: [
 			{
+				name: 'Acknowledge Gap',
+				value: 'acknowledgeGap',
+				action: 'Acknowledge a gap in deliveries',
+				description: 'Say that a time in which nobody took deliveries was compared with the shop',
+			},
+			{
 				name: 'Confirm Wiring',
 				value: 'confirmWiring',
 				action: 'Confirm the wiring of an endpoint',
 				description: 'Accept wires that were made for other events, or were taken away',
+			},
+			{
+				name: 'Fetch',
+				value: 'fetch',
+				action: 'Fetch orders from the shop',
+				description: "Let the connected shop's orders since a time run, unless they are known",
 			},
 			{
 				name: 'Get Health',

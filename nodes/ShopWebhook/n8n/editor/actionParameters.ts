@@ -6,7 +6,16 @@ import { inbox } from './connection';
 import { importParameters } from './importParameters';
 
 const BY_KEY = ['erase', 'get', 'markDone', 'replay', 'resume'];
-const ON_ENDPOINTS = ['confirmWiring', 'getHealth', 'handOver', 'pause', 'remove', 'unpause'];
+const ON_ENDPOINTS = [
+	'acknowledgeGap',
+	'confirmWiring',
+	'fetch',
+	'getHealth',
+	'handOver',
+	'pause',
+	'remove',
+	'unpause',
+];
 
 export const actionParameters: INodeProperties[] = [
 	inbox,

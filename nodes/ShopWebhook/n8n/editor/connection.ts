@@ -1,17 +1,24 @@
 import type {
 	ICredentialsDecrypted,
+	ICredentialTestFunctions,
 	INodeCredentialDescription,
 	INodeCredentialTestResult,
 	INodeProperties,
 } from 'n8n-workflow';
 
 import { describeError } from '../../basics/failures';
+import { tryShop } from '../../connection/shop';
 import { loginProblem, toLogin } from '../../dashboard/login';
 import { Inbox } from '../../inbox';
 import { PostgresDatabase, type PostgresConfig } from '../../inbox/drivers/postgres';
+import { describeShopTrouble } from '../../messages/connection';
 import { credentialProblem, missingEventId } from '../../senders/credentialProblem';
 import { toCredential } from '../../verify/credential';
 import { MIN_KEY_LENGTH } from '../../verify/seal';
+import { CONNECTION_CREDENTIAL, transportOf } from '../shopConnection';
+
+const WITHOUT_TLS =
+	'The address is HTTP without TLS, so orders and the webhook secret travel unencrypted. Use https:// if the shop has it.';
 
 export const credentialTest = {
 	async testShop({ data }: ICredentialsDecrypted): Promise<INodeCredentialTestResult> {
@@ -28,6 +35,19 @@ export const credentialTest = {
 		return problem
 			? { status: 'Error', message: problem }
 			: { status: 'OK', message: 'Staff can log in with this.' };
+	},
+
+	async testConnection(
+		this: ICredentialTestFunctions,
+		{ data }: ICredentialsDecrypted,
+	): Promise<INodeCredentialTestResult> {
+		const trouble = await tryShop({ ...data }, transportOf(this.helpers));
+		if (trouble) return { status: 'Error', message: describeShopTrouble(trouble) };
+		const isPlain = /^\s*http:/i.test(String(data?.url));
+		return {
+			status: 'OK',
+			message: `The shop answers, and the key has the rights.${isPlain ? ` ${WITHOUT_TLS}` : ''}`,
+		};
 	},
 
 	async testInbox({ data }: ICredentialsDecrypted): Promise<INodeCredentialTestResult> {
@@ -58,6 +78,27 @@ export const inboxCredentials: INodeCredentialDescription[] = [
 		displayOptions: { show: { inbox: ['postgres'] } },
 	},
 ];
+
+export const triggerCredentials: INodeCredentialDescription[] = [
+	...inboxCredentials,
+	{
+		name: CONNECTION_CREDENTIAL,
+		displayName: 'Shop Connection',
+		required: true,
+		testedBy: 'testConnection',
+		displayOptions: { show: { connect: [true] } },
+	},
+];
+
+export const connect: INodeProperties = {
+	displayName: 'Connect to the Shop',
+	name: 'connect',
+	type: 'boolean',
+	noDataExpression: true,
+	default: false,
+	description:
+		"Whether to register the shop's webhooks, keep them switched on, and fetch orders that never came. For Shopify, Stripe and WooCommerce.",
+};
 
 export const inbox: INodeProperties = {
 	displayName: 'Inbox',

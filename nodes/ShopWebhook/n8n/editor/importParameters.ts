@@ -16,13 +16,22 @@ export const importParameters: INodeProperties[] = [
 		displayOptions,
 	},
 	{
+		displayName: 'Since',
+		name: 'since',
+		type: 'dateTime',
+		required: true,
+		default: '',
+		description: 'Orders that were created at this time or later',
+		displayOptions: { show: { operation: ['fetch'] } },
+	},
+	{
 		displayName: 'Dry Run',
 		name: 'dryRun',
 		type: 'boolean',
 		default: false,
 		description: 'Whether to only say what would happen to each order, and store nothing',
 		hint: 'Without it, unknown orders really run, also when you test this step in the editor',
-		displayOptions,
+		displayOptions: { show: { operation: ['import', 'fetch'] } },
 	},
 	{
 		displayName: 'Options',

@@ -40,6 +40,10 @@ export const triggerOptions: INodeProperties = {
 			'How many calls to other systems may start in a second, over all executions. 0 means no limit.',
 		),
 		number('concurrency', 'How many events of this endpoint may run at the same time'),
+		number(
+			'fetchSeconds',
+			'With a connection: how often the shop is asked for orders that never came. Stripe is asked at most every 900 seconds.',
+		),
 		{
 			displayName: 'Hold Line Items and Updates',
 			name: 'holdLineItems',
@@ -108,6 +112,16 @@ export const triggerOptions: INodeProperties = {
 			default: false,
 			description:
 				'Whether to store and answer deliveries but run nothing. Takes effect when you publish; Pause in the Shop Webhook node does so at once. Do not unpublish instead: deliveries would be refused.',
+		},
+		{
+			displayName: 'Public URL',
+			name: 'publicUrl',
+			type: 'string',
+			noDataExpression: true,
+			default: '',
+			placeholder: 'e.g. https://hooks.example.com',
+			description:
+				"With a connection: where the shop reaches n8n or the receiver, if not at n8n's own address. The trigger adds /webhook/ and its path.",
 		},
 		{
 			displayName: 'Rate Group',

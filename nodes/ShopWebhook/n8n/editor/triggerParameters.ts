@@ -1,7 +1,7 @@
 import type { INodeProperties } from 'n8n-workflow';
 
 import { sendersInOrder } from '../../senders';
-import { inbox } from './connection';
+import { connect, inbox } from './connection';
 import { triggerOptions } from './triggerOptions';
 import { rawBodyFlag } from './webhook';
 
@@ -180,7 +180,8 @@ const testWith: INodeProperties[] = [
 
 export const triggerParameters = [
 	path,
-	// The editor puts the credentials in front of this one.
+	// The editor puts the credentials beside these two.
+	connect,
 	inbox,
 	routing,
 	furtherOutputs,

@@ -6,7 +6,7 @@ import type { EndpointRow } from '../../model/rows';
 import { isDispatcherAlive, isForeign, ownFirst } from '../../policy/health';
 import { shiftsOf } from '../../policy/wiring';
 import { asked } from '../identity';
-import { healthView, NO_ENDPOINT, noEndpointView } from './healthView';
+import { gapViews, healthView, NO_ENDPOINT, noEndpointView } from './healthView';
 import { caller, fail, read, readCollection, type Invocation, type Operation } from './invocation';
 
 const LOOK = { tries: 20, everyMs: 200 };
@@ -81,6 +81,15 @@ export const ENDPOINT_OPERATIONS: Record<string, Operation> = {
 
 	'endpoint:pause': setPaused(true),
 	'endpoint:unpause': setPaused(false),
+
+	async 'endpoint:acknowledgeGap'(invocation) {
+		const endpoints = await chosenOwn(invocation);
+		for (const { id } of endpoints) await invocation.inbox.acknowledgeGaps(id, Date.now());
+		return endpoints.map((endpoint) => ({
+			endpoint: endpoint.path,
+			acknowledged: gapViews(endpoint),
+		}));
+	},
 
 	async 'endpoint:confirmWiring'(invocation) {
 		const endpoint = onlyOne(invocation, await chosenOwn(invocation));

@@ -4,7 +4,9 @@ import { iso, isoOrNull } from '../../basics/time';
 import type { Inbox } from '../../inbox';
 import { describeCode } from '../../messages/explain';
 import { HEALTH_WORDS } from '../../messages/health';
+import type { EndpointRow } from '../../model/rows';
 import type { Statistics } from '../../model/statistics';
+import { connectionOf, gapsOf } from '../../policy/connection/state';
 import { inWords, isDispatcherAlive, problemsOf, type Asked } from '../../policy/health';
 import { gapMs } from '../../policy/pace';
 import { senderOf } from '../../senders';
@@ -20,6 +22,22 @@ function lastHourView(recent: Statistics['recent']): IDataObject {
 		errorShare: share(recent.filter(({ status }) => status !== 200).length),
 		medianAnswerMs: percentile(0.5),
 		p99AnswerMs: percentile(0.99),
+	};
+}
+
+export const gapViews = (endpoint: EndpointRow): IDataObject[] =>
+	gapsOf(endpoint).map(({ from, to }) => ({ from: iso(from), to: iso(to) }));
+
+function connectionView(endpoint: EndpointRow): IDataObject | null {
+	if (!endpoint.connects) return null;
+	const state = connectionOf(endpoint);
+	return {
+		shop: state?.tried.shop ?? null,
+		lastAskedAt: isoOrNull(state?.askedAt),
+		ordersSince: isoOrNull(state?.known?.place.since),
+		address: state?.address ?? null,
+		fetchOnly: state?.isFetchOnly ?? false,
+		webhooks: state?.webhooks ?? [],
 	};
 }
 
@@ -54,6 +72,8 @@ export function healthView(
 			: null,
 		lastAcceptedAt: isoOrNull(statistics.lastAcceptedAt),
 		trackedSince: iso(endpoint.trackedSince),
+		connection: connectionView(endpoint),
+		gaps: gapViews(endpoint),
 		refusalsInRow: endpoint.refusalsInRow,
 		refusalLimit: senderOf(endpoint.sender).retries.failureLimit ?? null,
 		senderRules: senderOf(endpoint.sender).retries.rules,

@@ -2,11 +2,16 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { IDataObject, IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 
 import { describeError } from '../../basics/failures';
+import { once } from '../../basics/maps';
 import { counted } from '../../basics/text';
-import type { Arrival } from '../../inbox/queue/arrivals';
-import type { Imported } from '../../inbox/queue/imports';
+import { isoOrNull } from '../../basics/time';
+import { askToFetch } from '../../connection/requests';
 import { importProblem, toImport, type Fetched, type ImportTarget } from '../../intake/imported';
-import { BARS, FORGOTTEN, KNOWN_BUT_IGNORED } from '../../messages/orders';
+import { AT_ONCE, Importer } from '../../intake/importer';
+import { describeShopTrouble, IMPORT_RESULTS } from '../../messages/connection';
+import { KNOWN_BUT_IGNORED } from '../../messages/orders';
+import type { Found } from '../../model/connection';
+import type { EndpointRow } from '../../model/rows';
 import { orderRules } from '../../policy/orders/mention';
 import { readIntake } from '../../policy/settings';
 import { isSender } from '../../senders';
@@ -15,26 +20,17 @@ import { readCredential } from '../credentials';
 import { chosenOwn, onlyOne } from './endpoints';
 import { fail, read, readTime, type Invocation } from './invocation';
 
-// They share one commit in the built-in inbox, and deliveries get in between.
-const AT_ONCE = 20;
-
-type Result = Exclude<Imported['result'], 'overloaded'> | 'wouldImport' | 'test';
-
-const SUMMARIES: Record<Result, string> = {
-	imported: 'The order is stored, and runs like a delivered one.',
-	wouldImport: 'The order is not known, and would run.',
-	known: 'The order is known already, and does not run again.',
-	needsPerson: `${FORGOTTEN} A person has to say whether it runs.`,
-	draft: BARS.draft,
-	unpaid: `${BARS.unpaid} It runs when it is paid.`,
-	test: 'The shop marks this as a test, so it is left out.',
-};
+async function servedEndpoint(invocation: Invocation): Promise<EndpointRow> {
+	const own = await chosenOwn(invocation);
+	return onlyOne(
+		invocation,
+		own.filter(({ intake }) => intake !== null),
+	);
+}
 
 async function findTarget(invocation: Invocation): Promise<ImportTarget> {
 	const { inbox, context } = invocation;
-	const own = await chosenOwn(invocation);
-	const served = own.filter(({ intake }) => intake !== null);
-	const { id, intake } = onlyOne(invocation, served);
+	const { id, intake } = await servedEndpoint(invocation);
 	const credential = await readCredential(context, true);
 	if (!isSender(credential.scheme)) fail(invocation, 'The credential names no known sender.');
 	const settings = readIntake(intake as string);
@@ -60,88 +56,75 @@ function readFetched(invocation: Invocation): Fetched {
 	};
 }
 
-/** One step's import. */
-class Import {
-	private readonly storedIds: number[] = [];
-	/** The keys that a dry run would have stored by now. */
-	private readonly tried = new Set<string>();
+async function importOne(invocation: Invocation, importer: Importer): Promise<Found> {
+	const arrival = toImport(importer.target, readFetched(invocation), Date.now());
+	if ('refusal' in arrival) return fail(invocation, arrival.refusal);
+	const found = await importer.order(arrival, isDryRun(invocation));
+	return found === 'overloaded' ? fail(invocation, describeShopTrouble({ fault: found })) : found;
+}
 
-	constructor(private readonly target: ImportTarget) {}
+const isDryRun = (invocation: Invocation): boolean => read(invocation, 'dryRun', false) === true;
 
-	async one(invocation: Invocation): Promise<IDataObject> {
-		const dryRun = read(invocation, 'dryRun', false) === true;
-		const arrival = toImport(this.target, readFetched(invocation), Date.now());
-		if ('refusal' in arrival) return fail(invocation, arrival.refusal);
-		const { result, event } = await this.carryOut(invocation, arrival, dryRun);
-		return {
-			orderNumber: arrival.orderNumber ?? null,
-			result,
-			summary: event?.status === 'ignored' ? KNOWN_BUT_IGNORED : SUMMARIES[result],
-			dryRun,
-			idempotencyKey: event?.key ?? null,
-			status: event?.status ?? null,
-		};
-	}
+const foundView = (
+	{ orderNumber, name, createdAt, result, event }: Found,
+	dryRun: boolean,
+): IDataObject => ({
+	orderNumber: orderNumber ?? null,
+	event: name,
+	createdAt: isoOrNull(createdAt),
+	result,
+	summary:
+		event?.status === 'ignored' && result === 'known' ? KNOWN_BUT_IGNORED : IMPORT_RESULTS[result],
+	dryRun,
+	idempotencyKey: event?.key ?? null,
+	status: event?.status ?? null,
+});
 
-	/** This execution holds the orders' data, which Erase has to say. */
-	async noteCopies({ inbox, context }: Invocation): Promise<void> {
-		while (this.storedIds.length > 0)
-			await inbox.noteCopies(this.storedIds.splice(0, 500), executionOf(context), Date.now());
-	}
-
-	private async carryOut(
-		invocation: Invocation,
-		arrival: Arrival,
-		dryRun: boolean,
-	): Promise<Pick<Imported, 'event'> & { result: Result }> {
-		if (arrival.test) return { result: 'test' };
-		const { inbox } = invocation;
-		const { endpoint, settings } = this.target;
-		const { result, event } = await (dryRun
-			? inbox.tryImport(endpoint, arrival)
-			: inbox.importOrder(endpoint, arrival, settings.maxPending));
-		if (result === 'overloaded')
-			fail(
-				invocation,
-				`${settings.maxPending} events are pending. Import it later, or raise "Max Pending Events".`,
-			);
-		if (event && result !== 'known') this.storedIds.push(event.id);
-		if (!dryRun || result !== 'imported') return { result, event };
-		const isRepeated = this.tried.has(arrival.key);
-		this.tried.add(arrival.key);
-		return { result: isRepeated ? 'known' : 'wouldImport' };
-	}
+export async function fetchOrders(invocation: Invocation): Promise<IDataObject[]> {
+	const wish = {
+		since: readTime(invocation, read(invocation, 'since')),
+		dryRun: isDryRun(invocation),
+	};
+	const { found, trouble } = await askToFetch(
+		invocation.inbox,
+		await servedEndpoint(invocation),
+		wish,
+	);
+	if (!trouble) return found.map((one) => foundView(one, wish.dryRun));
+	const sofar =
+		found.length > 0
+			? ` ${counted(found.length, 'order was', 'orders were')} dealt with until then. Running this again does no harm.`
+			: '';
+	return fail(invocation, describeShopTrouble(trouble) + sofar);
 }
 
 /** One bad order keeps no other out. It still fails the step, or a scheduled import would hide it. */
 export async function importOrders(context: IExecuteFunctions): Promise<INodeExecutionData[]> {
 	const inbox = await openForUser(context);
 	const invocations = context.getInputData().map((_, itemIndex) => ({ context, inbox, itemIndex }));
-	const imports = new Map<unknown, Promise<Import>>();
-	const importFor = async (invocation: Invocation): Promise<Import> => {
-		const path = read(invocation, 'options.endpoint');
-		if (!imports.has(path))
-			imports.set(
-				path,
-				findTarget(invocation).then((target) => new Import(target)),
-			);
-		return await (imports.get(path) as Promise<Import>);
+	const importers = new Map<string, Promise<Importer>>();
+	const storedIds: number[] = [];
+	const take = async (invocation: Invocation): Promise<IDataObject> => {
+		const make = async (): Promise<Importer> => new Importer(inbox, await findTarget(invocation));
+		const importer = await once(importers, String(read(invocation, 'options.endpoint')), make);
+		const found = await importOne(invocation, importer);
+		if (found.event && found.result !== 'known') storedIds.push(found.event.id);
+		return foundView(found, isDryRun(invocation));
 	};
 
 	const results: INodeExecutionData[] = [];
 	for (let at = 0; at < invocations.length; at += AT_ONCE) {
-		const some = invocations.slice(at, at + AT_ONCE).map(async (invocation) => {
-			const json = await importFor(invocation)
-				.then(async (running) => await running.one(invocation))
-				.catch((error: unknown) => ({ error: describeError(error) }));
-			return { json, pairedItem: { item: invocation.itemIndex } };
-		});
+		const some = invocations.slice(at, at + AT_ONCE).map(async (invocation) => ({
+			json: await take(invocation).catch((error: unknown) => ({ error: describeError(error) })),
+			pairedItem: { item: invocation.itemIndex },
+		}));
 		results.push(...(await Promise.all(some)));
 		// Refusals wait for nothing, and would keep deliveries out.
 		await nextTurn();
 	}
-	for (const running of await Promise.allSettled(imports.values()))
-		if (running.status === 'fulfilled') await running.value.noteCopies(invocations[0]);
+	// This execution holds the orders' data, which Erase has to say.
+	while (storedIds.length > 0)
+		await inbox.noteCopies(storedIds.splice(0, 500), executionOf(context), Date.now());
 
 	const refused = invocations.filter(({ itemIndex }) => 'error' in results[itemIndex].json);
 	if (refused.length === 0 || context.continueOnFail()) return results;

@@ -4,7 +4,7 @@ import { describeError } from '../../basics/failures';
 import type { Inbox } from '../../inbox';
 import { openForUser } from '../context';
 import { ENDPOINT_OPERATIONS } from './endpoints';
-import { importOrders } from './imports';
+import { fetchOrders, importOrders } from './imports';
 import { fail, type Invocation, type Operation } from './invocation';
 import { LOOKUPS } from './lookups';
 import { arrivalOf, REPAIRS } from './repairs';
@@ -13,6 +13,7 @@ const OPERATIONS: Record<string, Operation | undefined> = {
 	...LOOKUPS,
 	...REPAIRS,
 	...ENDPOINT_OPERATIONS,
+	'endpoint:fetch': fetchOrders,
 };
 
 /** Get Many gives the newest first, but a line item must not get going before its order. */

@@ -4,6 +4,7 @@ import { valueAt } from '../../verify/body';
 import { header } from '../../verify/request';
 import { BARE_DIGEST } from '../../verify/schemes';
 import { hashKey, type Sender } from '../sender';
+import { shopifyConnection } from './connection';
 import { shopifyOrders } from './orders';
 import { shopifyBody, shopifyHeaders } from './samples';
 
@@ -57,6 +58,7 @@ export const shopify: Sender = {
 		failureLimit: 8,
 	},
 	orders: shopifyOrders,
+	connection: shopifyConnection,
 	samples: {
 		body: shopifyBody,
 		headers: shopifyHeaders,

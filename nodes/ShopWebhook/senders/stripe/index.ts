@@ -2,6 +2,7 @@ import type { Money } from '../../model/orderSummary';
 import { textAt, valueAt, type Json } from '../../verify/body';
 import { TIME_AND_V1 } from '../../verify/schemes';
 import { hashKey, type Sender } from '../sender';
+import { stripeConnection } from './connection';
 import { stripeOrders } from './orders';
 import { stripeBody } from './samples';
 
@@ -43,6 +44,7 @@ export const stripe: Sender = {
 		waitsMinutes: [5, 30, 120, 300, 600, 1440, 1800],
 	},
 	orders: stripeOrders,
+	connection: stripeConnection,
 	samples: { body: stripeBody, headers: () => ({}), testMark: (test) => ({ livemode: !test }) },
 };
 

@@ -5,6 +5,7 @@ import { readField } from '../../verify/fields';
 import { header } from '../../verify/request';
 import { BARE_DIGEST } from '../../verify/schemes';
 import { hashKey, type Sender } from '../sender';
+import { wooCommerceConnection } from './connection';
 import { wooCommerceOrders } from './orders';
 import { wooCommerceBody, wooCommerceHeaders } from './samples';
 
@@ -77,10 +78,11 @@ export const woocommerce: Sender = {
 	namesEventInHeader: true,
 	retries: {
 		rules:
-			'WooCommerce never sends an event again, and switches the webhook off at the seventh failure in a row. Give it the receiver (shop-webhook receive), which stays open while n8n restarts.',
+			'WooCommerce never sends an event again, and switches the webhook off at the seventh failure in a row. With "Connect to the Shop", the trigger fetches missed orders. The receiver (shop-webhook receive) stays open while n8n restarts.',
 		waitsMinutes: [],
 		failureLimit: 7,
 	},
 	orders: wooCommerceOrders,
+	connection: wooCommerceConnection,
 	samples: { body: wooCommerceBody, headers: wooCommerceHeaders },
 };

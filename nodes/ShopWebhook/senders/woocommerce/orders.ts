@@ -31,5 +31,6 @@ export const wooCommerceOrders: Orders = {
 	updateComesFirst: true,
 	shopHeaders: ['x-wc-webhook-source'],
 	shopForm: /^\S+$/,
-	shopInBody: (body) => /^(.+\/)wp-json\//.exec(textAt(body, '_links.self.0.href'))?.[1],
+	shopInBody: (body) =>
+		/^(.+?\/)(index\.php\/)?wp-json\//.exec(textAt(body, '_links.self.0.href'))?.[1],
 };

@@ -17,6 +17,8 @@ import { noteSnapshot, type WorkflowSnapshot } from './snapshot';
 
 export interface HousekeeperHost extends AnnouncerHost, SealingHost {
 	settings: Settings;
+	/** The trigger has a connection to the shop. */
+	connects?: boolean;
 	/** Why nothing may be dispatched, if that is so. */
 	problem?: string;
 	/** The inbox that this trigger used before. Kept outside it, which is how its loss is noticed. */
@@ -48,7 +50,7 @@ export class Housekeeper {
 	async bind(): Promise<boolean> {
 		const { host } = this;
 		const inbox = await host.open();
-		const binding = await inbox.bind(host.ref, this.publication());
+		const binding = await inbox.bind(host.ref, this.publication(), host.now());
 		if (binding.kind === 'foreign') return false;
 		const { endpoint, twins } = binding;
 		if (this.endpointId === undefined) await inbox.shortenOffers(endpoint.id, host.now());
@@ -211,6 +213,7 @@ export class Housekeeper {
 			routing: JSON.stringify({ routing, outputs, testDispatches }),
 			intake: JSON.stringify(intakeOf(settings)),
 			retention: JSON.stringify({ keepBodiesDays, keepKeysDays }),
+			connects: this.host.connects ?? false,
 			paused: settings.paused,
 			rateGroup: settings.rateGroup,
 			callsPerSecond: settings.callsPerSecond || null,

@@ -1,0 +1,118 @@
+// A person's wish to fetch: the side that asks, and the trigger's side that carries it out.
+import { setTimeout as sleep } from 'node:timers/promises';
+
+import { MINUTE_MS } from '../basics/time';
+import type { Inbox } from '../inbox';
+import { Importer } from '../intake/importer';
+import type { FetchWish, Found, ShopTrouble } from '../model/connection';
+import type { EndpointRow } from '../model/rows';
+import { connectionOf } from '../policy/connection/state';
+import { neededTopics } from '../policy/connection/webhooks';
+import { isDispatcherAlive } from '../policy/health';
+import { numberKey } from '../policy/orderNumber';
+import { readWiring } from '../policy/wiring';
+import { ShopError } from '../senders/api';
+import type { Access, Opened } from './access';
+import type { ConnectionHost } from './host';
+import { troubleOf } from './shop';
+import { orderArrival, Taker } from './taking';
+
+const LOOK_EVERY_MS = 200;
+const PATIENCE_MS = { untilTaken: 30_000, perPage: 3 * MINUTE_MS };
+
+/** With `trouble`, `found` is what had been dealt with until then. */
+export async function askToFetch(
+	inbox: Inbox,
+	endpoint: EndpointRow,
+	wish: FetchWish,
+): Promise<{ found: Found[]; trouble?: ShopTrouble }> {
+	const unanswered = { found: [], trouble: { fault: 'noTrigger' as const } };
+	if (!endpoint.connects) return { found: [], trouble: { fault: 'notConnected' } };
+	if (!isDispatcherAlive({ dispatcherSeenAt: endpoint.attendedAt }, Date.now())) return unanswered;
+	const id = await inbox.askToFetch(endpoint.id, wish, Date.now());
+	try {
+		for (; ; await sleep(LOOK_EVERY_MS)) {
+			const { taken, heardAt, ending } = await inbox.readFetchRequest(id);
+			if (ending) return ending;
+			if (Date.now() - heardAt > PATIENCE_MS[taken ? 'perPage' : 'untilTaken']) return unanswered;
+		}
+	} finally {
+		await inbox.dropFetchRequest(id);
+	}
+}
+
+/** An order from before the connection may be in the ERP already, so it goes to a person. */
+async function* byNumber(
+	inbox: Inbox,
+	{ shop, target }: Opened,
+	number: string,
+): AsyncGenerator<Found[]> {
+	const { endpoint } = target;
+	const since = Math.min(connectionOf(endpoint)?.known?.place.since ?? Infinity, Date.now());
+	const cautious = {
+		...target,
+		endpoint: { ...endpoint, forgottenBefore: Math.max(endpoint.forgottenBefore, since) },
+	};
+	const importer = new Importer(inbox, cautious);
+	for (const order of await shop.api.search(number)) {
+		const arrival = orderArrival({ inbox, shop, target }, order);
+		if ('refusal' in arrival) throw new ShopError('partial', arrival.refusal);
+		// A search also finds the number in an address or a note.
+		const isMeant =
+			shop.connection.fetches === 'events' ||
+			numberKey(arrival.orderNumber ?? '') === numberKey(number);
+		const found = isMeant && (await importer.order(arrival, false));
+		if (found === 'overloaded') throw new ShopError(found);
+		if (found) yield [found];
+	}
+}
+
+async function* since(
+	host: ConnectionHost,
+	inbox: Inbox,
+	{ shop, target }: Opened,
+	wish: Extract<FetchWish, { since: number }>,
+): AsyncGenerator<Found[]> {
+	const { endpoint } = target;
+	const subscribed = connectionOf(endpoint)?.webhooks.map(({ topic }) => topic) ?? [];
+	const topics = [
+		...new Set([
+			...neededTopics(shop, host.settings, readWiring(endpoint.wiringSeen), []),
+			...subscribed,
+		]),
+	];
+	const taker = new Taker(
+		{ inbox, shop, target, dryRun: wish.dryRun, listsEachOnce: true },
+		{ since: wish.since, topics },
+	);
+	let isWhole = true;
+	for await (const { found, isPartial } of shop.api.changedSince(wish.since, topics)) {
+		yield await taker.take(found);
+		isWhole &&= !isPartial;
+	}
+	if (!isWhole || taker.refusal) throw new ShopError('partial', taker.refusal);
+}
+
+/** False if nobody has asked for anything. */
+export async function serveRequest(
+	host: ConnectionHost,
+	access: Access,
+	inbox: Inbox,
+	endpoint: EndpointRow,
+): Promise<boolean> {
+	const request = await inbox.takeFetchRequest(endpoint.id, Date.now());
+	if (!request) return false;
+	const { id, wish } = request;
+	let trouble: ShopTrouble | undefined;
+	try {
+		const opened = await access.open(endpoint);
+		const pages =
+			'number' in wish ? byNumber(inbox, opened, wish.number) : since(host, inbox, opened, wish);
+		for await (const found of pages)
+			if (!(await inbox.addFetchResults(id, found, Date.now()))) break;
+	} catch (error) {
+		trouble = troubleOf(error, access.secrets);
+	}
+	await inbox.endFetchRequest(id, trouble);
+	return true;
+}

@@ -1,0 +1,107 @@
+// The shop connection: what is known of the shop's side, and what people ask of it.
+import type { EventStatus } from './rows';
+
+export type ShopFault =
+	| 'notConnected'
+	| 'noTrigger'
+	| 'noCredential'
+	| 'incomplete'
+	| 'otherSender'
+	| 'notEncrypted'
+	| 'unreachable'
+	| 'down'
+	| 'throttled'
+	| 'redirected'
+	| 'notJson'
+	| 'plainPermalinks'
+	| 'wrongKey'
+	| 'readOnly'
+	| 'forbidden'
+	| 'refused'
+	| 'partial'
+	| 'overloaded'
+	| 'noSecret'
+	| 'otherSecret'
+	| 'extraAuthentication';
+
+export interface ShopTrouble {
+	fault: ShopFault;
+	/** Such as a status, an address, a missing right, or the shop's own words. Never a key. */
+	detail?: string;
+	retryAfterMs?: number;
+}
+
+export interface Webhook {
+	id: string;
+	address: string;
+	/** `*` for all. */
+	topics: string[];
+	/** A person has `paused` it, or the shop has `disabled` it. */
+	state: 'active' | 'paused' | 'disabled';
+	/** It has the name that we give ours. */
+	hasOurName?: boolean;
+}
+
+/** A webhook as we last left it. */
+export interface KeptWebhook {
+	address: string;
+	/** Tells whether it has today's secret, without giving that away. */
+	secretMark?: string;
+	/** The code of the n8n that registered it. Left out if a person did. */
+	madeBy?: string;
+}
+
+/** How far the shop's orders have been read. The times are the shop's, except `reachedAt`. */
+export interface Place {
+	/** Orders from before this are not taken. */
+	since: number;
+	changedAt: number;
+	reachedAt: number;
+	/** The time just before `changedAt` has been read again, late enough for nothing more to come. */
+	isSettled: boolean;
+}
+
+export interface ConnectionState {
+	/** The shop that the credential names, and when it was first asked. */
+	tried: { shop: string; at: number };
+	/** The shop that last answered, which a slip in the credential must not make us forget. */
+	known?: { shop: string; place: Place; kept: Record<string, KeptWebhook> };
+	askedAt?: number;
+	/** Rounds in a row in which its orders could not be read. */
+	failures: number;
+	fetchTrouble?: ShopTrouble;
+	webhookTrouble?: ShopTrouble;
+	/** Where the shop is to deliver. With `isFetchOnly` it cannot, and nothing is registered. */
+	address?: string;
+	isFetchOnly?: boolean;
+	webhooks: Array<{ topic: string; state: Webhook['state'] | 'missing' }>;
+	/** The last event that was announced as having been fetched. */
+	toldUpTo: number;
+}
+
+/** A time in which nobody took deliveries. */
+export interface Gap {
+	from: number;
+	to: number;
+}
+
+export type FetchWish = { since: number; dryRun: boolean } | { number: string };
+
+export type ImportResult =
+	| 'imported'
+	| 'wouldImport'
+	| 'needsPerson'
+	| 'known'
+	| 'draft'
+	| 'unpaid'
+	| 'test';
+
+/** What has become of one order that was fetched or imported. */
+export interface Found {
+	result: ImportResult;
+	orderNumber?: string;
+	name: string;
+	createdAt?: number;
+	/** The event that opens the order, if there is one. */
+	event?: { id: number; key: string; status: EventStatus };
+}

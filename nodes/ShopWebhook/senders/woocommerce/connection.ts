@@ -1,0 +1,117 @@
+import type { Webhook } from '../../model/connection';
+import { textAt, type Json } from '../../verify/body';
+import { readField } from '../../verify/fields';
+import { header } from '../../verify/request';
+import { accepted, listIn, ShopError, type Connection, type ShopApi } from '../api';
+import { changedSince, PAGE_SIZE, type ReadPage } from './paging';
+import { WooRequests, type WooRequest } from './requests';
+
+const NAME = 'n8n Shop Webhook';
+const RIGHT = 'the rights of a shop manager, for the user that it belongs to';
+
+function toWebhook(listed: Json): Webhook {
+	const status = textAt(listed, 'status');
+	return {
+		id: readField('id', {}, listed),
+		address: textAt(listed, 'delivery_url'),
+		topics: [textAt(listed, 'topic')],
+		state: status === 'active' || status === 'paused' ? status : 'disabled',
+		hasOurName: textAt(listed, 'name').startsWith(NAME),
+	};
+}
+
+function openApi(requests: WooRequests): ShopApi {
+	const call = async (request: WooRequest): Promise<Json> =>
+		accepted(await requests.send(request), RIGHT).body;
+
+	async function list(
+		route: string,
+		query: Record<string, string>,
+		page: number,
+	): ReturnType<ReadPage> {
+		const paging = { per_page: String(PAGE_SIZE), page: String(page) };
+		const answer = await requests.send({ method: 'GET', route, query: { ...query, ...paging } });
+		const found = listIn(accepted(answer, RIGHT).body);
+		const total = header(answer.headers, 'X-WP-Total');
+		if (!total) return { found, hasMore: found.length >= PAGE_SIZE };
+		const left = Number(total) - (page - 1) * PAGE_SIZE;
+		return {
+			found,
+			hasMore: left > found.length,
+			isPartial: found.length < Math.min(left, PAGE_SIZE),
+		};
+	}
+
+	const readOrders: ReadPage = async (from, page) => {
+		// The boundary is left out. With a Z, the shop would apply its zone twice, and skip hours.
+		const after = new Date(from - 1000).toISOString().slice(0, 19);
+		const query = {
+			modified_after: after,
+			dates_are_gmt: 'true',
+			orderby: 'modified',
+			order: 'asc',
+		};
+		return await list('/orders', query, page);
+	};
+
+	return {
+		async listWebhooks() {
+			const webhooks: Webhook[] = [];
+			for (let page = 1; ; page++) {
+				const { found, hasMore, isPartial } = await list('/webhooks', {}, page);
+				// One that is left out would be made a second time.
+				if (isPartial) throw new ShopError('partial');
+				webhooks.push(...found.map(toWebhook));
+				if (!hasMore) return webhooks;
+			}
+		},
+		async createWebhook(topic, { address, secret }) {
+			const body = { name: `${NAME}: ${topic}`, topic, delivery_url: address, secret };
+			return toWebhook(await call({ method: 'POST', route: '/webhooks', body })).id;
+		},
+		async updateWebhook({ id }, { address, secret }) {
+			const body = { status: 'active', delivery_url: address, secret };
+			await call({ method: 'PUT', route: `/webhooks/${Number(id)}`, body });
+		},
+		async deleteWebhook({ id }) {
+			await call({ method: 'DELETE', route: `/webhooks/${Number(id)}`, query: { force: 'true' } });
+		},
+		changedSince: (time) => changedSince(readOrders, time),
+		async search(number) {
+			// An order's number is its id, unless a plugin gives it another.
+			const id = /^#?(\d+)$/.exec(number)?.[1];
+			const byId = id && (await requests.send({ method: 'GET', route: `/orders/${id}` }));
+			const isThere = byId && byId.status === 200 && textAt(byId.body, 'status') !== 'trash';
+			if (isThere && textAt(byId.body, 'number') === id) return [byId.body];
+			return (await list('/orders', { search: id ?? number }, 1)).found;
+		},
+		// No webhook has this id, and the key's rights are checked first.
+		checkWriting: async () =>
+			void (await requests.send({ method: 'POST', route: '/webhooks/0', body: {} })),
+	};
+}
+
+export const wooCommerceConnection: Connection = {
+	keys: [
+		{
+			name: 'consumerKey',
+			label: 'Consumer Key',
+			hint: 'From WooCommerce → Settings → Advanced → REST API, with the permission Read/Write',
+		},
+		{ name: 'consumerSecret', label: 'Consumer Secret', isSecret: true },
+	],
+	exampleUrl: 'https://shop.example',
+	worksWithoutTls: true,
+	fetches: 'orders',
+	usualTopics: ['order', 'customer', 'product', 'coupon'].flatMap((resource) =>
+		['created', 'updated', 'deleted'].map((event) => `${resource}.${event}`),
+	),
+	paidTopic: 'order.updated',
+	deliversTo: ({ port }) => ['', '80', '443', '8080'].includes(port),
+	takesSecret: true,
+	open(client, keys) {
+		if (!keys.consumerKey || !keys.consumerSecret)
+			throw new ShopError('incomplete', 'the consumer key and secret');
+		return openApi(new WooRequests(client, keys));
+	},
+};
