@@ -109,7 +109,9 @@ test.concurrent(
 		await until(() => shop.keys().includes('order'));
 		await shop.send('other', 'order.created', { number: 4712 });
 		await shop.reaches('other', 'done');
-		expect((await shop.byKey('get', 'line')).summary).toMatch('Held until its order');
+		expect((await shop.byKey('get', 'line')).summary).toMatch(
+			'Held until the event that opens its order',
+		);
 		release();
 
 		const { attempts } = await shop.reaches('line', 'done');

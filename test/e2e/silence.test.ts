@@ -190,7 +190,7 @@ test.concurrent("the workflow's static data is left alone", async () => {
 		// A draft's execution writes nothing, and so would not hide a reverted count.
 		for (const event of ['draft_order.created', 'order.created']) {
 			await shop.send(`${event}${n}`, event);
-			await shop.reaches(`${event}${n}`, 'done');
+			await shop.reaches(`${event}${n}`, event === 'order.created' ? 'done' : 'ignored');
 		}
 		await until(async () => (await shop.executions()).every(({ status }) => status === 'success'));
 	}

@@ -42,6 +42,8 @@ export function answerCases(throughReceiver) {
 			expect(shop.got('3')[0]).toEqual({
 				event: 'order.created',
 				idempotencyKey: 'trial',
+				orderNumber: 'trial',
+				source: 'delivery',
 				test: true,
 				attempt: 1,
 				receivedAt: expect.stringMatching(/^\d{4}-.*Z$/),
