@@ -208,6 +208,65 @@ export function connectionContract(current) {
 		});
 	});
 
+	describe('no order is lost in silence', () => {
+		const doubted = async (connection) =>
+			(await connection.query(sql`SELECT order_number FROM events WHERE status = 'failed'`)).map(
+				({ orderNumber }) => Number(orderNumber),
+			);
+
+		test('when the shop gets a new address during an outage', async () => {
+			const [shop, moved] = [await start(WooCommerce), await start(WooCommerce)];
+			const connection = await connected(shop);
+			const state = await connection.round();
+			await connection.real.writeConnection(connection.id, {
+				...state,
+				readAt: Date.now() - HOUR_MS,
+			});
+			moved.add(1, { createdAt: moved.now() - DAY_MS });
+			const missed = moved.add(2, { createdAt: moved.now() - 30 * MINUTE_MS });
+			connection.host.connectionCredential = async () => moved.credential;
+			await connection.round();
+			const placed = moved.add(1);
+			await connection.round();
+			expect([(await doubted(connection)).sort(), await connection.numbers()]).toEqual([
+				idsOf(missed),
+				idsOf(placed),
+			]);
+		});
+
+		test("when the shop's clock is set back", async () => {
+			const shop = await start(WooCommerce);
+			const connection = await connected(shop);
+			await connection.round();
+			shop.skewMs = 2 * HOUR_MS;
+			const placed = shop.add(1);
+			await connection.round();
+			shop.skewMs = HOUR_MS;
+			placed.push(...shop.add(1));
+			await connection.round();
+			shop.skewMs = -HOUR_MS;
+			const [early] = shop.add(1);
+			await connection.round();
+			expect([await connection.numbers(), await doubted(connection)]).toEqual([
+				idsOf(placed),
+				[early.id],
+			]);
+		});
+
+		test('when a draft from before the connection is placed', async () => {
+			const shop = await start(WooCommerce);
+			const [draft, old] = shop.add(2, { createdAt: shop.now() - DAY_MS });
+			const connection = await connected(shop);
+			await connection.put('draft', {
+				order: { shop: '', ids: [`id ${draft.id}`], isDraft: true },
+			});
+			await connection.round();
+			draft.changedAt = old.changedAt = shop.now();
+			await connection.round();
+			expect(await connection.numbers()).toEqual([draft.id]);
+		});
+	});
+
 	describe("WooCommerce's pages", () => {
 		test('lose no order while any of them change in between', async () => {
 			const shop = await start(WooCommerce);
@@ -321,7 +380,9 @@ export function connectionContract(current) {
 			await connection.round();
 			shop.hooks[0].status = 'paused';
 			shop.addHook('order.updated', ADDRESS, { name: shop.hooks[1].name });
+			connection.host.secret = 'new';
 			await connection.round();
+			expect(shop.hooks[0].secret).toBe('new');
 			expect(hooksOf(shop)).toEqual(['order.created paused', 'order.updated active']);
 			expect([await connection.told(), await connection.problems()]).toEqual([
 				expect.stringContaining('paused by someone'),

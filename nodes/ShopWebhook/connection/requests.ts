@@ -15,7 +15,7 @@ import { ShopError } from '../senders/api';
 import type { Access, Opened } from './access';
 import type { ConnectionHost } from './host';
 import { troubleOf } from './shop';
-import { orderArrival, Taker } from './taking';
+import { doubting, orderArrival, Taker } from './taking';
 
 const LOOK_EVERY_MS = 200;
 const PATIENCE_MS = { untilTaken: 30_000, perPage: 3 * MINUTE_MS };
@@ -48,12 +48,8 @@ async function* byNumber(
 	number: string,
 ): AsyncGenerator<Found[]> {
 	const { endpoint } = target;
-	const since = Math.min(connectionOf(endpoint)?.known?.place.since ?? Infinity, Date.now());
-	const cautious = {
-		...target,
-		endpoint: { ...endpoint, forgottenBefore: Math.max(endpoint.forgottenBefore, since) },
-	};
-	const importer = new Importer(inbox, cautious);
+	const { since = Date.now(), doubtedBefore = 0 } = connectionOf(endpoint)?.known?.place ?? {};
+	const importer = new Importer(inbox, doubting(target, Math.max(since, doubtedBefore)));
 	for (const order of await shop.api.search(number)) {
 		const arrival = orderArrival({ inbox, shop, target }, order);
 		if ('refusal' in arrival) throw new ShopError('partial', arrival.refusal);

@@ -12,7 +12,14 @@ import type { ConnectionState, ShopFault, ShopTrouble } from '../model/connectio
 import type { EndpointRow } from '../model/rows';
 import type { Warning } from '../model/warning';
 import { canDeliver } from '../policy/connection/address';
-import { firstPlace, movedTo, readFrom, settled } from '../policy/connection/place';
+import {
+	afterMove,
+	firstPlace,
+	keptBehindClock,
+	movedTo,
+	readFrom,
+	settled,
+} from '../policy/connection/place';
 import { isOurs, neededTopics } from '../policy/connection/webhooks';
 import { route } from '../policy/outputs';
 import { readWiring } from '../policy/wiring';
@@ -20,7 +27,7 @@ import { ShopError } from '../senders/api';
 import type { Access, Opened } from './access';
 import type { ConnectionHost } from './host';
 import { markOf, troubleOf, type Shop } from './shop';
-import { Taker } from './taking';
+import { doubting, Taker } from './taking';
 import { keepWebhooksUp } from './upkeep';
 
 type Known = NonNullable<ConnectionState['known']>;
@@ -94,12 +101,16 @@ export class Round {
 
 	/** It is kept only once the shop has answered, which is also when its clock is known. */
 	private knownOf({ name, client }: Shop): Known {
-		const { known, tried } = this.state;
-		if (known?.shop === name) return known;
+		const { known, tried, readAt } = this.state;
+		const now = Date.now();
+		if (known?.shop === name)
+			return Object.assign(known, { place: keptBehindClock(known.place, client.now(), now) });
+		const byItsClock = (time: number): number => client.now() - (now - time);
+		const place = firstPlace(byItsClock(tried.at), now);
 		return {
 			shop: name,
 			kept: {},
-			place: firstPlace(client.now() - (Date.now() - tried.at), Date.now()),
+			place: known ? afterMove(place, byItsClock(readAt ?? known.place.reachedAt), now) : place,
 		};
 	}
 
@@ -162,7 +173,7 @@ export class Round {
 		if (!hasUse) return;
 		const known = this.knownOf(shop);
 		const taker = new Taker(
-			{ inbox, shop, target, missed: true },
+			{ inbox, shop, target: doubting(target, known.place.doubtedBefore), missed: true },
 			{ since: known.place.since, topics },
 		);
 		const startedAt = Date.now();
@@ -181,6 +192,7 @@ export class Round {
 			await this.save();
 		}
 		if (!isWhole) throw new ShopError('partial', taker.refusal);
+		state.readAt = startedAt;
 		if (!isEmpty) known.place = settled(known.place, startedAt);
 	}
 

@@ -35,6 +35,12 @@ function shopOf({ shop, target: { endpoint } }: Taking, order: Json): string {
 	return findShop(endpoint, named) ?? (isAnother ? named : (shops[0] ?? ''));
 }
 
+/** An order from before `time` that the inbox does not know then goes to a person. */
+export function doubting(target: ImportTarget, time = 0): ImportTarget {
+	const forgottenBefore = Math.max(target.endpoint.forgottenBefore, time);
+	return { ...target, endpoint: { ...target.endpoint, forgottenBefore } };
+}
+
 export function orderArrival(taking: Taking, order: Json): Arrival | { refusal: string } {
 	const fetched = { text: JSON.stringify(order), trustedShop: shopOf(taking, order) };
 	const arrival = toImport(taking.target, fetched, Date.now());
@@ -75,21 +81,27 @@ export class Taker {
 			!listsEachOnce || this.listed.size < this.listed.add(key).size;
 		const found = await (shop.connection.fetches === 'events'
 			? this.importer.events(this.events(listed).filter(isNew), dryRun)
-			: this.importer.orders(this.orders(listed).filter(isNew), dryRun));
+			: this.importer.orders((await this.orders(listed)).filter(isNew), dryRun));
 		return found.map((one) => {
 			if (one === 'overloaded') throw new ShopError('overloaded');
 			return one;
 		});
 	}
 
-	private orders(listed: Json[]): Arrival[] {
-		return listed.flatMap((order) => {
+	private async orders(listed: Json[]): Promise<Arrival[]> {
+		const { inbox, target } = this.taking;
+		const wanted: Arrival[] = [];
+		for (const order of listed) {
 			const arrival = orderArrival(this.taking, order);
-			if (!('refusal' in arrival))
-				return (arrival.order.createdAt ?? 0) >= this.wanted.since ? arrival : [];
-			this.refusal ??= arrival.refusal;
-			return [];
-		});
+			if ('refusal' in arrival) this.refusal ??= arrival.refusal;
+			else if (
+				(arrival.order.createdAt ?? 0) >= this.wanted.since ||
+				// An older draft or unpaid order has not been booked, and may have been placed since.
+				(await inbox.isHeldBack(target.endpoint, arrival.order))
+			)
+				wanted.push(arrival);
+		}
+		return wanted;
 	}
 
 	private events(listed: Json[]): Arrival[] {

@@ -48,13 +48,12 @@ async function keepUp(
 		kept[await api.createWebhook(topic, target)] = { address, secretMark, madeBy: me };
 		return 'active';
 	}
-	if (plan.action === 'leavePaused') return 'paused';
 	const { webhook } = plan;
 	if (plan.action !== 'keep') {
 		if (api.createWebhook) refuseIfPointless(upkeep);
 		await api.updateWebhook(webhook, target);
 		// It may cover further topics.
-		webhook.state = 'active';
+		if (webhook.state === 'disabled') webhook.state = 'active';
 	}
 	// A crash can come between making one and noting it.
 	kept[webhook.id] = {
@@ -63,7 +62,7 @@ async function keepUp(
 		madeBy: kept[webhook.id]?.madeBy ?? (webhook.hasOurName ? me : undefined),
 	};
 	for (const double of plan.doubles) await api.deleteWebhook?.(double);
-	return 'active';
+	return webhook.state;
 }
 
 /** `before` is how they stood after the last round. One topic that is refused keeps no other from being made. */

@@ -17,7 +17,7 @@ import { Backlog } from './queue/backlog';
 import { keepUnreadable, recordRefusals } from './queue/deliveries';
 import { readBody } from './queue/events';
 import { noteProgress, startCall } from './queue/fence';
-import { importEvent, importOrder, tryImport } from './queue/imports';
+import { importEvent, importOrder, isHeldBack, tryImport } from './queue/imports';
 import { lease, renewLease, shortenOffers } from './queue/leases';
 import { callsOfOthers, claimTrial, writeTrial } from './queue/lookUps';
 import { noteRecovery } from './queue/outages';
@@ -62,6 +62,7 @@ export class Inbox {
 			await importEvent(tx, endpoint, arrival, { backlog: this.backlog, maxPending }),
 	);
 	readonly tryImport = this.reading(tryImport);
+	readonly isHeldBack = this.reading(isHeldBack);
 	readonly learnStep = this.atomic(learnStep, { unsynced: true });
 	readonly runAsSent = this.atomic(runAsSent);
 	readonly isSecond = this.reading(isSecond);

@@ -40,6 +40,8 @@ const FAULTS: Record<ShopFault, (detail: string) => string> = {
 	readOnly: () =>
 		'The key is read-only, so no webhook can be registered. Give it the permission Read/Write.',
 	forbidden: (right) => `The key lacks ${right}.`,
+	blocked: () =>
+		"A firewall or a security plugin in front of the shop turns n8n away (403). Let n8n's address through.",
 	refused: (words) => `The shop refuses with ${quote(words)}.`,
 	partial: (more) =>
 		`The shop's answer was not complete, so the same orders are asked for again. ${more}`.trim(),
@@ -70,12 +72,12 @@ type Hook = ConnectionState['webhooks'][number];
 
 export function describeWebhook({ topic, state }: Hook): string {
 	const hook = `The shop's webhook for ${quote(topic)}`;
-	const meanwhile = 'Meanwhile, new orders come only by fetching.';
+	const meanwhile = 'Meanwhile, such events are not delivered. New orders still come by fetching.';
 	if (state === 'paused')
 		return `${hook} was paused by someone, and is left that way. If that is not meant, set it to Active in the shop. ${meanwhile}`;
 	if (state === 'disabled')
 		return `${hook} is switched off. Switch it on in the shop. ${meanwhile}`;
-	return `${hook} is missing. Add one with the trigger's Production URL in the shop. ${meanwhile}`;
+	return `${hook} is missing. In the shop, add this event to a webhook that has the trigger's Production URL. ${meanwhile}`;
 }
 
 export const webhookWarning = (hook: Hook): Warning => ({
@@ -86,7 +88,7 @@ export const webhookWarning = (hook: Hook): Warning => ({
 
 export const revivedWarning = (topics: string[]): Warning => ({
 	kind: 'revived',
-	message: `The shop had switched off or deleted its webhook for ${topics.map(quote).join(', ')}, which is now active again. Missed orders are fetched. What to do: If n8n was not down, find out why deliveries failed.`,
+	message: `The shop had switched off or deleted its webhook for ${topics.map(quote).join(', ')}, which is now active again. Missed orders are fetched, but those from before the connection only by Endpoint: Fetch. What to do: If n8n was not down, find out why deliveries failed.`,
 	quietMs: HOUR_MS,
 });
 
@@ -98,7 +100,7 @@ export const undeliverableWarning = (address: string): Warning => ({
 
 export const fetchedWarning = (count: number, examples: string[]): Warning => ({
 	kind: 'fetched',
-	message: `${counted(count, 'order or event was', 'orders or events were')} never delivered, and had to be fetched from the shop, such as ${examples.map(quote).join(', ')}. They run as usual. What to do: If n8n was not down, find out why deliveries fail.`,
+	message: `${counted(count, 'order or event was', 'orders or events were')} never delivered, and had to be fetched from the shop, such as ${examples.map(quote).join(', ')}. They are in the inbox now. What to do: If n8n was not down, find out why deliveries fail.`,
 	quietMs: HOUR_MS,
 });
 

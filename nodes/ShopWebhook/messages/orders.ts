@@ -12,8 +12,10 @@ export const BARS: Record<Bar, string> = {
 	again: 'Not run, because another event had announced this order already.',
 };
 
-export const FORGOTTEN =
-	'This order may be from a time that the inbox has forgotten, through a restore or through "Keep Keys For". So it may have run before.';
+const UNKNOWN_TIME =
+	'a time that the inbox has forgotten or never knew: before a restore, before the shop connection, or longer ago than "Keep Keys For"';
+
+export const FORGOTTEN = `This order may be from ${UNKNOWN_TIME}. So it may have run before.`;
 
 export const KNOWN_BUT_IGNORED =
 	'The order has come before, but was ignored. Get says why, and Replay lets it run.';
@@ -39,8 +41,7 @@ export const onlyPaymentsWarning: Warning = {
 
 export const forgottenWarning: Warning = {
 	kind: 'forgotten',
-	message:
-		'Imported orders are from a time that the inbox has forgotten, through a restore or through "Keep Keys For". They may have run before, so they are marked as failed. What to do: Look each up in the ERP, and answer its question in the dashboard, or with the Shop Webhook node.',
+	message: `Imported or fetched orders are from ${UNKNOWN_TIME}. They may have run before, so they are marked as failed. What to do: Look each up in the ERP, and answer its question in the dashboard, or with the Shop Webhook node.`,
 	quietMs: HOUR_MS,
 };
 

@@ -17,6 +17,7 @@ export type ShopFault =
 	| 'wrongKey'
 	| 'readOnly'
 	| 'forbidden'
+	| 'blocked'
 	| 'refused'
 	| 'partial'
 	| 'overloaded'
@@ -55,6 +56,8 @@ export interface KeptWebhook {
 export interface Place {
 	/** Orders from before this are not taken. */
 	since: number;
+	/** Orders from before this are taken, but may be in the ERP already. */
+	doubtedBefore?: number;
 	changedAt: number;
 	reachedAt: number;
 	/** The time just before `changedAt` has been read again, late enough for nothing more to come. */
@@ -66,6 +69,8 @@ export interface ConnectionState {
 	tried: { shop: string; at: number };
 	/** The shop that last answered, which a slip in the credential must not make us forget. */
 	known?: { shop: string; place: Place; kept: Record<string, KeptWebhook> };
+	/** When the last whole reading of its orders began. */
+	readAt?: number;
 	askedAt?: number;
 	/** Rounds in a row in which its orders could not be read. */
 	failures: number;

@@ -104,6 +104,7 @@ export function accepted(answer: ShopAnswer, right?: string): ShopAnswer {
 	if (status === 401) throw new ShopError('wrongKey');
 	// A firewall's page is no word of the shop's on our rights.
 	if (status === 403 && right && body !== null) throw new ShopError('forbidden', right);
+	if (status === 403 && body === null) throw new ShopError('blocked');
 	const words = WORDS.map((path) => textAt(body, path)).find(Boolean) ?? '';
 	throw new ShopError('refused', `${status} ${words}`.trim());
 }

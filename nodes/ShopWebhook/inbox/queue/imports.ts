@@ -1,6 +1,6 @@
 // Stores an order that was not delivered, unless it is known. It races a delivery as two deliveries do.
 import { forgottenWarning } from '../../messages/orders';
-import type { Bar } from '../../model/order';
+import type { Bar, Mention } from '../../model/order';
 import type { EndpointRow, EventRow } from '../../model/rows';
 import { placeEvent, type Placement } from '../../policy/orders/placement';
 import { first, type Transaction } from '../drivers/database';
@@ -34,6 +34,15 @@ async function knownAs(
 			: sql`id = ${holder}`;
 	const event = await first<EventRow>(tx, sql`SELECT id, key, status FROM events WHERE ${where}`);
 	return event || holder !== null ? { result: 'known', event } : undefined;
+}
+
+export async function isHeldBack(
+	tx: Transaction,
+	endpoint: EndpointRow,
+	order: Mention,
+): Promise<boolean> {
+	const { stage } = await readOrder(tx, orderKeys(endpoint, order));
+	return stage === 'draft' || stage === 'unpaid';
 }
 
 /** What `importOrder` would do. */

@@ -12,6 +12,27 @@ export function firstPlace(since: number, now: number): Place {
 	return { since: second, changedAt: second, reachedAt: now, isSettled: false };
 }
 
+/**
+ * The credential names another address. The shop may have moved, with orders that never came, or it
+ * may be another shop, whose orders were booked in another way. So a person decides on those.
+ */
+export const afterMove = (place: Place, lastReadAt: number, now: number): Place => ({
+	...firstPlace(Math.min(lastReadAt - OVERLAP_MS, place.since), now),
+	doubtedBefore: place.since,
+});
+
+/** A shop's clock that was set back dates new orders before the place, and even before `since`. */
+export function keptBehindClock(place: Place, shopNow: number, now: number): Place {
+	const reachedAt = shopNow - (now - place.reachedAt);
+	if (place.changedAt <= reachedAt + OVERLAP_MS) return place;
+	const rewound = firstPlace(reachedAt, place.reachedAt);
+	return {
+		...rewound,
+		since: Math.min(place.since, rewound.since),
+		doubtedBefore: Math.max(place.since, place.doubtedBefore ?? 0),
+	};
+}
+
 /** Once the overlap has been read late enough, an idle shop need not send it again and again. */
 export const readFrom = ({ changedAt, isSettled }: Place): number =>
 	isSettled ? changedAt + 1000 : changedAt - OVERLAP_MS;

@@ -17,7 +17,7 @@ export interface Wanted {
 export type WebhookPlan =
 	| { action: 'create' }
 	/** `doubles` are ours too, and one too many. */
-	| { action: 'keep' | 'update' | 'revive' | 'leavePaused'; webhook: Webhook; doubles: Webhook[] };
+	| { action: 'keep' | 'update' | 'revive'; webhook: Webhook; doubles: Webhook[] };
 
 const sameAddress = (a: string, b: string): boolean =>
 	decodeURI(a).replace(/\/$/, '') === decodeURI(b).replace(/\/$/, '');
@@ -77,11 +77,12 @@ export function planWebhook(
 		Number(!sameAddress(address, wanted.address));
 	const [webhook, ...others] = [...ours].sort((a, b) => rank(a) - rank(b));
 	if (!webhook) return { action: 'create' };
-	const doubles = others.filter(({ hasOurName, state }) => hasOurName && state !== 'paused');
-	if (webhook.state === 'paused') return { action: 'leavePaused', webhook, doubles: [] };
-	if (webhook.state === 'disabled') return { action: 'revive', webhook, doubles };
 	const isRight =
 		sameAddress(webhook.address, wanted.address) &&
 		kept[webhook.id]?.secretMark === wanted.secretMark;
+	const doubles = others.filter(({ hasOurName, state }) => hasOurName && state !== 'paused');
+	if (webhook.state === 'paused' && isRight) return { action: 'keep', webhook, doubles: [] };
+	if (webhook.state === 'paused') return { action: 'update', webhook, doubles: [] };
+	if (webhook.state === 'disabled') return { action: 'revive', webhook, doubles };
 	return { action: isRight ? 'keep' : 'update', webhook, doubles };
 }

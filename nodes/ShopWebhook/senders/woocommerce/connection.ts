@@ -69,8 +69,12 @@ function openApi(requests: WooRequests): ShopApi {
 			const body = { name: `${NAME}: ${topic}`, topic, delivery_url: address, secret };
 			return toWebhook(await call({ method: 'POST', route: '/webhooks', body })).id;
 		},
-		async updateWebhook({ id }, { address, secret }) {
-			const body = { status: 'active', delivery_url: address, secret };
+		async updateWebhook({ id, state }, { address, secret }) {
+			const body = {
+				status: state === 'paused' ? 'paused' : 'active',
+				delivery_url: address,
+				secret,
+			};
 			await call({ method: 'PUT', route: `/webhooks/${Number(id)}`, body });
 		},
 		async deleteWebhook({ id }) {
