@@ -82,7 +82,7 @@ async function leaveOrders(at) {
 	const shop = await shopOf(at, 'woocommerce');
 	await shop.post(woo(1, 'created pending'));
 	await shop.drained();
-	await pause(shop);
+	await shop.onEndpoint('pause');
 	await shop.post(
 		woo(2, 'created pending'),
 		woo(2, 'created on-hold'),

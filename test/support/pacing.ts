@@ -9,9 +9,11 @@ export const refusedShare = ({ requests }) =>
 export async function twoShops(site, name, settings, orders, lines) {
 	const erp = await Erp.create();
 	erp.limit(5);
+	// The message marks an order's end, so it must not be passed over when it meets the limit.
+	const own = { optionalSteps: '' };
 	const shops = [
-		await site.orders(`${name}-a`, { erp, settings }),
-		await site.orders(`${name}-b`, { erp, settings: { rateGroup: settings.rateGroup } }),
+		await site.orders(`${name}-a`, { erp, settings: { ...own, ...settings } }),
+		await site.orders(`${name}-b`, { erp, settings: { ...own, rateGroup: settings.rateGroup } }),
 	];
 	for (const n of range(orders)) await shops[n % 2].order(`o${n}`, lines);
 	await until(() => erp.got('messages').length === orders, 400_000);
