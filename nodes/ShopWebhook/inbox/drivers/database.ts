@@ -18,6 +18,8 @@ export interface TransactionOptions {
 	unsynced?: boolean;
 	/** Changes nothing, so it need not wait for another process's write. */
 	readOnly?: boolean;
+	/** Its best plan depends on the values that are sought. */
+	searches?: boolean;
 	/** A sender is waiting for it. */
 	urgent?: boolean;
 }

@@ -1,5 +1,6 @@
 // Walks a table from its newest row back. Each slice is a transaction of its own, so deliveries get
 // in between.
+import { Queue } from '../../basics/queue';
 import { first, type Database, type Transaction } from '../drivers/database';
 import { sql, type Sql } from '../drivers/sql';
 import { oneStep } from '../queue/events';
@@ -10,7 +11,19 @@ const ROWS_TAKEN = 250;
 export const NEWEST = Number.MAX_SAFE_INTEGER;
 
 export const reading = async <T>(db: Database, work: (tx: Transaction) => Promise<T>): Promise<T> =>
-	await db.transaction(work, { readOnly: true });
+	await db.transaction(work, { readOnly: true, searches: true });
+
+const slices = new WeakMap<Database, Queue>();
+
+/** One at a time, so that twenty searches hold up a delivery no longer than one does. */
+export async function readingSlice<T>(
+	db: Database,
+	work: (tx: Transaction) => Promise<T>,
+): Promise<T> {
+	const queue = slices.get(db) ?? new Queue();
+	slices.set(db, queue);
+	return await queue.add(async () => await reading(db, work));
+}
 
 export interface Scan {
 	table: Sql;
@@ -29,7 +42,8 @@ export async function* scan(
 	from = NEWEST,
 ): AsyncGenerator<{ ids: number[]; below: number }> {
 	for (let below = from; below > 0; ) {
-		const { rows, floor } = await reading(db, async (tx) => await readSlice(tx, plan, below));
+		const read = plan.indexed ? reading : readingSlice;
+		const { rows, floor } = await read(db, async (tx) => await readSlice(tx, plan, below));
 		for (let at = 0; at < rows.length; ) {
 			const ids = oneStep(rows.slice(at, at + ROWS_TAKEN)).map(({ id }) => id);
 			at += ids.length;

@@ -3,7 +3,7 @@ import { first, type Database, type Transaction } from '../drivers/database';
 import { join, sql } from '../drivers/sql';
 import { PATH, scanOfEvents, type EventFilters, type WithPath } from './filters';
 import { Matcher, type Place } from './mentions';
-import { NEWEST, reading, scan } from './scan';
+import { NEWEST, reading, readingSlice, scan } from './scan';
 
 export interface Hit {
 	event: WithPath<EventRow>;
@@ -32,7 +32,7 @@ export async function* matchEvents(
 
 async function readBodies(db: Database, ids: number[]): Promise<Map<number, Uint8Array[]>> {
 	const select = sql`SELECT * FROM bodies WHERE event_id IN (${join(ids)})`;
-	const rows = await reading(db, async (tx) => await tx.query<BodyRow>(select));
+	const rows = await readingSlice(db, async (tx) => await tx.query<BodyRow>(select));
 	return new Map(
 		rows.map(({ eventId, body, original }) => [eventId, original ? [body, original] : [body]]),
 	);
