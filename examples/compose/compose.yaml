@@ -2,6 +2,7 @@
 # taken while n8n restarts or is updated.
 #
 # 1. Point a host name at this server, and write it into a file .env: SHOP_HOST=hooks.example.com
+#    Add a line with a long password that you make up: RUNNERS_TOKEN=...
 # 2. docker compose up -d
 # 3. Open n8n at http://localhost:5678 (from elsewhere: ssh -L 5678:localhost:5678 <server>), and
 #    install n8n-nodes-shop-webhook. Until then, the receiver keeps restarting.
@@ -17,11 +18,24 @@ services:
       N8N_EDITOR_BASE_URL: http://localhost:5678/
       N8N_PROXY_HOPS: '1'
       N8N_UNVERIFIED_PACKAGES_ENABLED: 'true'
+      N8N_RUNNERS_MODE: external
+      N8N_RUNNERS_AUTH_TOKEN: &token ${RUNNERS_TOKEN:?Set RUNNERS_TOKEN in .env}
+      N8N_RUNNERS_BROKER_LISTEN_ADDRESS: 0.0.0.0
       GENERIC_TIMEZONE: ${TIMEZONE:-UTC}
     ports:
       - 127.0.0.1:5678:5678
     volumes:
       - n8n:/home/node/.n8n
+
+  # Runs the Code nodes. It must have n8n's version.
+  runner:
+    image: n8nio/runners:${N8N_VERSION:-2.40.7}
+    restart: unless-stopped
+    environment:
+      N8N_RUNNERS_AUTH_TOKEN: *token
+      N8N_RUNNERS_TASK_BROKER_URI: http://n8n:5679
+    depends_on:
+      - n8n
 
   # n8n's image, for its Node.js and its user. It does not depend on the service n8n.
   receiver:

@@ -76,6 +76,8 @@ test.each([Caddy, Nginx])(
 			await site.n8n.start();
 			expect(new Set(statuses)).toEqual(new Set([200]));
 			expect((await endpoint.health()).counts.pending).toBe(25);
+			// Only n8n knows that there is no such execution.
+			expect(await (await fetch(`${proxy.url}/webhook-waiting/999999`)).text()).toMatch('999999');
 			for (const path of ['/', '/rest/login', '/healthz', '/webhook/../rest/login'])
 				expect((await fetch(proxy.url + path, { method: 'POST' })).status).toBe(404);
 		} finally {
@@ -84,14 +86,27 @@ test.each([Caddy, Nginx])(
 	},
 );
 
+test('behind the Compose example, n8n takes what a receiver cannot', async () => {
+	const endpoint = await site.endpoint('unwell');
+	const unwell = await site.receiver({ ...env, SHOP_WEBHOOK_POSTGRES: postgres.url('no_inbox') });
+	const proxy = await Caddy.create({ n8n: site.n8n.port, receiver: unwell.port });
+	const { text } = await endpoint
+		.send('k', undefined, {}, { url: `${proxy.url}/webhook/unwell` })
+		.finally(() => proxy.destroy());
+	expect(text).toMatch('stored');
+	await unwell.stop();
+});
+
 test("the Compose file is valid, and starts the package's command from n8n's image and volume", () => {
 	const options = {
 		cwd: join(ROOT, 'examples/compose'),
-		env: { ...process.env, SHOP_HOST: 'hooks.example.com' },
+		env: { ...process.env, SHOP_HOST: 'hooks.example.com', RUNNERS_TOKEN: 'invented' },
 		encoding: 'utf8',
 	};
 	const config = execFileSync('docker-compose', ['-f', 'compose.yaml', 'config'], options);
 	expect(config.match(/image: n8nio\/n8n:/g)).toHaveLength(2);
+	expect(config).toMatch(/image: n8nio\/runners:/);
+	expect(config.match(/N8N_RUNNERS_AUTH_TOKEN: invented/g)).toHaveLength(2);
 	expect(config.match(/- n8n:\/home\/node\/.n8n/g)).toHaveLength(2);
 	expect(config).toContain(site.n8n.program.replace(site.n8n.folder, '/home/node'));
 });
