@@ -17,13 +17,13 @@ import { listSampleEvents, prepareRehearsal } from './n8n/editor/rehearsal';
 import { triggerParameters } from './n8n/editor/triggerParameters';
 import { webhookAtPath } from './n8n/editor/webhook';
 import { executeTrigger } from './n8n/execute';
-import { answerOwnRequest } from './n8n/ownUrl';
 import { shared } from './n8n/shared';
 import { startTrigger } from './n8n/trigger';
 import { receive } from './n8n/webhook';
 import { OUTPUTS_EXPRESSION } from './policy/outputs';
 
 shared.bootGuard.start();
+shared.shortWay.start();
 
 const WHERE_EVENTS_GO =
 	"Put the <b>Production URL</b> into the shop and publish this workflow. Real events then show in the <a data-key='executions'>executions list</a>, not here. The <b>Test URL</b> works only while the editor is listening.";
@@ -80,7 +80,7 @@ export class ShopWebhookTrigger implements INodeType {
 	};
 
 	async webhook(this: IWebhookFunctions): Promise<IWebhookResponseData> {
-		return answerOwnRequest(this) ?? (await receive(this));
+		return await receive(this);
 	}
 
 	async trigger(this: ITriggerFunctions): Promise<ITriggerResponse> {

@@ -30,6 +30,8 @@ async function oneRound(site, { url, step }) {
 	const rested = await spaced(3, 6000);
 	await quiet(calls);
 
+	// Longer than anything is kept without being checked, so the burst comes as after a quiet hour.
+	await sleep(6000);
 	calls.length = 0;
 	const { times: loaded, startedAt, perSecond } = await burst(url, freshKeys(EVENTS), CONNECTIONS);
 	await until(() => calls.length >= EVENTS, 300_000, 20);

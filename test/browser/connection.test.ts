@@ -13,7 +13,8 @@ const start = standIns();
 
 beforeAll(async () => {
 	shop = await start(WooCommerce);
-	endpoint = await connect(site, shop, 'woo');
+	const edit = ({ nodes }) => (nodes[1].position = [400, 0]);
+	endpoint = await connect(site, shop, 'woo', { edit });
 });
 
 test("the editor shows the connection, and its credential's test names a read-only key", async () => {

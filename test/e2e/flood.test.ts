@@ -4,8 +4,7 @@ import { WARNING, withSite } from '../support/suite';
 import { inParallel, range, until } from '../../harness/wait';
 
 let site;
-// Without an isolate per request, n8n lets the flood reach the node several times faster.
-withSite((created) => (site = created), { env: { N8N_EXPRESSION_ENGINE: 'legacy' } });
+withSite((created) => (site = created));
 
 test('10,000 forgeries leave the inbox small and cause one warning, and genuine deliveries get in', async () => {
 	const shop = await site.endpoint('flood');

@@ -13,6 +13,7 @@ import { expectCatchingUp } from '../support/outageStory';
 import { expectPaced, twoShops } from '../support/pacing';
 import { expectGuardedBoot } from '../support/procedures';
 import { furtherCases, mainCases, refuseLine } from '../support/resuming';
+import { takesShortWay } from '../support/shortWay';
 import { FAILED, once, SAVES_NOTHING, WARNING } from '../support/suite';
 import { inParallel, keysUpTo, range, sleep, until } from '../../harness/wait';
 
@@ -30,7 +31,8 @@ beforeAll(async () => {
 	};
 	site = await Site.create({ env });
 	for (const command of ['worker', 'worker']) workers.push(await N8n.create({ env, command }));
-	for (const command of ['webhook', 'webhook']) receivers.push(await N8n.create({ env, command }));
+	for (const command of ['webhook', 'webhook'])
+		receivers.push(await N8n.create({ env: { ...env, N8N_LOG_LEVEL: 'debug' }, command }));
 });
 
 afterAll(async () => {
@@ -105,7 +107,7 @@ describe('with the Postgres inbox', () => {
 		expect([shop.booked('4711'), await site.n8n.executions(id)]).toEqual([once(), []]);
 
 		rename(shop.workflow, 'Notify', 'Tell \\\\ them');
-		await shop.publish();
+		await shop.publish({ optionalSteps: '' });
 		shop.erp.failing.add('messages');
 		await shop.send('forged', undefined, {}, { secret: 'wrong' });
 		for (const key of keysUpTo(3)) await shop.order(key, 1);
@@ -126,6 +128,14 @@ describe('with the Postgres inbox', () => {
 	test('after main was killed and the webhook switched off, 500 orders run once', async () => {
 		const settings = { publicUrl: receivers[0].url, fetchSeconds: 10 };
 		await expectCatchingUp(site, [await startShop(WooCommerce)], settings);
+	});
+
+	test('a webhook process takes the short way, until the workflow is unpublished', async () => {
+		const shop = await site.endpoint('short');
+		await takesShortWay(receivers[0], shop);
+		await site.n8n.unpublish(shop.id);
+		const url = `${receivers[0].url}/webhook/short`;
+		await until(async () => (await shop.send('k', undefined, {}, { url })).status === 404, 20_000);
 	});
 
 	test('two workers keep to one rate', async () => {

@@ -22,12 +22,20 @@ afterAll(() => postgres.destroy());
 describe('a copy of n8n on the same Postgres inbox', () => {
 	withSite((created) => (site = created));
 
-	test('gets none of its events and is told why, until the endpoint is handed over', async () => {
+	test('gets and changes none of its events, and is told why, until the endpoint is handed over', async () => {
 		await site.usePostgres(postgres.config);
 		const shop = await site.endpoint('production', {
 			steps: (step) => [step('0', '{ ...$json, by: $execution.resumeUrl }')],
 		});
 		const original = site.n8n;
+		site.erp.rules.set(
+			shop.step('0'),
+			({ idempotencyKey }) => idempotencyKey === 'refused' && { status: 422 },
+		);
+		await shop.send('refused');
+		const { attempts } = await shop.stumbles('refused');
+		await shop.byKey('markDone', 'refused');
+		const warnings = () => shop.alerts(WARNING).filter((told) => !told.includes('is stuck'));
 		const bookedBy = (n8n) =>
 			shop
 				.got()
@@ -39,13 +47,13 @@ describe('a copy of n8n on the same Postgres inbox', () => {
 		const copy = await N8n.create({ prepare, like: original });
 		try {
 			// The original is away just now, as in a restart.
-			const told = await until(() => shop.alerts(WARNING)[0]);
+			const told = await until(() => warnings()[0]);
 			expect(told).toMatch('belongs to another n8n');
 			await original.start();
 			const staging = structuredClone(shop.workflow);
 			staging.nodes[0].parameters.path = 'staging';
 			await copy.publish(staging, shop.id);
-			expect(await until(() => shop.alerts(WARNING)[1])).toMatch(
+			expect(await until(() => warnings()[1])).toMatch(
 				/"staging".*"production".*gets none of its events/,
 			);
 
@@ -57,6 +65,20 @@ describe('a copy of n8n on the same Postgres inbox', () => {
 			expect(await shop.operate({ resource: 'endpoint', operation: 'getHealth' })).toMatchObject([
 				{ endpoint: 'production', healthy: true },
 			]);
+
+			const inCopy = Object.assign(new Site(copy, site.erp), { inbox: site.inbox });
+			const change = async (operation) =>
+				(
+					await inCopy.operate(shop.credentials, {
+						operation,
+						idempotencyKey: 'k0',
+						allowRepeat: true,
+					})
+				)[0];
+			for (const operation of ['markDone', 'erase', 'replay', 'resume'])
+				expect((await change(operation)).error).toMatch('belongs to another n8n');
+			expect((await change('get')).status).toBe('done');
+			expect((await copy.retry(attempts[0].executionId)).error).toMatch('belongs to another n8n');
 
 			await copy.publish(shop.workflow, shop.id);
 			const handOver = {

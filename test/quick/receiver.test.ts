@@ -1,5 +1,5 @@
 // The command against an inbox that a test has prepared. With n8n, it is tested end to end.
-import { spawn } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import {
 	cpSync,
@@ -20,6 +20,7 @@ import { SECRET } from '../../harness/shop';
 import { range, sleep, until } from '../../harness/wait';
 import { sql } from '../../nodes/ShopWebhook/inbox/drivers/sql';
 import { SqliteDatabase } from '../../nodes/ShopWebhook/inbox/drivers/sqlite';
+import { WriteLock } from '../../nodes/ShopWebhook/inbox/drivers/writeLock';
 import { BodyReader, LIMITS } from '../../nodes/ShopWebhook/intake/bodyReader';
 import { respond } from '../../nodes/ShopWebhook/intake/respond';
 import { intakeOf } from '../../nodes/ShopWebhook/policy/settings';
@@ -86,6 +87,40 @@ describe('shop-webhook receive', () => {
 		await until(async () => (await health()) === 200);
 		expect((await postSigned(`${base}shop`, 'k', BODY)).text).toBe('{"status":"stored"}');
 		expect((await fetch(`${base}shop`)).status).toBe(404);
+	});
+
+	test('is not healthy once its folder is deleted, also after n8n has made a new inbox', async () => {
+		const { base } = await serving();
+		const health = async () => (await fetch(new URL('/healthz', base))).status;
+		expect(await health()).toBe(200);
+		rmSync(own, { recursive: true });
+		await until(async () => (await health()) === 503);
+		await inbox.bind(REF, { intake: JSON.stringify(intakeOf(settings)) });
+		await until(async () => (await postSigned(`${base}shop`, 'k', BODY)).status === 503);
+		expect(await health()).toBe(503);
+	});
+
+	test('is not healthy while the disk takes no more', async () => {
+		const { base, child } = await serving();
+		const health = async () => (await fetch(new URL('/healthz', base))).status;
+		const limitFiles = (bytes) =>
+			execFileSync('prlimit', [`--pid=${child.pid}`, `--fsize=${bytes}:`]);
+		limitFiles(1);
+		expect([(await postSigned(`${base}shop`, 'k', BODY)).status, await health()]).toEqual([
+			503, 503,
+		]);
+		limitFiles('unlimited');
+		expect((await postSigned(`${base}shop`, 'k', BODY)).status).toBe(200);
+		await until(async () => (await health()) === 200);
+	});
+
+	test('writes nothing while another process has the write lock', async () => {
+		const { base } = await serving();
+		const lock = new WriteLock(join(own, 'write.lock'));
+		await until(() => (lock.take(), true));
+		expect((await postSigned(`${base}shop`, 'k', BODY)).status).toBe(503);
+		lock.close();
+		expect((await postSigned(`${base}shop`, 'k', BODY)).text).toMatch('stored');
 	});
 
 	test('finishes a request in flight on SIGTERM', async () => {

@@ -23,6 +23,7 @@ export async function expectCatchingUp(site, shops, settings = {}) {
 
 	await site.n8n.stop('SIGKILL');
 	let held = 0;
+	const paused = Promise.withResolvers();
 	for (const { shop, old, placed } of stories) {
 		shop.switchOff();
 		placed.push(...shop.add(250));
@@ -34,6 +35,7 @@ export async function expectCatchingUp(site, shops, settings = {}) {
 		if (shop.sender === 'woocommerce') shop.add(3, { status: 'checkout-draft' });
 		let pages = 0;
 		shop.intercept = async (request) => {
+			await paused.promise;
 			if (!shop.isListing(request)) return;
 			if (pages < 8)
 				for (const order of placed.slice(7 * pages, 7 * pages + 5)) order.changedAt = shop.now();
@@ -41,17 +43,11 @@ export async function expectCatchingUp(site, shops, settings = {}) {
 			if (++pages === 2) await new Promise(() => held++);
 		};
 	}
-	// Paused meanwhile, since a kill in the middle of a booking is a matter for a look-up.
-	const releases = stories.map(({ shop }) => {
-		const { promise, resolve } = Promise.withResolvers();
-		const { intercept } = shop;
-		shop.intercept = async (request) => (await promise, await intercept(request));
-		return resolve;
-	});
 	await site.n8n.start();
+	// The shops answer only once all is paused: a kill in the middle of a booking is for a look-up.
 	for (const { endpoint } of stories)
 		await until(async () => (await endpoint.onEndpoint('pause')).paused);
-	for (const release of releases) release();
+	paused.resolve();
 	await until(() => held === shops.length, 240_000);
 	await site.n8n.restart('SIGKILL');
 

@@ -4,7 +4,7 @@ import { dirname, join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 
 import { counted } from '../basics/text';
-import { builtInFile, giveToN8n } from '../inbox/drivers/builtIn';
+import { builtInFile, giveToN8n, openBuiltIn } from '../inbox/drivers/builtIn';
 import type { Database } from '../inbox/drivers/database';
 import { PostgresDatabase } from '../inbox/drivers/postgres';
 import { SqliteDatabase } from '../inbox/drivers/sqlite';
@@ -86,7 +86,7 @@ async function restore(
 		copyFile(file, copy);
 		const restored = new SqliteDatabase(copy);
 		const count = await markRestored(restored, postgres?.kind ?? 'builtIn', Date.now());
-		const current = postgres ?? (existsSync(inbox) && new SqliteDatabase(inbox));
+		const current = postgres ?? (existsSync(inbox) && openBuiltIn());
 		if (current) await guard(current, replace);
 		if (postgres) await copyToPostgres(restored, postgres);
 		await restored.close();

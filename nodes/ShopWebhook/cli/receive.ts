@@ -4,21 +4,21 @@ import { setFlagsFromString } from 'node:v8';
 import { describeError } from '../basics/failures';
 import { quote } from '../basics/text';
 import { Inbox } from '../inbox';
-import { builtInFile, ensureReceiverKey, receiverKeyFile } from '../inbox/drivers/builtIn';
+import { ensureReceiverKey, openBuiltIn, receiverKeyFile } from '../inbox/drivers/builtIn';
 import { InboxMissingError, InboxRefusedError } from '../inbox/drivers/database';
 import { PostgresDatabase } from '../inbox/drivers/postgres';
-import { SqliteDatabase } from '../inbox/drivers/sqlite';
 import type { Log } from '../intake/respond';
 import { MIN_KEY_LENGTH } from '../verify/seal';
 import { Loop } from '../worker/loop';
 import { Directory } from './directory';
+import { Health } from './health';
 import { postgresFrom } from './postgresUrl';
 import { Receiver } from './receiver';
 
 export const RECEIVE_HELP = `Usage: shop-webhook receive [--port <n>] [--host <address>]
 
 Takes deliveries at /webhook/<path> into the inbox, also while n8n is down. It learns paths and
-secrets from the published triggers. GET /healthz answers 200 while it can use the inbox.
+secrets from the published triggers. GET /healthz answers 200 while it can store deliveries.
 
   --port <n>         Default: 5680
   --host <address>   Default: 127.0.0.1. In a container, 0.0.0.0.
@@ -80,7 +80,7 @@ async function receive(inbox: Inbox, key: string, port: number, host: string): P
 				: `The key is wrong: ${receiverKeyFile()} opens none of the secrets in the inbox. Put the former file back, or let n8n run for a minute, which seals them anew.`,
 		);
 	}
-	const receiver = new Receiver(directory, log);
+	const receiver = new Receiver(directory, new Health(inbox, directory), log);
 	let stop: (error?: unknown) => void = () => {};
 	const stopped = new Promise((resolve) => (stop = resolve));
 	for (const signal of ['SIGTERM', 'SIGINT']) process.once(signal, () => stop());
@@ -121,9 +121,7 @@ export function parseReceive(args: string[], env: NodeJS.ProcessEnv): () => Prom
 		process.stdout.on('error', () => {});
 		const key = config ? givenKey : ensureReceiverKey();
 		const asGuest = { migrates: false };
-		const inbox = new Inbox(
-			config ? new PostgresDatabase(config, asGuest) : new SqliteDatabase(builtInFile(), asGuest),
-		);
+		const inbox = new Inbox(config ? new PostgresDatabase(config, asGuest) : openBuiltIn(asGuest));
 		return await receive(inbox, key, Number(port), host).finally(async () => await inbox.close());
 	};
 }

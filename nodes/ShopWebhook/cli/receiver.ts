@@ -10,6 +10,7 @@ import { logDelivery, respond, toRecord, type Log } from '../intake/respond';
 import type { Judgement } from '../intake/verdict';
 import { ADOBE_ADVICE } from '../senders/unsupported';
 import type { Directory } from './directory';
+import type { Health } from './health';
 
 const UNKNOWN: Judgement = {
 	verdict: 'unknownEndpoint',
@@ -36,6 +37,7 @@ export class Receiver {
 
 	constructor(
 		private readonly directory: Directory,
+		private readonly health: Health,
 		private readonly log: Log,
 	) {}
 
@@ -69,7 +71,8 @@ export class Receiver {
 		const path = ours ? unescape(url.slice(this.prefix.length)).replace(/\/$/, '') : url;
 		const found =
 			ours && request.method === 'POST' && (await this.directory.find(path).catch(unavailable));
-		if (found && 'ref' in found) return void (await this.intake.take(found, request, response));
+		if (found && 'ref' in found)
+			return this.health.noteVerdict((await this.intake.take(found, request, response)).verdict);
 		const refusal =
 			found || (ours && new URLSearchParams(query).has('challenge') ? CHALLENGED : UNKNOWN);
 		respond(request, response, refusal);
@@ -78,12 +81,8 @@ export class Receiver {
 
 	/** The cause stays in the log, since it may name a host or a file. */
 	private async tellHealth(response: ServerResponse): Promise<void> {
-		const { directory } = this;
-		const well = await directory.reload().then(
-			() => !directory.hasWrongKey,
-			() => false,
-		);
-		const body = { status: well ? 'ok' : 'unavailable', endpoints: directory.paths.length };
+		const well = await this.health.isWell();
+		const body = { status: well ? 'ok' : 'unavailable', endpoints: this.directory.paths.length };
 		response.writeHead(well ? 200 : 503, { 'Content-Type': 'application/json' });
 		response.end(JSON.stringify(body));
 	}

@@ -74,6 +74,7 @@ export async function repairAll(
 	const wish = WISHES[action === 'acceptAll' ? 'acceptChanges' : 'resume'];
 	let resumed = 0;
 	for (const id of ids.filter((one) => one <= toId(form.get('upTo'))))
-		if ((await repairEvent(visit.inbox, id, wish, { by: visit.user }))?.changed) resumed++;
+		if ((await repairEvent(visit.inbox, id, wish, { by: visit.user, me: visit.me }))?.changed)
+			resumed++;
 	return resumed;
 }

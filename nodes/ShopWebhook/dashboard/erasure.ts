@@ -39,17 +39,17 @@ export async function eraseAll(
 	filters: EventFilters,
 	form: URLSearchParams,
 ): Promise<{ erased: number; running: number }> {
-	const { inbox, credentialId, user } = visit;
+	const { inbox, credentialId, user, me } = visit;
 	const counts = { erased: 0, running: 0 };
 	for (const id of form.getAll('id').slice(0, MAX_ERASED_AT_ONCE).map(toId)) {
 		if ((await inbox.findEventsByKey({ credentialId, id })).length === 0) continue;
-		const repaired = await repairEvent(inbox, id, { operation: 'erase' }, { by: user });
+		const repaired = await repairEvent(inbox, id, { operation: 'erase' }, { by: user, me });
 		if (repaired?.changed) counts.erased++;
-		if (repaired?.repair.action === 'refuse') counts.running++;
+		if (repaired?.repair.action === 'refuse' && repaired.repair.why === 'running') counts.running++;
 	}
 	if ((filters.value ?? filters.text) !== undefined) {
 		for (const { id } of await inbox.findDeliveries(filters, MAX_ERASED_AT_ONCE))
-			await inbox.eraseUnreadable({ credentialId, id });
+			await inbox.eraseUnreadable({ credentialId, id }, me);
 	}
 	await inbox.scrub();
 	return counts;

@@ -1,7 +1,7 @@
 // Asks the shop for one order, by its number.
 import { askToFetch } from '../connection/requests';
 import type { EndpointRow } from '../model/rows';
-import { isForeign } from '../policy/health';
+import { isForeign } from '../policy/owner';
 import { MAX_QUERY_LENGTH } from './search';
 import type { Query, Visit } from './visit';
 

@@ -6,7 +6,7 @@ import { quote } from '../basics/text';
 import type { Inbox } from '../inbox';
 import { BodyReader } from '../intake/bodyReader';
 import { discardRest, type Log } from '../intake/respond';
-import { ownFirst } from '../policy/health';
+import { isForeign, ownFirst } from '../policy/owner';
 import { formToken, isOwnForm, LoginCheck, loginProblem, type Login } from './login';
 import { redirect, send, text, type Reply } from './reply';
 import { change, look } from './routes';
@@ -78,7 +78,9 @@ export class Dashboard {
 			});
 
 		const inbox = await host.open();
-		const { credentialId, me, mayNotLoad, readOnly, baseUrl } = host;
+		const { credentialId, me, mayNotLoad, baseUrl } = host;
+		const endpoints = ownFirst(await inbox.endpointsOf(credentialId), me);
+		const readOnly = host.readOnly || endpoints.some((endpoint) => isForeign(endpoint, me));
 		const visit: Visit = {
 			inbox,
 			credentialId,
@@ -87,7 +89,7 @@ export class Dashboard {
 			readOnly,
 			baseUrl,
 			words,
-			endpoints: ownFirst(await inbox.endpointsOf(credentialId), me),
+			endpoints,
 			user: login.user,
 			token: formToken(login, host.salt),
 			query: url.searchParams,

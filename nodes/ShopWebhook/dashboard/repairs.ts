@@ -5,7 +5,7 @@ import type { CallRecord } from '../model/call';
 import { LOOKING_UP } from '../model/outcome';
 import type { Wish } from '../model/repair';
 import type { EventRow, RepairRow } from '../model/rows';
-import { isForeign } from '../policy/health';
+import { isForeign } from '../policy/owner';
 import { enteredCall, planRepair, stoppedCall } from '../policy/repairs';
 import { repairEvent } from '../worker/repair';
 import { correctedBody } from './corrections';
@@ -61,6 +61,7 @@ export async function offeredRepairs(visit: Visit, story: Story): Promise<Action
 	const { event, calls, body } = story;
 	if (visit.readOnly || event.erasedAt !== null) return [];
 	const subject = { event, calls, endpoint: await visit.inbox.endpoint(event.endpointId) };
+	if (isForeign(subject.endpoint, visit.me)) return [];
 	const inDoubt = event.status === 'failed' && event.doubt !== null;
 	const isStopped = ['failed', 'stuck'].includes(stateOf(event)) && event.fault !== LOOKING_UP;
 	const entered = enteredCall(calls);
@@ -109,7 +110,11 @@ export async function repairOne(
 		if (corrected.isTooLate) done = 'tooLate';
 	}
 	const knows = (current: EventRow): boolean => stamp(current) === form.get('stamp');
-	const repaired = await repairEvent(visit.inbox, story.event.id, wish, { by: visit.user, knows });
+	const repaired = await repairEvent(visit.inbox, story.event.id, wish, {
+		by: visit.user,
+		me: visit.me,
+		knows,
+	});
 	if (action === 'erase') await visit.inbox.scrub();
 	return repaired?.changed ? done : 'unchanged';
 }

@@ -1,5 +1,5 @@
 import type { Story } from '../inbox/queries/lookup';
-import { isForeign } from '../policy/health';
+import { isForeign } from '../policy/owner';
 import { isBulkAction, repairAll } from './bulk';
 import { csvReply } from './csv';
 import { eraseAll } from './erasure';

@@ -49,6 +49,7 @@ export class Inbox {
 			await store(tx, ref, delivered, { backlog: this.backlog, maxPending }),
 		{ urgent: true },
 	);
+	readonly isPublished = this.atomic(publication.isPublished, { urgent: true, readOnly: true });
 	readonly keepUnreadable = this.atomic(keepUnreadable, { urgent: true });
 	readonly recordRefusals = this.atomic(recordRefusals);
 
@@ -96,6 +97,7 @@ export class Inbox {
 	readonly askForLook = this.atomic(publication.askForLook);
 	readonly setPaused = this.atomic(publication.setPaused);
 	readonly handOver = this.atomic(publication.handOver);
+	readonly noteWorker = this.atomic(publication.noteWorker);
 	readonly noteDashboard = this.atomic(noteDashboard);
 	readonly forgetDashboard = this.atomic(forgetDashboard);
 	readonly pruneStep = this.atomic(pruneStep);

@@ -38,11 +38,15 @@ type Request = IncomingMessage & { rawBody?: Buffer };
 export class Intake {
 	private readonly bodies = new BodyReader();
 	private readonly refusalLogs = new Map<string, RefusalLog>();
+	private readonly underWay = new Set<Promise<Judgement>>();
 
 	/** Never throws. */
 	async take(route: Route, request: Request, response: ServerResponse): Promise<Taken> {
 		const receivedAt = Date.now();
-		const outcome = await this.judge(route, request, receivedAt).catch(unavailable);
+		const judging = this.judge(route, request, receivedAt).catch(unavailable);
+		this.underWay.add(judging);
+		const outcome = await judging;
+		this.underWay.delete(judging);
 		respond(request, response, outcome);
 
 		const record = toRecord(outcome, receivedAt);
@@ -56,6 +60,11 @@ export class Intake {
 		if (open && record.status === 200 && outcome.recorded) this.refusalsOf(ref).accepted();
 		else if (open) this.refusalsOf(ref).add(ref, open, record, outcome.recorded);
 		return { ...outcome, receivedAt };
+	}
+
+	/** Resolves once the requests that are under way now have their answers. */
+	async answered(): Promise<void> {
+		await Promise.all(this.underWay);
 	}
 
 	/** Writes the refusals that are still only in memory. */

@@ -14,6 +14,8 @@ function describeDoubt({ doubt, stepName }: EventRow): string {
 
 const REFUSALS: Record<RepairRefusal | Exclude<RetryRefusal, 'gone'>, (event: EventRow) => string> =
 	{
+		foreign: () =>
+			'belongs to another n8n that uses the same inbox, so this one may only look at it. Change it there, or use Endpoint: Hand Over.',
 		neverStarted: () => 'was ignored, and never started. Use Replay.',
 		inDoubt: describeDoubt,
 		noCall: () => 'did not stop at a call that changes anything, so there is none to skip.',

@@ -19,6 +19,7 @@ export type Wish =
 
 /** Why a person's wish is not carried out. */
 export type RepairRefusal =
+	| 'foreign'
 	| 'neverStarted'
 	| 'inDoubt'
 	| 'noCall'
@@ -35,7 +36,14 @@ export type RepairRefusal =
 	| 'running';
 
 /** Why n8n's Retry does nothing. */
-export type RetryRefusal = 'gone' | 'status' | 'movedOn' | 'inDoubt' | 'paused' | 'waitsForOrder';
+export type RetryRefusal =
+	| 'gone'
+	| 'foreign'
+	| 'status'
+	| 'movedOn'
+	| 'inDoubt'
+	| 'paused'
+	| 'waitsForOrder';
 
 /** One value that a person has entered or changed. */
 export interface Edit {

@@ -33,6 +33,8 @@ export type EndpointRow = {
 	nodeId: string;
 	/** The code of the n8n that processes it. Null in the built-in inbox, which has one n8n. */
 	owner: string | null;
+	/** JSON: the codes of the owner's workers that have run its events. Null outside queue mode. */
+	workers: string | null;
 	/** JSON, as is `retention`: what the published trigger last said of itself. */
 	routing: string | null;
 	retention: string | null;

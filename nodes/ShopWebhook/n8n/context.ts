@@ -8,10 +8,9 @@ import type {
 
 import { once } from '../basics/maps';
 import { Inbox } from '../inbox';
-import { builtInFile, guardBuiltIn, readReceiverKey } from '../inbox/drivers/builtIn';
+import { builtInFile, guardBuiltIn, openBuiltIn, readReceiverKey } from '../inbox/drivers/builtIn';
 import { PostgresDatabase, type PostgresConfig } from '../inbox/drivers/postgres';
 import { hash } from '../inbox/drivers/sql';
-import { SqliteDatabase } from '../inbox/drivers/sqlite';
 import type { EndpointRef } from '../inbox/endpoints';
 import type { Execution } from '../inbox/queue/admission';
 import type { OutputParameters } from '../policy/outputs';
@@ -69,8 +68,7 @@ export function endpointRef(context: Context): EndpointRef {
 	};
 }
 
-const builtIn = (): Inbox =>
-	once(shared.inboxes, builtInFile(), () => new Inbox(new SqliteDatabase(builtInFile())));
+const builtIn = (): Inbox => once(shared.inboxes, builtInFile(), () => new Inbox(openBuiltIn()));
 
 /**
  * Returns a function that gives the node's inbox as of then. It reads no parameter, so it keeps

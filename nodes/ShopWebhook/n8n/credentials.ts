@@ -1,9 +1,10 @@
 // Outside an execution, each read of a credential makes n8n build a V8 isolate, which is more work
-// than a delivery. So they are read when needed, and kept for a moment.
+// than a delivery. So they are read when needed, and again only after an edit.
 import type { FunctionsBase } from 'n8n-workflow';
 
 import { orAfter } from '../basics/failures';
 import { toCredential, type Credential } from '../verify/credential';
+import { storedVersion } from './engine/storedCredential';
 import { shared } from './shared';
 
 /** How long an edit of a credential can go unnoticed; `fresh`, where something hints at one. */
@@ -19,6 +20,20 @@ export interface CachedCredential {
 	reading: Promise<object>;
 	/** What the last read that ended gave. */
 	known?: object;
+	/** Of the stored credential that `known` was read from. */
+	version?: string;
+}
+
+async function read(
+	context: FunctionsBase,
+	type: string,
+	entry: Pick<CachedCredential, 'known' | 'version'>,
+): Promise<object> {
+	const version = await storedVersion(context, type);
+	if (version !== undefined && version === entry.version && entry.known) return entry.known;
+	const known = await context.getCredentials(type);
+	Object.assign(entry, { known, version });
+	return known;
 }
 
 function cached(context: FunctionsBase, type: string, maxAgeMs: number): CachedCredential {
@@ -26,12 +41,13 @@ function cached(context: FunctionsBase, type: string, maxAgeMs: number): CachedC
 	const name = `${type} ${credentialId(context, type)}`;
 	const last = credentials.get(name);
 	if (last && performance.now() - last.readAt < maxAgeMs) return last;
-	const entry = { ...last, readAt: performance.now(), reading: context.getCredentials(type) };
+	const learned = { known: last?.known, version: last?.version };
+	const entry = Object.assign(learned, {
+		readAt: performance.now(),
+		reading: read(context, type, learned),
+	});
 	credentials.set(name, entry);
-	entry.reading.then(
-		(data) => (entry.known = data),
-		() => credentials.get(name) === entry && credentials.delete(name),
-	);
+	entry.reading.catch(() => credentials.get(name) === entry && credentials.delete(name));
 	return entry;
 }
 

@@ -16,6 +16,7 @@ import { isFinished, isInDoubt, wholeRunCall } from '../policy/calls/records';
 import { storedBody, toItem } from '../policy/item';
 import { holdOf } from '../policy/ordering';
 import { onOutput } from '../policy/outputs';
+import { workersOf } from '../policy/owner';
 import { readWiring, shiftsBetween, type Wiring } from '../policy/wiring';
 import { Attempt, BEAT_MS, type AttemptHost } from '../worker/attempt';
 import { findExit, type Exit } from '../worker/attempt/exit';
@@ -27,6 +28,7 @@ import { executionOf, inboxOpener, readSettings } from './context';
 import { Engine, type AfterWait } from './engine';
 import { readRecord } from './engine/reports';
 import { snapshotOf } from './engine/snapshot';
+import { thisProcess } from './identity';
 import { watchShutdown } from './shared';
 import { toError } from './toError';
 
@@ -75,6 +77,9 @@ export async function executeTrigger(context: IExecuteFunctions): Promise<Output
 
 	const seen = snapshotOf(context);
 	const { endpoint, event } = admission;
+	const me = thisProcess(context);
+	if (!me.isMain && !workersOf(endpoint).includes(me.code))
+		await inbox.noteWorker(endpoint.id, me.code);
 	await noteSnapshot(inbox, endpoint, seen, start.settings, Date.now());
 	// This execution is the first to tell of an edit.
 	if (endpoint.version !== null && endpoint.version !== seen.version) event.rereads = 1;
@@ -102,7 +107,13 @@ async function admitRetry(
 	const { eventId, emitId } = input;
 	if (eventId === undefined || !emitId)
 		throw refuse('This entry is only a message, and says what to do.');
-	const claim = { ...executionOf(context), eventId, emitId, hold: holdOf(settings) };
+	const claim = {
+		...executionOf(context),
+		eventId,
+		emitId,
+		hold: holdOf(settings),
+		me: thisProcess(context),
+	};
 	const admitted = await (await open()).admitRetry(claim, Date.now());
 	if ('why' in admitted) throw refuse(describeRefusal(admitted.why, admitted.event));
 	return admitted;
@@ -115,6 +126,7 @@ async function goOnAfterWait(start: Start, afterWait: AfterWait): Promise<Output
 		...executionOf(context),
 		...(engine?.endOfWait(afterWait) ?? afterWait),
 		hold: holdOf(settings),
+		me: thisProcess(context),
 	};
 	const admitted = await persistently(
 		start,

@@ -9,6 +9,7 @@ import {
 	ownFolder,
 } from '../basics/environment';
 import type { Asked } from '../policy/health';
+import type { Process } from '../policy/owner';
 
 function ownDatabase(): Array<string | undefined> {
 	if (!n8nUsesPostgres()) return [ownFolder(), n8nVariable('DB_SQLITE_DATABASE')];
@@ -33,8 +34,12 @@ export function thisN8n(context: FunctionsBase): string {
 	return createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 12);
 }
 
+export const thisProcess = (context: FunctionsBase): Process => ({
+	code: thisN8n(context),
+	isMain: isMainProcess(),
+});
+
 export const asked = (context: FunctionsBase): Asked => ({
-	// A worker may reach n8n's database under another name, so it cannot tell.
-	me: isMainProcess() ? thisN8n(context) : undefined,
+	me: thisProcess(context),
 	mayNotLoad: !allowsUnverifiedPackages(),
 });

@@ -7,9 +7,8 @@ import type { IWebhookFunctions, IWebhookResponseData } from 'n8n-workflow';
 import { n8nVariable } from '../basics/environment';
 import { header } from '../verify/request';
 import { snapshotOf } from './engine/snapshot';
-import { shared, type OwnRequest } from './shared';
+import { PASS_HEADER, shared, type OwnRequest } from './shared';
 
-const PASS_HEADER = 'X-Shop-Webhook-Pass';
 const TIMEOUT_MS = 10_000;
 
 /** Calls this very process, which the public URL may not lead back to. The request holds no data. */

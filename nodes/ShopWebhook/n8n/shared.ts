@@ -8,13 +8,22 @@ import type { WorkflowSnapshot } from '../worker/chores/snapshot';
 import type { Watcher } from '../worker/dispatch/watcher';
 import type { CachedCredential } from './credentials';
 import { BootGuard } from './engine/bootGuard';
+import { ShortWay } from './engine/shortWay';
 
 /** What a request with a one-time pass is for. */
 export type OwnRequest = { item: IDataObject } | { report(seen: WorkflowSnapshot): void };
 
+export const PASS_HEADER = 'x-shop-webhook-pass';
+
+const ownRequests = new Map<string, OwnRequest>();
+
 /** All that lives as long as the process. n8n makes its contexts anew for each call. */
 export const shared = {
 	bootGuard: new BootGuard(),
+	// A browser's request gets headers from n8n that allow it to read the answer.
+	shortWay: new ShortWay(
+		({ headers }) => 'origin' in headers || ownRequests.has(String(headers[PASS_HEADER])),
+	),
 	/** By place. Never closed: attempts report to them after their trigger is gone. */
 	inboxes: new Map<string, Inbox>(),
 	credentials: new Map<string, CachedCredential>(),
@@ -27,7 +36,7 @@ export const shared = {
 	sealing: new Map<object, string>(),
 	/** By trigger: its last round with the shop. */
 	shopRounds: new Map<string, Promise<unknown>>(),
-	ownRequests: new Map<string, OwnRequest>(),
+	ownRequests,
 	awaitedReports: new Map<string, number>(),
 	shutdown: undefined as { since?: number } | undefined,
 	toldAt: new Map<string, number>(),

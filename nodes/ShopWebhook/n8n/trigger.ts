@@ -1,7 +1,7 @@
 import type { ITriggerFunctions, ITriggerResponse } from 'n8n-workflow';
 
 import { isQueueMode } from '../basics/environment';
-import { withDeadline } from '../basics/failures';
+import { orAfter, withDeadline } from '../basics/failures';
 import { once } from '../basics/maps';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../basics/time';
 import { InboxRefusedError } from '../inbox/drivers/database';
@@ -24,6 +24,10 @@ const POLL_MS = 250;
 // The watcher wakes a trigger that has work. These are for what it cannot see.
 const IDLE_MS = 10_000;
 const REBIND_MS = 30_000;
+// n8n may start a trigger a moment before it serves its URL.
+const OWN_REQUEST_WAITS_MS = [200, 1000, 5000];
+// The shop has given up by then.
+const LAST_ANSWERS_MS = 5000;
 const MS_PER_CREDENTIAL = 2000;
 // Later than this, a deleted inbox is no longer asked for.
 const RECORD_AFTER_CLOSE_MS = DAY_MS;
@@ -116,7 +120,13 @@ export async function startTrigger(context: ITriggerFunctions): Promise<ITrigger
 	const shop = host.connects
 		? connectionLoops(context, host, { loop, lookAtWires, isReady })
 		: undefined;
+	// Its own request shows whether this process serves the path, so the first delivery is quick too.
+	const waits = [...OWN_REQUEST_WAITS_MS];
+	const openShortWay = loop('shortWay', async () =>
+		(await host.look()) ? Infinity : (waits.shift() ?? Infinity),
+	);
 	const chores = [
+		openShortWay,
 		...(shop ? [shop.rounds, shop.requests] : []),
 		attend,
 		seal,
@@ -144,10 +154,11 @@ export async function startTrigger(context: ITriggerFunctions): Promise<ITrigger
 	for (const each of [...chores, dispatching]) each.wake();
 
 	return {
-		// The URL is gone until this returns, so it waits for nothing.
+		// The URL is gone until this returns, so it waits for nothing unless n8n is stopping.
 		async closeFunction() {
 			closedAt = performance.now();
 			host.phase = 'closed';
+			shared.shortWay.forget(host.ref.path);
 			shared.activity.off('answered', onAnswered).off('due', onDue);
 			leaveWatcher();
 			shared.sealing.delete(host);
@@ -160,6 +171,12 @@ export async function startTrigger(context: ITriggerFunctions): Promise<ITrigger
 			});
 			// By then a new publication, or in queue mode another main, has taken the endpoint.
 			setTimeout(() => afterClosing.wake(), isQueueMode() ? 20_000 : 5000).unref();
+			if (shutdown.since)
+				await orAfter(
+					shared.intake.answered(),
+					shutdown.since + LAST_ANSWERS_MS - Date.now(),
+					undefined,
+				);
 		},
 	};
 }

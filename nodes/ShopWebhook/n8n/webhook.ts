@@ -8,29 +8,53 @@ import { unstoredItem } from '../policy/item';
 import { intakeOf, type IntakeSettings } from '../policy/settings';
 import { endpointRef, inboxOpener, readSettings, type Context } from './context';
 import { readCredential } from './credentials';
+import type { Destination } from './engine/shortWay';
+import { answerOwnRequest } from './ownUrl';
 import { shared } from './shared';
 
-/** Answers by itself: if n8n answered, it would first wait for a free execution slot. */
-export async function receive(context: IWebhookFunctions): Promise<IWebhookResponseData> {
-	const ref = endpointRef(context);
-	const open = context.getMode() === 'manual' ? undefined : inboxOpener(context);
-	const route: Route = {
-		ref,
+function routeOf(context: IWebhookFunctions, open?: () => Promise<Inbox>): Route {
+	return {
+		ref: endpointRef(context),
 		open,
 		settings: intakeOf(readSettings(context)),
 		credential: async (fresh) => await readCredential(context, fresh),
 		log: (level, message, fields) => context.logger[level](message, fields),
 	};
-	const taking = shared.intake.take(route, context.getRequestObject(), context.getResponseObject());
-	if (open) {
-		if (!shared.bootGuard.knows(ref.path)) learnPaths(context, ref, open);
+}
+
+/** Takes this request, and from now on those that come the short way. */
+function destinationOf(context: IWebhookFunctions): Destination {
+	const open = inboxOpener(context);
+	const route = routeOf(context, open);
+	const { ref, settings } = route;
+	const { logger } = context;
+	const destination: Destination = {
+		take: (request, response) =>
+			void shared.intake
+				.take(route, request, response)
+				.then((taken) => afterAnswer(ref, taken))
+				.catch((error: unknown) => logger.error(`Shop Webhook: ${describeError(error)}`)),
+		isPublished: async () =>
+			await (await open()).isPublished(ref, JSON.stringify(settings), Date.now()),
+	};
+	if (!shared.bootGuard.knows(ref.path)) learnPaths(context, ref, open);
+	shared.shortWay.confirm(ref.path, context.getRequestObject(), destination);
+	return destination;
+}
+
+/** Answers by itself: if n8n answered, it would first wait for a free execution slot. */
+export async function receive(context: IWebhookFunctions): Promise<IWebhookResponseData> {
+	const [request, response] = [context.getRequestObject(), context.getResponseObject()];
+	const destination = context.getMode() === 'manual' ? undefined : destinationOf(context);
+	const own = answerOwnRequest(context);
+	if (own) return own;
+	if (destination) {
 		// Not awaited: until this function returns, n8n holds a V8 isolate for the request.
-		taking
-			.then((taken) => afterAnswer(ref, taken))
-			.catch((error: unknown) => context.logger.error(`Shop Webhook: ${describeError(error)}`));
+		destination.take(request, response);
 		return { noWebhookResponse: true };
 	}
-	const json = forEditor(await taking, route.settings);
+	const route = routeOf(context);
+	const json = forEditor(await shared.intake.take(route, request, response), route.settings);
 	return { noWebhookResponse: true, workflowData: json && [[{ json }]] };
 }
 

@@ -12,6 +12,7 @@ import { connectionOf, gapsOf } from './connection/state';
 import { ignoresOrders, isMismatch } from './mismatch';
 import { isPausedByRestore } from './orders/placement';
 import { route, type Routing } from './outputs';
+import { isForeign, type Process } from './owner';
 import { mayBeTheSenders, REFUSALS_TO_WARN } from './refusals';
 import { missingWire, readWiring, shiftsOf } from './wiring';
 
@@ -68,15 +69,6 @@ export const isDispatcherAlive = (
 	{ dispatcherSeenAt }: Pick<EndpointRow, 'dispatcherSeenAt'>,
 	now: number,
 ): boolean => now - (dispatcherSeenAt ?? 0) < SILENT_MS;
-
-export const isForeign = ({ owner }: EndpointRow, me?: string): boolean =>
-	owner !== null && me !== undefined && owner !== me;
-
-/** Those of another n8n only if there is no other. */
-export function ownFirst(endpoints: EndpointRow[], me?: string): EndpointRow[] {
-	const own = endpoints.filter((endpoint) => !isForeign(endpoint, me));
-	return own.length > 0 ? own : endpoints;
-}
 
 // Many shops send more than anyone wires, so only what looks like a new order counts at once.
 const looksLikeAnOrder = (name: string): boolean =>
@@ -140,8 +132,7 @@ function lateness(
 
 /** The n8n that is asked. */
 export interface Asked {
-	/** Unknown on a worker, and with the built-in inbox. */
-	me?: string;
+	me?: Process;
 	/** It does not allow unverified packages in so many words. */
 	mayNotLoad?: boolean;
 }
@@ -153,7 +144,7 @@ export function problemsOf(
 	now: number,
 ): Problem[] {
 	const { endpoint, counts, recent } = statistics;
-	if (me && isForeign(endpoint, me)) return [{ kind: 'foreign', me }];
+	if (me && isForeign(endpoint, me)) return [{ kind: 'foreign', me: me.code }];
 	const needless = recent.filter(
 		({ verdict, status }) => verdict === 'duplicate' || status !== 200,
 	);

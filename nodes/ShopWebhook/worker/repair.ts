@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 import type { Inbox } from '../inbox';
 import type { RepairSubject, Wish } from '../model/repair';
+import type { Process } from '../policy/owner';
 import { nameOf, planRepair } from '../policy/repairs';
 
 // Without the trigger at hand, its defaults decide.
@@ -13,6 +14,7 @@ const LOOK_EVERY_MS = 100;
 export interface Repairer {
 	/** For the event's history. */
 	by: string;
+	me: Process | undefined;
 	/** Whether the event is still as the person saw it. */
 	knows?(event: RepairSubject['event']): boolean;
 }
@@ -36,13 +38,14 @@ async function repairNow(
 	inbox: Inbox,
 	eventId: number,
 	wish: Wish,
-	{ by, knows }: Repairer,
+	{ by, me, knows }: Repairer,
 ): ReturnType<Inbox['repair']> {
 	const now = Date.now();
 	return await inbox.repair(
 		eventId,
 		{
 			record: { madeBy: by, action: nameOf(wish) },
+			me,
 			correctsBody: wish.operation === 'resume' && wish.body !== undefined,
 			plan: (subject) =>
 				knows?.(subject.event) === false ? { action: 'nothing' } : planRepair(wish, subject, now),

@@ -3,7 +3,7 @@ import type { VNode } from 'preact';
 
 import type { EndpointRow } from '../../model/rows';
 import { connectionOf, gapsOf } from '../../policy/connection/state';
-import { isForeign } from '../../policy/health';
+import { isForeign } from '../../policy/owner';
 import { connectedEndpoints } from '../fetching';
 import { formatTime, link, type Visit } from '../visit';
 import { ChangeForm, EventLine, Facts, Section, Time, type Fact } from './parts';

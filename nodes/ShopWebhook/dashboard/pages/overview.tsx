@@ -4,7 +4,7 @@ import { DAY_MS } from '../../basics/time';
 import type { Tally } from '../../inbox/queue/tallies';
 import { refusalIn, type Verdict } from '../../intake/verdict';
 import type { Statistics } from '../../model/statistics';
-import { isForeign } from '../../policy/health';
+import { isForeign } from '../../policy/owner';
 import { glancesAt } from '../glance';
 import { formatNumber, formatTime, link, statisticsOf, type Visit } from '../visit';
 import { Chart, labelOf, SERIES, sum } from './chart';

@@ -12,7 +12,9 @@ import { dirname, join } from 'node:path';
 
 import { isQueueMode, n8nUsesPostgres, ownFolder } from '../../basics/environment';
 import { MIN_KEY_LENGTH } from '../../verify/seal';
-import { InboxRefusedError } from './database';
+import { InboxRefusedError, type OpenOptions } from './database';
+import { SqliteDatabase } from './sqlite';
+import { WriteLock } from './writeLock';
 
 // statfs(2) types whose content goes with the container.
 const THROW_AWAY = new Set([
@@ -36,6 +38,13 @@ export function giveToN8n(file: string): void {
 	const { uid, gid } = statSync(dirname(ownFolder()));
 	for (const path of [ownFolder(), file]) chownSync(path, uid, gid);
 }
+
+export const openBuiltIn = (options?: OpenOptions): SqliteDatabase =>
+	new SqliteDatabase(
+		builtInFile(),
+		options,
+		new WriteLock(join(ownFolder(), 'write.lock'), giveToN8n),
+	);
 
 /** The receiver makes the key at its first start. */
 export function ensureReceiverKey(): string {

@@ -6,14 +6,15 @@ import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promi
 import { FORMAT_VERSION, migrationFrom, refuseOtherFormat } from '../migrations';
 import {
 	InboxMissingError,
-	InboxRefusedError,
 	type Database,
 	type OpenOptions,
 	type Transaction,
 	type TransactionOptions,
 } from './database';
+import { loadSqlite } from './loadSqlite';
 import { pad, PAGE_SIZE, unpad } from './padding';
 import { fromRow, sql, type Parameter, type Sql } from './sql';
+import type { WriteLock } from './writeLock';
 
 const TYPES = { id: 'INTEGER PRIMARY KEY AUTOINCREMENT', bytes: 'BLOB' };
 // Before Node 22.20 and 24.7, a numbered mark such as `?1` is not bound by position.
@@ -29,13 +30,8 @@ interface Job extends TransactionOptions {
 	fail(error: unknown): void;
 }
 
-export function loadSqlite(): typeof DatabaseSync {
-	const sqlite = process.getBuiltinModule?.('node:sqlite');
-	if (sqlite) return sqlite.DatabaseSync;
-	throw new InboxRefusedError(
-		`The built-in inbox needs Node.js 22.13 or later, and n8n runs on ${process.version}. Update Node.js, or set Inbox to Postgres.`,
-	);
-}
+const isBusy = (error: unknown): boolean =>
+	(Number((error as { errcode?: number }).errcode) & 0xff) === SQLITE_BUSY;
 
 /** Transactions that arrive in one turn of the event loop share a commit, and so a disk sync. */
 export class SqliteDatabase implements Database {
@@ -48,6 +44,8 @@ export class SqliteDatabase implements Database {
 	constructor(
 		readonly location: string,
 		private readonly options: OpenOptions = { migrates: true },
+		/** For a file that other processes write to as well. */
+		private readonly writeLock?: WriteLock,
 	) {}
 
 	async transaction<T>(
@@ -67,10 +65,7 @@ export class SqliteDatabase implements Database {
 	async scrub(): Promise<void> {
 		// secure_delete has zeroed the pages, but their earlier versions are still in the log.
 		const deadline = performance.now() + 2 * LOCK_WAIT_MS;
-		const isBusy = (): unknown =>
-			this.open().prepare('PRAGMA wal_checkpoint(TRUNCATE)').get()?.busy;
-		// A receiver may be writing just now.
-		for (; isBusy(); await sleep(RETRY_MS)) {
+		for (; !this.emptyLog(); await sleep(RETRY_MS)) {
 			if (performance.now() > deadline)
 				throw new Error('Another program is reading the inbox file. Close it and try again.');
 		}
@@ -79,6 +74,21 @@ export class SqliteDatabase implements Database {
 	async close(): Promise<void> {
 		await this.draining;
 		this.disconnect();
+		this.writeLock?.close();
+	}
+
+	/** False while another process is reading or writing. */
+	private emptyLog(): boolean {
+		try {
+			const db = this.open();
+			this.writeLock?.take();
+			return !db.prepare('PRAGMA wal_checkpoint(TRUNCATE)').get()?.busy;
+		} catch (error) {
+			if (isBusy(error)) return false;
+			throw error;
+		} finally {
+			this.writeLock?.release();
+		}
 	}
 
 	private async drain(): Promise<void> {
@@ -93,14 +103,16 @@ export class SqliteDatabase implements Database {
 				this.disconnect();
 				for (const job of jobs) job.fail(error);
 			}
+			this.writeLock?.release();
 		}
 		this.draining = undefined;
 	}
 
 	private async commit(jobs: Job[]): Promise<Array<() => void>> {
 		const synchronous = jobs.every((job) => job.unsynced) ? 'NORMAL' : 'FULL';
-		const lock = jobs.every((job) => job.readOnly) ? 'DEFERRED' : 'IMMEDIATE';
-		const db = await this.begin(`PRAGMA synchronous = ${synchronous}; BEGIN ${lock}`);
+		const writes = !jobs.every((job) => job.readOnly);
+		const lock = writes ? 'IMMEDIATE' : 'DEFERRED';
+		const db = await this.begin(`PRAGMA synchronous = ${synchronous}; BEGIN ${lock}`, writes);
 		const tx: Transaction = {
 			query: async (statement) => this.run(db, statement),
 			forUpdate: sql``,
@@ -124,19 +136,20 @@ export class SqliteDatabase implements Database {
 	}
 
 	/** Waits for another process's lock here, since SQLite's own wait would freeze all of n8n. */
-	private async begin(statement: string): Promise<DatabaseSync> {
+	private async begin(statement: string, writes: boolean): Promise<DatabaseSync> {
 		for (const deadline = performance.now() + LOCK_WAIT_MS; ; await sleep(RETRY_MS)) {
 			let begun = false;
 			try {
 				const db = this.open();
+				if (writes) this.writeLock?.take();
 				db.exec(statement);
 				begun = true;
 				// A reader meets a lock only here. A newer package may have migrated since the last commit.
 				refuseOtherFormat(this.format(db));
 				return db;
 			} catch (error) {
-				const busy = (Number((error as { errcode?: number }).errcode) & 0xff) === SQLITE_BUSY;
-				if (!busy || performance.now() > deadline) throw error;
+				this.writeLock?.release();
+				if (!isBusy(error) || performance.now() > deadline) throw error;
 				if (begun) this.disconnect();
 			}
 		}
@@ -188,6 +201,7 @@ export class SqliteDatabase implements Database {
 			return;
 		}
 		if (this.format(db) !== FORMAT_VERSION) {
+			this.writeLock?.take();
 			db.exec('BEGIN IMMEDIATE');
 			const migration = migrationFrom(this.format(db), TYPES);
 			for (let next = migration.next([]); !next.done; ) {

@@ -1,8 +1,10 @@
 // What a published trigger, and the person who operates it, tell the inbox about an endpoint.
 import type { EndpointRow } from '../../model/rows';
+import { isDispatcherAlive } from '../../policy/health';
 import { isPausedByRestore } from '../../policy/orders/placement';
+import { workersOf } from '../../policy/owner';
 import type { Wiring } from '../../policy/wiring';
-import type { Transaction } from '../drivers/database';
+import { first, type Transaction } from '../drivers/database';
 import { assign, sql } from '../drivers/sql';
 import { refreshBudget } from '../queue/budgets';
 import { troubledAt } from '../queue/events';
@@ -17,12 +19,17 @@ import {
 } from '.';
 import { noteAttendance } from './gaps';
 
+// Workers that are set up alike share one code.
+const MAX_WORKER_CODES = 20;
+
 export interface Publication
 	extends Pick<
 		EndpointRow,
 		'routing' | 'intake' | 'retention' | 'problem' | 'boundAt' | 'callsPerSecond'
 	> {
 	connects?: boolean;
+	/** Its n8n is in queue mode. */
+	hasWorkers?: boolean;
 	paused: boolean;
 	rateGroup: string;
 }
@@ -35,14 +42,15 @@ export type Binding =
 export async function bindEndpoint(
 	tx: Transaction,
 	ref: EndpointRef,
-	{ paused, rateGroup, boundAt, intake, ...said }: Publication,
+	{ paused, rateGroup, boundAt, intake, hasWorkers, ...said }: Publication,
 	now = boundAt,
 ): Promise<Binding> {
 	const endpoint = await lockEndpoint(tx, (await ensureEndpoint(tx, ref)).id);
 	if (endpoint.owner !== null && endpoint.owner !== ref.owner) return { kind: 'foreign', endpoint };
 
 	await noteAttendance(tx, endpoint, now);
-	await updateEndpoint(tx, endpoint.id, { ...ref, boundAt, intake });
+	const workers = hasWorkers ? (endpoint.workers ?? '[]') : null;
+	await updateEndpoint(tx, endpoint.id, { ...ref, boundAt, intake, workers });
 	// n8n no longer serves the trigger's former path, so no receiver may.
 	await tx.query(sql`UPDATE shop_endpoints SET intake = NULL, sealed = NULL, seal_asked_at = NULL
 		WHERE ${ofTrigger(ref)} AND id <> ${endpoint.id} AND intake IS NOT NULL`);
@@ -66,6 +74,21 @@ export async function unbindEndpoint(
 ): Promise<void> {
 	await tx.query(sql`UPDATE shop_endpoints SET dispatcher_seen_at = NULL, left_at = ${now}, attended_at = ${now}
 		WHERE id = ${id} AND bound_at = ${boundAt}`);
+}
+
+/** Whether a trigger runs with just this path, credential and options. */
+export async function isPublished(
+	tx: Transaction,
+	ref: EndpointRef,
+	intake: string,
+	now: number,
+): Promise<boolean> {
+	const found = await first<Pick<EndpointRow, 'dispatcherSeenAt'>>(
+		tx,
+		sql`SELECT dispatcher_seen_at FROM shop_endpoints WHERE credential_id = ${ref.credentialId}
+			AND path = ${ref.path} AND ${ofTrigger(ref)} AND intake = ${intake}`,
+	);
+	return found !== undefined && isDispatcherAlive(found, now);
 }
 
 export async function noteDispatcher(tx: Transaction, id: number, now: number): Promise<void> {
@@ -137,5 +160,11 @@ export async function setPaused(
 }
 
 export async function handOver(tx: Transaction, id: number, owner: string): Promise<void> {
-	await updateEndpoint(tx, id, { owner, dispatcherSeenAt: null });
+	await updateEndpoint(tx, id, { owner, workers: null, dispatcherSeenAt: null });
+}
+
+/** Only the owner's own queue can bring a worker one of its offers. */
+export async function noteWorker(tx: Transaction, id: number, code: string): Promise<void> {
+	const workers = new Set([...workersOf(await lockEndpoint(tx, id)), code]);
+	await updateEndpoint(tx, id, { workers: JSON.stringify([...workers].slice(-MAX_WORKER_CODES)) });
 }

@@ -40,6 +40,7 @@ export function* format4({ id, bytes }: ColumnTypes): Migration {
 	UPDATE events SET rereads = 1 WHERE status <> 'done' AND status = 'pending' AND fault LIKE '4__';
 	ALTER TABLE attempts ADD COLUMN cause TEXT;
 	UPDATE shop_endpoints SET version = NULL;
+	ALTER TABLE shop_endpoints ADD COLUMN workers TEXT;
 
 	ALTER TABLE events ADD COLUMN order_number TEXT;
 	ALTER TABLE events ADD COLUMN number_key TEXT;

@@ -1,7 +1,9 @@
 import type { CallRecord } from '../../model/call';
 import type { AttemptRow, DeliveryRow, EventRow, OutageRow, RepairRow } from '../../model/rows';
+import { isForeign, type Process } from '../../policy/owner';
 import { first, type Database, type Transaction } from '../drivers/database';
 import { join, sql } from '../drivers/sql';
+import { endpointsOf } from '../endpoints';
 import { readBody, readOriginal } from '../queue/events';
 import { readCalls } from '../queue/journal';
 import { countWaitingFor, readOutage } from '../queue/outages';
@@ -15,7 +17,7 @@ import {
 	type WithPath,
 } from './filters';
 import { Matcher } from './mentions';
-import { reading, scan } from './scan';
+import { reading, readingSlice, scan } from './scan';
 import { matchEvents, type Hit } from './search';
 
 export interface Story extends Hit {
@@ -80,7 +82,7 @@ export async function findDeliveries(
 	for await (const { ids } of scan(db, scanOfDeliveries(filters))) {
 		if (ids.length === 0) continue;
 		const read = sql`SELECT *, ${PATH} FROM deliveries WHERE id IN (${join(ids)}) ORDER BY id DESC`;
-		for (const row of await reading(
+		for (const row of await readingSlice(
 			db,
 			async (tx) => await tx.query<WithPath<DeliveryRow>>(read),
 		)) {
@@ -102,8 +104,14 @@ export async function findEventsByKey(
 }
 
 /** Forgets bodies that were kept because they could not be read. False if there were none. */
-export async function eraseUnreadable(tx: Transaction, filters: Filters): Promise<boolean> {
+export async function eraseUnreadable(
+	tx: Transaction,
+	filters: Filters,
+	me?: Process,
+): Promise<boolean> {
+	const own = (await endpointsOf(tx, filters.credentialId)).filter((one) => !isForeign(one, me));
 	const erased = await tx.query(sql`UPDATE deliveries SET body = NULL
-		WHERE ${matching(filters)} AND length(body) >= 0 RETURNING id`);
+		WHERE ${matching(filters)} AND length(body) >= 0
+		AND +endpoint_id IN (${join([0, ...own.map(({ id }) => id)])}) RETURNING id`);
 	return erased.length > 0;
 }

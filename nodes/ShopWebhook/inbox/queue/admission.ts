@@ -6,6 +6,7 @@ import type { Hold } from '../../model/order';
 import type { RetryRefusal } from '../../model/repair';
 import type { EndpointRow, EventRow } from '../../model/rows';
 import type { JournalEntries } from '../../model/step';
+import { isForeign, type Process } from '../../policy/owner';
 import { releaseRefused, retryRefusal } from '../../policy/repairs';
 import { first, type Transaction } from '../drivers/database';
 import { manyValues, sql, values } from '../drivers/sql';
@@ -66,6 +67,8 @@ export async function admit(
 /** For an execution that is running already, and so is leased and admitted at once. */
 export interface LateClaim extends Execution {
 	hold?: Hold;
+	/** A copy of n8n has the original's failed and waiting executions too. */
+	me?: Process;
 }
 
 export type Refused = { why: RetryRefusal; event?: EventRow };
@@ -101,6 +104,8 @@ export async function admitRetry(
 ): Promise<Admission | Refused> {
 	const event = await lockEvent(tx, claim.eventId);
 	if (!event) return { why: 'gone' };
+	if (isForeign(await readEndpoint(tx, event.endpointId), claim.me))
+		return { why: 'foreign', event };
 	const why = retryRefusal(claim.emitId, event) ?? (await obstacle(tx, event, claim.hold, now));
 	if (why) return { why, event };
 	await resumeByHand(tx, event, releaseRefused(await readCalls(tx, event.id)), now);
@@ -113,8 +118,11 @@ export async function admitAfterWait(
 	claim: LateClaim & WaitEnd,
 	now: number,
 ): Promise<Admission | Refused> {
+	const found = await lockEvent(tx, claim.eventId);
+	if (found && isForeign(await readEndpoint(tx, found.endpointId), claim.me))
+		return { why: 'foreign', event: found };
 	const event = await recordWaitEnd(tx, claim);
-	if (!event) return { why: 'movedOn', event: await lockEvent(tx, claim.eventId) };
+	if (!event) return { why: 'movedOn', event: found };
 	const why = await obstacle(tx, event, claim.hold, now);
 	return why ? { why, event } : await admitAtOnce(tx, event, claim, now);
 }

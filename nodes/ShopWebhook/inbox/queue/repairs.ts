@@ -2,6 +2,7 @@ import type { OrderNaming } from '../../model/order';
 import type { Repair, RepairSubject } from '../../model/repair';
 import type { EndpointRow, EventRow, RepairRow } from '../../model/rows';
 import type { RetrySettings } from '../../policy/decide';
+import { isForeign, type Process } from '../../policy/owner';
 import type { Transaction } from '../drivers/database';
 import { assign, sql, values } from '../drivers/sql';
 import { readEndpoint } from '../endpoints';
@@ -16,6 +17,7 @@ import { close, erase, startOver } from './transitions';
 
 export interface RepairRequest {
 	record: Pick<RepairRow, 'madeBy' | 'action'>;
+	me?: Process;
 	correctsBody?: boolean;
 	plan(subject: RepairSubject): Repair;
 	/** For an event whose execution died while no dispatcher was there to notice. */
@@ -31,9 +33,11 @@ export async function repair(
 ): Promise<{ repair: Repair; changed: boolean; event: EventRow } | undefined> {
 	let event = await lockEvent(tx, eventId);
 	if (!event) return undefined;
+	const endpoint = await readEndpoint(tx, event.endpointId);
+	if (isForeign(endpoint, request.me))
+		return { repair: { action: 'refuse', why: 'foreign' }, changed: false, event };
 	if (event.leaseUntil !== null && event.leaseUntil + LEASE_MS + GRACE_MS < now)
 		event = await settleSilent(tx, event, request.settings, now);
-	const endpoint = await readEndpoint(tx, event.endpointId);
 	const body = request.correctsBody ? await readBody(tx, eventId) : undefined;
 	const isSecond = await lockIsSecond(tx, event);
 	const subject = { event, endpoint, body, isSecond, calls: await readCalls(tx, eventId) };

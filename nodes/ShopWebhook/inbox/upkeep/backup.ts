@@ -6,7 +6,8 @@ import { BY_RESTORE } from '../../policy/orders/placement';
 import { first, type Database, type Transaction } from '../drivers/database';
 import type { PostgresDatabase } from '../drivers/postgres';
 import { assign, manyValues, Sql, sql, type Value } from '../drivers/sql';
-import { loadSqlite, SqliteDatabase } from '../drivers/sqlite';
+import { loadSqlite } from '../drivers/loadSqlite';
+import { SqliteDatabase } from '../drivers/sqlite';
 import { receiverSeenAt } from '../endpoints/receivers';
 import { FORMAT_VERSION } from '../migrations';
 import { doubtAllOpen } from '../queue/transitions';
@@ -111,7 +112,7 @@ export async function markRestored(
 		const endpoints = await tx.query<{ id: number }>(
 			sql`UPDATE shop_endpoints SET ${assign({
 				// The built-in inbox has one n8n, and knows no owner.
-				...(target === 'builtIn' && { owner: null }),
+				...(target === 'builtIn' && { owner: null, workers: null }),
 				// Secrets may have changed since.
 				sealed: null,
 				dispatcherSeenAt: null,

@@ -4,11 +4,11 @@ import { subscribe } from 'node:diagnostics_channel';
 import { appendFileSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { join } from 'node:path';
-import { escape, unescape } from 'node:querystring';
 
-import { isQueueMode, n8nUsesPostgres, n8nVariable, ownFolder } from '../../basics/environment';
+import { isQueueMode, n8nUsesPostgres, ownFolder } from '../../basics/environment';
 import { SENDERS } from '../../senders';
 import { toCredential } from '../../verify/credential';
+import { deliveryPath, spelled } from './paths';
 
 const SIGNATURE_HEADERS = Object.values(SENDERS).flatMap(({ signing }) =>
 	signing.format(toCredential({})).headers.map((name) => name.toLowerCase()),
@@ -29,17 +29,16 @@ export class BootGuard {
 		// After an update, or in a new container, there are endpoints but no list of their paths. Then
 		// any request with a known signature header is treated as ours.
 		const mayHaveEndpoints = isQueueMode() || n8nUsesPostgres() || existsSync(ownFolder());
-		const prefix = `/${n8nVariable('N8N_ENDPOINT_WEBHOOK') ?? 'webhook'}/`;
 
 		subscribe('http.server.request.start', (message) => {
 			const { request, response } = message as {
 				request?: IncomingMessage;
 				response?: ServerResponse;
 			};
-			if (request?.method !== 'POST' || !request.url?.startsWith(prefix) || !response) return;
-			const path = request.url.slice(prefix.length).split('?')[0].replace(/\/$/, '');
+			const path = request && deliveryPath(request);
+			if (path === undefined || !request || !response) return;
 			const signed = (): boolean => SIGNATURE_HEADERS.some((name) => name in request.headers);
-			if (!(this.paths ? this.paths.has(spelled(path)) : mayHaveEndpoints && signed())) return;
+			if (!(this.paths ? this.paths.has(path) : mayHaveEndpoints && signed())) return;
 			response.statusCode = 503;
 			// That answer is given at once. Any later one is a node's, and gets the usual default.
 			process.nextTick(() => {
@@ -61,6 +60,3 @@ export class BootGuard {
 		appendFileSync(this.file, `${fresh.join('\n')}\n`, { mode: 0o600 });
 	}
 }
-
-/** One spelling, on one line, for a path as it is typed and as it stands in a URL. */
-const spelled = (path: string): string => escape(unescape(path));

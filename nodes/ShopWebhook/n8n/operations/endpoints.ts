@@ -3,15 +3,16 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { counted, quote } from '../../basics/text';
 import { foreignProblem } from '../../messages/warnings';
 import type { EndpointRow } from '../../model/rows';
-import { isDispatcherAlive, isForeign, ownFirst } from '../../policy/health';
+import { isDispatcherAlive } from '../../policy/health';
+import { isForeign, ownFirst, type Process } from '../../policy/owner';
 import { shiftsOf } from '../../policy/wiring';
-import { asked } from '../identity';
+import { asked, thisProcess } from '../identity';
 import { gapViews, healthView, NO_ENDPOINT, noEndpointView } from './healthView';
 import { caller, fail, read, readCollection, type Invocation, type Operation } from './invocation';
 
 const LOOK = { tries: 20, everyMs: 200 };
 
-const me = ({ context }: Invocation): string | undefined => asked(context).me;
+const me = ({ context }: Invocation): Process => thisProcess(context);
 
 /** The named endpoint, or all of the credential's.  */
 async function chosen(invocation: Invocation): Promise<EndpointRow[]> {
@@ -26,7 +27,7 @@ export async function chosenOwn(invocation: Invocation): Promise<EndpointRow[]> 
 	const endpoints = await chosen(invocation);
 	if (endpoints.length === 0) fail(invocation, NO_ENDPOINT);
 	if (isForeign(endpoints[0], me(invocation)))
-		fail(invocation, foreignProblem(me(invocation) ?? ''));
+		fail(invocation, foreignProblem(me(invocation).code));
 	return endpoints;
 }
 
@@ -118,7 +119,7 @@ export const ENDPOINT_OPERATIONS: Record<string, Operation> = {
 
 	async 'endpoint:remove'(invocation) {
 		const { inbox } = invocation;
-		const endpoint = onlyOne(invocation, await chosen(invocation));
+		const endpoint = onlyOne(invocation, await chosenOwn(invocation));
 		const name = `The endpoint ${quote(endpoint.path)}`;
 		if (isDispatcherAlive(endpoint, Date.now()))
 			fail(invocation, `${name} is in use. Unpublish or delete its workflow first.`);

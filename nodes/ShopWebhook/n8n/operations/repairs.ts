@@ -10,6 +10,7 @@ import { toOutput } from '../../policy/repairs';
 import { parseBody } from '../../verify/body';
 import { repairEvent } from '../../worker/repair';
 import { executionOf } from '../context';
+import { thisProcess } from '../identity';
 import {
 	caller,
 	exactlyOne,
@@ -26,7 +27,10 @@ async function repair(
 	found: WithPath<EventRow>,
 	wish: Wish,
 ): Promise<IDataObject> {
-	const repaired = await repairEvent(invocation.inbox, found.id, wish, { by: caller(invocation) });
+	const repaired = await repairEvent(invocation.inbox, found.id, wish, {
+		by: caller(invocation),
+		me: thisProcess(invocation.context),
+	});
 	if (!repaired) return fail(invocation, 'The event has just been cleared out.');
 	if (repaired.repair.action === 'refuse')
 		return fail(invocation, describeRefusal(repaired.repair.why, repaired.event));
@@ -105,7 +109,7 @@ export const REPAIRS: Record<string, Operation> = {
 	async 'event:erase'(invocation) {
 		const { inbox, context } = invocation;
 		const target = readTarget(invocation);
-		const hadUnreadable = await inbox.eraseUnreadable(target);
+		const hadUnreadable = await inbox.eraseUnreadable(target, thisProcess(context));
 		const found = await inbox.findEventsByKey(target);
 		const event =
 			hadUnreadable && found.length === 0 ? undefined : exactlyOne(invocation, found, target);

@@ -1,3 +1,4 @@
+import { isQueueMode } from '../../basics/environment';
 import { MINUTE_MS } from '../../basics/time';
 import type { Inbox } from '../../inbox';
 import type { Publication } from '../../inbox/endpoints/publication';
@@ -161,6 +162,7 @@ export class Housekeeper {
 		if (host.now() - this.boundAt < DESERTED_MS) return false;
 
 		for (const endpoint of await inbox.desertedEndpoints(host.now() - DESERTED_MS)) {
+			if (endpoint.owner !== null && endpoint.owner !== host.ref.owner) continue;
 			const retention = JSON.parse(endpoint.retention ?? 'null') as Retention | null;
 			if (await inbox.pruneStep(endpoint.id, retention ?? toSettings({}, {}), host.now()))
 				return true;
@@ -214,6 +216,7 @@ export class Housekeeper {
 			intake: JSON.stringify(intakeOf(settings)),
 			retention: JSON.stringify({ keepBodiesDays, keepKeysDays }),
 			connects: this.host.connects ?? false,
+			hasWorkers: isQueueMode(),
 			paused: settings.paused,
 			rateGroup: settings.rateGroup,
 			callsPerSecond: settings.callsPerSecond || null,
