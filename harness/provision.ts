@@ -49,13 +49,13 @@ async function installN8n(): Promise<void> {
 	fs.writeFileSync(ready, '');
 }
 
-/** Packs the checkout and takes the steps of n8n's install dialog, which accepts no tarball. */
-export async function installLikeN8n(folder: string, checkout = ROOT): Promise<string> {
+/** Takes the steps of n8n's install dialog, which accepts no tarball. Without one, it packs the checkout. */
+export async function installLikeN8n(folder: string, given?: string): Promise<string> {
 	fs.rmSync(folder, { recursive: true, force: true });
 	const target = path.join(folder, 'node_modules', NAME);
 	fs.mkdirSync(target, { recursive: true });
-	await run('npm', ['pack', '--pack-destination', folder], checkout);
-	const tarball = fs.readdirSync(folder).find((name) => name.endsWith('.tgz')) ?? '';
+	if (!given) await run('npm', ['pack', '--pack-destination', folder], ROOT);
+	const tarball = given ?? fs.readdirSync(folder).find((name) => name.endsWith('.tgz')) ?? '';
 	await run('tar', ['-xzf', tarball, '-C', target, '--strip-components=1'], folder);
 
 	const file = path.join(target, 'package.json');
@@ -67,18 +67,11 @@ export async function installLikeN8n(folder: string, checkout = ROOT): Promise<s
 	return target;
 }
 
-/** Installs the package as it was at a commit, and returns what `N8n.install` takes. */
-export async function installReleased(commit: string): Promise<string> {
-	const [checkout, folder] = ['checkout', 'package'].map((part) =>
-		path.join(CACHE, 'released', commit, part),
-	);
+/** Installs a released version of the package, and returns what `N8n.install` takes. */
+export async function installReleased(version: string): Promise<string> {
+	const folder = path.join(CACHE, 'released', version);
 	if (fs.existsSync(path.join(folder, 'ready'))) return folder;
-	fs.rmSync(checkout, { recursive: true, force: true });
-	fs.mkdirSync(checkout, { recursive: true });
-	await run('git', ['archive', '--output', path.join(checkout, 'source.tar'), commit], ROOT);
-	await run('tar', ['-xf', 'source.tar'], checkout);
-	fs.symlinkSync(path.join(ROOT, 'node_modules'), path.join(checkout, 'node_modules'));
-	await installLikeN8n(folder, checkout);
+	await installLikeN8n(folder, path.join(ROOT, 'test/fixtures', `${NAME}-${version}.tgz`));
 	fs.writeFileSync(path.join(folder, 'ready'), '');
 	return folder;
 }

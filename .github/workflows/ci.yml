@@ -17,9 +17,6 @@ jobs:
     timeout-minutes: 90
     steps:
       - uses: actions/checkout@v4
-        with:
-          # The upgrade tests build the last release.
-          fetch-depth: 0
       - run: git config --global --add safe.directory '*'
       - run: bash .ci/run
       - uses: actions/upload-artifact@v4

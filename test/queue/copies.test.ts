@@ -15,7 +15,7 @@ import { FAILED, WARNING, withSite } from '../support/suite';
 
 let site, postgres, released;
 beforeAll(
-	async () => ([postgres, released] = [await Postgres.create(), await installReleased('589013b')]),
+	async () => ([postgres, released] = [await Postgres.create(), await installReleased('0.1.0')]),
 );
 afterAll(() => postgres.destroy());
 

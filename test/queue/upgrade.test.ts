@@ -31,8 +31,6 @@ import { shopOf } from '../support/orderCases';
 import { woo } from '../support/stories';
 import { filesWith } from '../support/suite';
 
-const VERSION_0_2_0 = '27cbaf9';
-
 let site, postgres;
 /** By inbox: the orders as the old version left them. */
 const left = {};
@@ -105,7 +103,7 @@ const inInbox = (texts) =>
 	texts.filter((text) => filesWith(dirname(site.n8n.inboxFile), text).length > 0);
 
 beforeAll(async () => {
-	const released = await installReleased(VERSION_0_2_0);
+	const released = await installReleased('0.2.0');
 	postgres = await Postgres.create();
 	site = await Site.create({ prepare: (n8n) => n8n.install(released) });
 	// A site has one inbox, so the same n8n gets a second site.
