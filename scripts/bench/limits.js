@@ -45,10 +45,10 @@ async function crowds(site) {
 	const [small, target] = [
 		await site.endpoint('small'),
 		await site.endpoint('target', {
-			settings: { paused: true },
 			steps: (step) => [step('0', '{}')],
 		}),
 	];
+	await until(async () => (await target.onEndpoint('pause')).paused);
 	const receiver = await site.receiver();
 	const body = largeOrder(15);
 	const table = {};

@@ -1,55 +1,12 @@
 import { deliver, dispatch } from '../../harness/shop';
-import { sleep, until } from '../../harness/wait';
-import { withSite } from '../support/suite';
-import { withBrowser } from './browser';
-import { signIn } from './editor';
+import { until } from '../../harness/wait';
+import { further, wires, withEditor } from './canvas';
 
 let site, page, see, shoot, id, field, choose;
-withSite((created) => (site = created));
-const newPage = withBrowser();
-beforeAll(async () => {
-	({ page, see, shoot, id, field, choose } = await signIn(await newPage('traps'), site.n8n));
-	page.setDefaultTimeout(30_000);
-	page.on('dialog', (dialog) => dialog.accept());
-});
-let serial = 0;
-afterEach(() => shoot(`end-${++serial}`));
-
-const onCanvas = (name) => page.locator(`[data-test-id="canvas-node"][data-node-name="${name}"]`);
-const openTrigger = () => onCanvas('Trigger').dblclick();
-const closeNode = () => id('ndv-close-button').click();
-const execute = () => id('node-execute-button').first().click();
-const further = (...patterns) => ({
-	furtherOutputs: { output: patterns.map((pattern) => ({ event: 'named', pattern })) },
-});
-const labels = async () =>
-	(
-		await onCanvas('Trigger').locator('..').locator(id('canvas-node-output-handle')).allInnerTexts()
-	).map((label) => label.split('\n')[0].trim());
-
-/** Opens a workflow whose output n leads to the step "n". */
-async function open(path, { edit, ...options } = {}) {
-	const shop = await site.endpoint(path, {
-		publish: false,
-		...options,
-		edit(flow) {
-			flow.nodes.slice(1).forEach((step, n) => (step.position = [400, 160 * n - 320]));
-			edit?.(flow);
-		},
-	});
-	shop.id ||= (await site.n8n.save(shop.workflow)).id;
-	await page.goto(`${site.n8n.url}/workflow/${shop.id}`);
-	await onCanvas('Trigger').waitFor();
-	return shop;
-}
-
-/** The workflow, once the editor has saved a state that passes the check. */
-const saved = (shop, check) =>
-	until(async () => {
-		const flow = await site.n8n.rest('GET', `/workflows/${shop.id}`);
-		return check(flow.nodes[0].parameters) && flow;
-	}, 30_000);
-const wires = ({ connections }) => connections.Trigger.main.map((links) => links?.[0]?.node);
+const { onCanvas, openTrigger, closeNode, execute, labels, open, saved } = withEditor(
+	'traps',
+	(editor) => ({ site, page, see, shoot, id, field, choose } = editor),
+);
 
 test('a wrongly signed delivery to the Test URL shows its cause and fix', async () => {
 	const shop = await open('forged');
@@ -96,7 +53,7 @@ test('changing Outputs keeps further outputs and their wires, and their labels d
 	await closeNode();
 	const flow = await saved(shop, ({ routing }) => routing === 'shopify');
 	expect(wires(flow)).toEqual(['0', '1', '2', '3', '4', '5']);
-	expect((await labels()).slice(4)).toEqual(['prod.update', 'cust.update']);
+	expect((await labels()).slice(4)).toEqual(['products update', 'customers update']);
 });
 
 test.each([
@@ -132,7 +89,7 @@ test.each([
 test("mock data comes with a word on where it goes, and the user's own event takes the right branch", async () => {
 	const shop = await open('mock');
 	const { versionId } = await site.n8n.rest('GET', `/workflows/${shop.id}`);
-	const body = { order: { number: 'mine' } };
+	const body = { event: 'order.line_item.created', order: { number: 'mine' } };
 	const pinData = { Trigger: [{ json: { event: 'order.line_item.created', body } }] };
 
 	await site.n8n.rest('PATCH', `/workflows/${shop.id}`, { pinData, versionId });
@@ -143,7 +100,6 @@ test("mock data comes with a word on where it goes, and the user's own event tak
 	await shoot('mock');
 	await id('ndv-unpin-data').click();
 	await choose('testWith', 'My Own Event');
-	await choose('sampleEvent', 'order.line_item.created');
 	await id('parameter-input-ownBody').locator('.cm-content').fill(JSON.stringify(body));
 	await closeNode();
 	await saved(shop, ({ ownBody }) => ownBody?.includes('mine'));
@@ -199,7 +155,6 @@ test("the sample is the sender's own, needs no choice, and its list follows the 
 	await page.getByText('Add Output').click();
 	await (await reloaded).finished();
 	await until(async () => (await field('sampleEvent').inputValue()).includes('First Output'));
-	await sleep(1000);
 	await field('pattern').fill('refunds/create');
 	await choose('sampleEvent', 'refunds/create');
 	await execute();

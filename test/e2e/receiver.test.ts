@@ -85,7 +85,7 @@ describe.each(['n8n', 'wayIn'])('at the URL of %s, with a heap of 1 GB', (way) =
 			await sendAtOnce(at(target), [`more${n}`], Buffer.concat([body, Buffer.alloc(n + 1, ' ')]));
 
 		const { pending } = (await target.health()).counts;
-		await target.onEndpoint('unpause');
+		await target.publish({ paused: false });
 		await whileOrdersCome('c', []);
 		expect(await target.drained()).toMatchObject({ done: pending });
 		expect(new Set(target.got().map(({ key }) => key)).size).toBe(target.got().length);

@@ -128,7 +128,7 @@ test.concurrent('bulk-repair.json resumes what is safe, and can be run three tim
 	]);
 });
 
-test.concurrent('Pause and Unpause need no publishing, and outlast one', async () => {
+test.concurrent('Pause and Unpause need no publishing, and agree with the option', async () => {
 	const shop = await site.endpoint('paused');
 	expect(await shop.onEndpoint('pause')).toEqual({ endpoint: 'paused', paused: true });
 	await shop.send('k');
@@ -141,6 +141,8 @@ test.concurrent('Pause and Unpause need no publishing, and outlast one', async (
 	await shop.publish({ paused: true });
 	await shop.send('l');
 	expect((await shop.health()).paused).toBe(true);
-	await shop.onEndpoint('unpause');
+	expect((await shop.onEndpoint('unpause')).error).toMatch('Switch that off, and publish');
+	expect(await shop.health()).toMatchObject({ paused: true, counts: { pending: 1 } });
+	await shop.publish({ paused: false });
 	await shop.reaches('l', 'done');
 });

@@ -87,11 +87,20 @@ describe('the outputs that n8n computes', () => {
 			'products/update',
 			'customers/update',
 			'orders/updated',
-			'customer_groups/update',
+			'refunds/create',
+			'orders/paid',
+			'refunds/create',
 		];
 		expect(
 			labels({ routing: 'shopify', ...further(...names.map((pattern) => ({ pattern }))) }).slice(4),
-		).toEqual(['prod.update', 'customers/update', 'updated', 'customer_groups/update']);
+		).toEqual([
+			'products update',
+			'customers update',
+			'updated',
+			'refunds',
+			'⚠ Twice',
+			'⚠ Twice',
+		]);
 	});
 
 	test('can be a single one', () =>

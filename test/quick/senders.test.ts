@@ -239,3 +239,14 @@ test.each(['shop', 'shopify', 'woocommerce', 'stripe'])(
 		expect('order' in samples[0].body).toBe(routing === 'shop');
 	},
 );
+
+test.each(Object.entries(SENDERS))(
+	'each usual event of %s has a sample',
+	(name, { connection, outputs = [] }) => {
+		const events = [...(connection?.usualTopics ?? []), ...outputs.map(([, event]) => event)];
+		const lacking = events.filter(
+			(event) => sampleBody(name, { event, key: 'k', order: '1', test: true }).isStandIn,
+		);
+		expect(lacking).toEqual([]);
+	},
+);

@@ -40,3 +40,19 @@ export const allowsUnverifiedPackages = (): boolean =>
 /** What n8n's webhook URLs begin with, where that is not the editor's address. */
 export const webhookBaseUrl = (): string | undefined =>
 	n8nVariable('N8N_WEBHOOK_URL') || n8nVariable('WEBHOOK_URL') || undefined;
+
+/** What the Test URL has before the path, worked out as n8n does it for the editor. */
+export function testWebhookUrl(): string {
+	const [protocol, host, port, path] = Object.entries({
+		PROTOCOL: 'http',
+		HOST: 'localhost',
+		PORT: '5678',
+		PATH: '/',
+	}).map(([name, usual]) => n8nVariable(`N8N_${name}`) || usual);
+	const given =
+		n8nVariable('N8N_WEBHOOK_URL') ||
+		n8nVariable('N8N_EDITOR_BASE_URL') ||
+		n8nVariable('WEBHOOK_URL');
+	const base = given || `${protocol}://${host}:${port}${path}`;
+	return `${base.replace(/\/$/, '')}/${n8nVariable('N8N_ENDPOINT_WEBHOOK_TEST') ?? 'webhook-test'}/`;
+}

@@ -24,7 +24,7 @@ export const overdueWarning = (ageMs: number, paused: boolean): Warning => ({
 	kind: 'overdue',
 	message: `An event has been pending for ${minutes(ageMs)}. ${
 		paused
-			? 'Processing is paused: use Unpause in the Shop Webhook node when you are ready.'
+			? 'Processing is paused: when you are ready, use Unpause, or switch off the option "Pause Processing" and publish.'
 			: 'Look up the pending events with the Shop Webhook node to see what their attempts ran into.'
 	}`,
 	quietMs: 6 * HOUR_MS,
@@ -93,7 +93,7 @@ export const unfollowedWarning: Warning = {
 };
 
 export const describeOutage = (outage: OutageRow, waiting: number, timeZone: string): string =>
-	`The step ${quote(outage.stepName)} has been down since ${inZone(outage.since, timeZone)}, with ${describeCode(outage.fault)}. ${counted(waiting, 'event')} ${waiting === 1 ? 'waits' : 'wait'} for it.`;
+	`The step ${quote(outage.stepName)} has been down since ${inZone(outage.since, timeZone)}, with ${describeCode(outage.fault)}. ${waiting > 0 ? counted(waiting, 'event waits', 'events wait') : 'Events that need it wait'} for it.`;
 
 export const downWarning = (outage: OutageRow, waiting: number, timeZone: string): Warning => ({
 	kind: `down ${outage.stepId}`,
@@ -104,6 +104,6 @@ export const downWarning = (outage: OutageRow, waiting: number, timeZone: string
 
 export const upWarning = (outage: OutageRow, waiting: number, timeZone: string): Warning => ({
 	kind: `up ${outage.stepId}`,
-	message: `The step ${quote(outage.stepName)} works again, after failing with ${describeCode(outage.fault)} since ${inZone(outage.since, timeZone)}. ${counted(waiting, 'event')} waited for it, and will now go on.`,
+	message: `The step ${quote(outage.stepName)} works again, after failing with ${describeCode(outage.fault)} since ${inZone(outage.since, timeZone)}.${waiting > 0 ? ` ${counted(waiting, 'event')} waited for it, and will now go on.` : ''}`,
 	quietMs: 0,
 });

@@ -2,6 +2,7 @@ import { quote } from '../basics/text';
 import { DAY_MS } from '../basics/time';
 import type { Shift } from '../model/outline';
 import type { Warning } from '../model/warning';
+import { route, type Routing } from '../policy/outputs';
 
 const named = (pattern: string | null): string =>
 	pattern === null ? 'test dispatches' : pattern === '*' ? 'any other event' : quote(pattern);
@@ -19,3 +20,12 @@ export const shiftWarning = (shifts: Shift[], version: string): Warning => ({
 	message: describeShifts(shifts),
 	quietMs: DAY_MS,
 });
+
+export const describeLostWires = (steps: string[]): string =>
+	`The trigger's wire to ${steps.map(quote).join(', ')} is gone since the last publishing. n8n deletes a wire without asking when its output goes away, as on a change of "Outputs". Wire it again if that was not meant.`;
+
+export function describeTestEvent(routing: Routing): string {
+	const isIgnored = route(routing, { name: '', test: true }) === undefined;
+	const fate = isIgnored ? 'is ignored' : 'leaves by the output "Test", whatever its name';
+	return `The sender has marked this event as a test, so in production it ${fate}. The option "Test Dispatches" changes that.`;
+}

@@ -10,6 +10,7 @@ import type { Admission } from '../inbox/queue/admission';
 import { describeIdleRun, GOES_ON } from '../messages/explain';
 import { describeRefusal } from '../messages/repairs';
 import { HANDLED, unfollowedWarning } from '../messages/warnings';
+import { describeTestEvent } from '../messages/wiring';
 import { WHOLE_RUN } from '../model/call';
 import type { Outcome, Report, Waiter } from '../model/outcome';
 import { isFinished, isInDoubt, wholeRunCall } from '../policy/calls/records';
@@ -187,6 +188,8 @@ async function run(start: Start, admission: Admission, seen?: WorkflowSnapshot):
 			context.addExecutionHints({ message: GOES_ON, location: 'outputPane' });
 	} else await runAsOneCall(start, admission);
 
+	if (event.test && settings.testDispatches === 'ownOutput')
+		context.addExecutionHints({ message: describeTestEvent(settings), location: 'outputPane' });
 	// Unlike `context.customData`, this way also exists in n8n 1.
 	const customData: IWorkflowExecutionCustomData =
 		context.getWorkflowDataProxy(0).$execution.customData;

@@ -56,6 +56,6 @@ export function watchShutdown(): { since?: number } {
 	// A listener of our own would keep a process without one from ending.
 	for (const signal of ['SIGTERM', 'SIGINT'] as const)
 		if (process.listenerCount(signal) > 0)
-			process.once(signal, () => (shutdown.since = Date.now()));
+			process.prependOnceListener(signal, () => (shutdown.since = Date.now()));
 	return shutdown;
 }

@@ -5,6 +5,8 @@ export interface Output {
 	displayName: string;
 	/** An event name, with `*` for any text. The test output has none. */
 	pattern?: string;
+	/** An earlier output takes the same events, so none leaves by this one. */
+	isDouble?: true;
 }
 
 export interface OutputParameters {
@@ -33,23 +35,27 @@ function outputsFrom(parameters: OutputParameters, presets: typeof PRESETS): Out
 			? ''
 			: (row.event && row.event !== 'named' ? row.event : row.pattern || '').trim(),
 	);
-	// The canvas shows about 11 characters, and event names differ most in their first and last word.
+	// The canvas shows about 11 characters, so words that tell little are left out. None is cut.
 	const shorten = (pattern: string): string => {
 		if (pattern === '*') return 'All Others';
 		if (pattern === 'notification.webhook_disabled') return 'Disabled';
 		if (pattern.startsWith('checkout.session.async_payment_'))
 			return 'Late ' + pattern.slice(31).replace('succeeded', 'paid');
 		const words = pattern.split(/[./]/);
-		const last = words[words.length - 1];
+		const [thing, action] = words.slice(-2);
 		if (pattern.length <= 11 || words.length === 1) return pattern;
-		if (words[0].startsWith('order') && words.length === 2) return last;
-		return words[words.length - 2].slice(0, Math.max(4, 10 - last.length)) + '.' + last;
+		if (words[0].startsWith('order') && words.length === 2) return action;
+		return action.startsWith('create') ? thing : thing + ' ' + action;
 	};
+	const earlier = (index: number): string[] =>
+		preset.map((row) => row[1]).concat(patterns.slice(0, index));
 	const taken = preset
 		.map((row) => row[0])
-		.concat(patterns.map(shorten))
+		.concat(patterns.filter((pattern, index) => !earlier(index).includes(pattern)).map(shorten))
 		.map((label) => label.toLowerCase());
 	const further = patterns.map((pattern, index): Output => {
+		if (pattern && earlier(index).includes(pattern))
+			return { displayName: '⚠ Twice', pattern: pattern, isDouble: true };
 		const isUnique = taken.filter((label) => label === shorten(pattern).toLowerCase()).length === 1;
 		const blank = rows[index].event === 'unused' ? 'Not in Use' : 'No Name Yet';
 		return {

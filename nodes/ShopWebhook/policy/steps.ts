@@ -1,6 +1,8 @@
 // How a step is followed, as far as its node tells that before it runs.
+import type { CallKind } from '../model/call';
 import type { StepRef } from '../model/step';
-import { isSqlRead } from './calls/kinds';
+import type { HttpRequest } from './calls/httpRequest';
+import { isNamedLikeALogin, isSqlRead, kindOfRequest } from './calls/kinds';
 import type { Settings } from './settings';
 
 /** A node of the workflow, as far as its steps are concerned. */
@@ -140,6 +142,14 @@ export function natureOf(node: StepNode, lists: StepLists): Nature {
 		changing,
 		optional: lists.optionalSteps.includes(node.name),
 	};
+}
+
+export function kindOfCall(node: StepNode, nature: Nature, request: HttpRequest): CallKind {
+	const kind = kindOfRequest(request);
+	if (node.type === HTTP_REQUEST && nature.changing) return 'changing';
+	if (kind === 'login' || (node.type === HTTP_REQUEST && isNamedLikeALogin(node.name)))
+		return 'login';
+	return nature.changing ? 'changing' : nature.reads ? 'read' : kind;
 }
 
 /** Whether an error of this step may mean that a change was not made. */

@@ -88,6 +88,21 @@ export function missingWire(
 		: 'never';
 }
 
+/** The names of the nodes that had a wire from the trigger, and have none now. */
+export function stepsCutOff(before: Wiring | undefined, now: Wiring | undefined): string[] {
+	if (!before || !now) return [];
+	const wired = new Set(now.outputs.flatMap(({ targets }) => targets.map(({ id }) => id)));
+	// Another node in its place is an edit, and no loss.
+	const lost = before.outputs.filter((_, output) => !now.outputs[output]?.targets.length);
+	return [
+		...new Set(
+			lost.flatMap(({ targets }) =>
+				targets.filter(({ id }) => !wired.has(id)).map(({ name }) => name),
+			),
+		),
+	];
+}
+
 const opensAnOrder = (pattern: string | null): boolean =>
 	Object.values(SENDERS).some(({ orders }) => orders.opens.test(pattern ?? ''));
 

@@ -164,12 +164,13 @@ function Refusals({ visit, tallies }: { visit: Visit; tallies: Tally[] }): VNode
 function EndpointLine({ visit, statistics }: { visit: Visit; statistics: Statistics }): VNode {
 	const { overview } = visit.words;
 	const { endpoint, lastAcceptedAt } = statistics;
-	const { id, path, paused, pausedBy, pausedAt } = endpoint;
+	const { id, path, paused, pausedBy, pausedAt, pauseOption } = endpoint;
 	const mayChange = !visit.readOnly && !isForeign(endpoint, visit.me);
 	return (
 		<li class="line">
 			<span>{path}</span>
-			{mayChange && paused > 0 && (
+			{paused > 0 && pauseOption > 0 && <small>{overview.pausedInWorkflow}</small>}
+			{mayChange && paused > 0 && !pauseOption && (
 				<ChangeForm visit={visit} fields={{ action: 'unpause', endpoint: id }}>
 					<button class="primary" aria-label={`${overview.unpause}: ${path}`}>
 						{overview.unpause}

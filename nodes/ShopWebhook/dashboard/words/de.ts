@@ -41,7 +41,7 @@ export const de: typeof en = {
 		ignored: ({ name }) =>
 			`Ereignisse wie „${name}“ laufen nicht, weil der Workflow keine Schritte dafür hat. ${ASK}`,
 		down: ({ stepName, since, fault, waiting }, time) =>
-			`Der Schritt „${stepName}“ ist seit ${time(since)} ausgefallen (${describeCode(fault)}). ${counted(waiting, 'Ereignis wartet', 'Ereignisse warten')} darauf. Danach geht es von selbst weiter.`,
+			`Der Schritt „${stepName}“ ist seit ${time(since)} ausgefallen (${describeCode(fault)}). ${waiting > 0 ? counted(waiting, 'Ereignis wartet', 'Ereignisse warten') : 'Neue Ereignisse warten'} darauf. Danach geht es von selbst weiter.`,
 		failed: ({ count }) =>
 			`${counted(count, 'Ereignis ist fehlgeschlagen und braucht', 'Ereignisse sind fehlgeschlagen und brauchen')} eine Entscheidung.`,
 		paused: () =>
@@ -187,6 +187,8 @@ export const de: typeof en = {
 		lastDelivery: (time) => (time ? `Letzte Zustellung: ${time}` : 'Noch keine Zustellung'),
 		pausedBy: (paused, by, time) =>
 			`${paused ? 'Angehalten' : 'Wieder gestartet'} von ${by}, ${time}`,
+		pausedInWorkflow:
+			'Im Workflow angehalten. Wer n8n betreut, muss dort „Pause Processing“ ausschalten.',
 		pause: 'Anhalten',
 		pauseEffect:
 			'Bestellungen kommen weiter an und bleiben erhalten. Gebucht wird aber keine, bis jemand „Wieder starten“ drückt.',

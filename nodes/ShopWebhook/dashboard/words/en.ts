@@ -38,7 +38,7 @@ const problems: ProblemWords<(ms: number) => string> = {
 	ignored: ({ name }) =>
 		`Events such as “${name}” do not run, because the workflow has no steps for them. ${ASK}`,
 	down: ({ stepName, since, fault, waiting }, time) =>
-		`The step “${stepName}” has been down since ${time(since)} (${describeCode(fault)}). ${counted(waiting, 'event waits', 'events wait')} for it, and will go on when it is back.`,
+		`The step “${stepName}” has been down since ${time(since)} (${describeCode(fault)}). ${waiting > 0 ? counted(waiting, 'event waits', 'events wait') : 'Events that need it wait'} for it, and will go on when it is back.`,
 	failed: ({ count }) =>
 		`${counted(count, 'event has failed, and needs', 'events have failed, and need')} a person.`,
 	paused: () => 'Processing is paused. Events are stored, and nothing runs.',
@@ -179,6 +179,8 @@ export const en = {
 		lastDelivery: (time?: string) => (time ? `Last delivery: ${time}` : 'No delivery yet'),
 		pausedBy: (paused: boolean, by: string, time: string) =>
 			`${paused ? 'Paused' : 'Unpaused'} by ${by}, ${time}`,
+		pausedInWorkflow:
+			'Paused in the workflow. Whoever looks after n8n must switch off “Pause Processing” there.',
 		pause: 'Pause',
 		pauseEffect:
 			'Orders still arrive and are kept, but none is booked until someone presses Unpause.',

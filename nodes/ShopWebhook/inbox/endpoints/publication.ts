@@ -148,6 +148,7 @@ export async function askForLook(tx: Transaction, id: number): Promise<void> {
 	await updateEndpoint(tx, id, { lookWanted: 1 });
 }
 
+/** While the trigger's option holds the pause, it cannot be ended here. */
 export async function setPaused(
 	tx: Transaction,
 	id: number,
@@ -156,7 +157,7 @@ export async function setPaused(
 	now: number,
 ): Promise<void> {
 	await tx.query(sql`UPDATE shop_endpoints SET ${assign({ paused, pausedBy: by, pausedAt: now })}
-		WHERE id = ${id} AND paused <> ${paused}`);
+		WHERE id = ${id} AND paused <> ${paused} AND (pause_option = 0 OR paused = 0)`);
 }
 
 export async function handOver(tx: Transaction, id: number, owner: string): Promise<void> {

@@ -2,18 +2,20 @@ import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 
 import { describeTwiceWired } from '../../messages/orders';
 import { describeMismatch, SENDER_ERROR_ADVICE } from '../../messages/senderWarnings';
+import { STEPS_TELL } from '../../messages/steps';
 import { describeUnknownSteps } from '../../messages/warnings';
-import { describeShifts } from '../../messages/wiring';
+import { describeLostWires, describeShifts, describeTestEvent } from '../../messages/wiring';
 import { isMismatch } from '../../policy/mismatch';
 import { twiceWired } from '../../policy/orders/twiceWired';
 import { onOutput, route, testOutput } from '../../policy/outputs';
 import type { Settings } from '../../policy/settings';
-import { readWiring, shiftsBetween, type Wiring } from '../../policy/wiring';
+import { readWiring, shiftsBetween, stepsCutOff, type Wiring } from '../../policy/wiring';
 import { SENDER_ERROR } from '../../senders/woocommerce';
 import { unknownStepsIn } from '../../worker/chores/snapshot';
 import { endpointRef, executionOf, inboxOpener, readSettings } from '../context';
 import { readCredential } from '../credentials';
 import { snapshotOf } from '../engine/snapshot';
+import { hintAtSteps } from '../engine/stepsInEditor';
 import { toError } from '../toError';
 
 const STAND_IN =
@@ -32,13 +34,16 @@ async function warnOfSettings(context: IExecuteFunctions, settings: Settings): P
 	const sender = (await readCredential(context, true).catch(() => undefined))?.scheme;
 	const seen = snapshotOf(context);
 	const unknown = unknownStepsIn(seen, settings);
-	const shifts = shiftsBetween(await acceptedWiring(context), seen.wiring);
+	const accepted = await acceptedWiring(context);
+	const shifts = shiftsBetween(accepted, seen.wiring);
+	const cutOff = stepsCutOff(accepted, seen.wiring).filter((name) => seen.stepNames.includes(name));
 	const twice = sender && seen.graph && twiceWired(seen.graph(), sender, settings);
 	const messages = [
 		twice && describeTwiceWired({ ...twice, step: plain(twice.step) }),
 		sender && isMismatch(sender, settings) && describeMismatch(sender, settings),
 		unknown.length > 0 && describeUnknownSteps(unknown.map(plain)),
 		shifts.length > 0 && describeShifts(shifts).replace(/[<&]/g, '?'),
+		cutOff.length > 0 && describeLostWires(cutOff.map(plain)),
 	];
 	for (const message of messages)
 		if (message) context.addExecutionHints({ message, type: 'warning', location: 'outputPane' });
@@ -48,7 +53,8 @@ async function warnOfSettings(context: IExecuteFunctions, settings: Settings): P
 export async function executeInEditor(context: IExecuteFunctions): Promise<INodeExecutionData[][]> {
 	const settings = readSettings(context);
 	const { outputs } = settings;
-	const { storedEventId, isStandIn, refusal, ...json } = context.getInputData()[0]?.json ?? {};
+	const { storedEventId, isStandIn, isUnmarked, refusal, ...json } =
+		context.getInputData()[0]?.json ?? {};
 	if (typeof refusal === 'string') throw toError(context.getNode(), refusal);
 	if (typeof json.event !== 'string' || !('body' in json)) return onOutput(outputs);
 
@@ -78,7 +84,15 @@ export async function executeInEditor(context: IExecuteFunctions): Promise<INode
 	}
 	if (isStandIn)
 		context.addExecutionHints({ message: STAND_IN, type: 'warning', location: 'outputPane' });
+	if (json.test && !isUnmarked && settings.testDispatches !== 'likeReal')
+		context.addExecutionHints({
+			message: `Here it leaves by its event's output. ${describeTestEvent(settings)}`,
+			type: 'warning',
+			location: 'outputPane',
+		});
 	await warnOfSettings(context, settings);
+	if (hintAtSteps(context, settings))
+		context.addExecutionHints({ message: STEPS_TELL, location: 'outputPane' });
 	return onOutput(outputs, output, { json, pairedItem: 0 });
 }
 

@@ -2,7 +2,10 @@
 // the parameters, but no credential and none of the node's Settings.
 import type { NodeHint } from 'n8n-workflow';
 
+import { testWebhookUrl } from '../../basics/environment';
+import { OUTPUTS_EXPRESSION, type Output } from '../../policy/outputs';
 import { LACKS_ORDER_FIELD } from '../../policy/settings';
+import { PATH_EXPRESSION } from './webhook';
 
 // n8n takes a part that starts with a colon for a variable, and the others never reach a path.
 const BAD_PATH = /(^|\/):|[?#%\\]/;
@@ -12,6 +15,16 @@ const BAD_PATH_ADVICE =
 export const pathProblem = (path: string): string | undefined =>
 	BAD_PATH.test(path) ? BAD_PATH_ADVICE : undefined;
 
+const DOUBLE_OUTPUT_ADVICE =
+	'Two outputs are for the same event, which leaves only by the first. Delete the one marked "Twice". One output can have several wires.';
+
+export const doubleOutputProblem = (outputs: Output[]): string | undefined =>
+	outputs.some(({ isDouble }) => isDouble) ? DOUBLE_OUTPUT_ADVICE : undefined;
+
+const hasDoubleOutput = `${OUTPUTS_EXPRESSION}.some((output) => output.isDouble)`;
+const waitsForDelivery = "$parameter.testWith === 'delivery'";
+// Hints are HTML.
+const testUrl = `${JSON.stringify(testWebhookUrl())} + encodeURI(${PATH_EXPRESSION}).replaceAll('&', '&amp;')`;
 const hasBadPath = `${BAD_PATH}.test($parameter.path.trim())`;
 const given = (option: string): string =>
 	`String($parameter.settings.${option} || '').trim() !== ''`;
@@ -29,15 +42,28 @@ export const pathHint = hint(hasBadPath, BAD_PATH_ADVICE);
 export const triggerHints: NodeHint[] = [
 	pathHint,
 	hint(lacksOrderField, `${LACKS_ORDER_FIELD} Until then, nothing would run.`),
-	// n8n runs no code of a node with mock data, and no expression here can see that there is some.
-	hint(
-		"$parameter.routing !== 'single' && $parameter.testWith !== 'own'",
-		'Mock or pinned data always runs the branch of the first output, whatever its event. For data of your own, choose "My Own Event" under "Test With".',
-		'info',
-	),
+	hint(hasDoubleOutput, DOUBLE_OUTPUT_ADVICE),
+	// While it waits, n8n shows the URL only for its own Webhook node.
+	{
+		...hint(
+			`${waitsForDelivery} && $parameter.path.trim() !== ''`,
+			`={{ 'Send the test delivery to <code>' + ${testUrl} + '</code>' }}`,
+			'info',
+		),
+		whenToDisplay: 'beforeExecution',
+	},
+	// n8n runs no code of a node with mock data, and no expression here can tell that from a delivery.
+	{
+		...hint(
+			`${waitsForDelivery} && $parameter.routing !== 'single'`,
+			'Mock or pinned data always runs the branch of the first output, whatever its event. For data of your own, choose "My Own Event" under "Test With".',
+			'info',
+		),
+		whenToDisplay: 'afterExecution',
+	},
 	hint(
 		'$parameter.settings.paused === true',
-		'Publishing with "Pause Processing" on stores deliveries and runs nothing.',
+		'While "Pause Processing" is published, deliveries are stored and nothing runs. To go on, switch it off and publish.',
 		'warning',
 	),
 ];

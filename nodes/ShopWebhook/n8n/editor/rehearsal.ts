@@ -8,8 +8,9 @@ import type {
 
 import { describeError } from '../../basics/failures';
 import { quote } from '../../basics/text';
+import type { Identity } from '../../model/identity';
 import { storedBody, toItem, unstoredItem } from '../../policy/item';
-import { listOutputs, type Output } from '../../policy/outputs';
+import { listOutputs, route, type Output, type OutputParameters } from '../../policy/outputs';
 import { isSender, SENDERS } from '../../senders';
 import { describingHeaders } from '../../senders/headers';
 import { sampleBody } from '../../senders/samples';
@@ -19,7 +20,7 @@ import { endpointRef, openForUser, parameter, readSettings, settingsProblem } fr
 import { credentialId, readCredential } from '../credentials';
 import { callOwnUrl } from '../ownUrl';
 import { toError } from '../toError';
-import { pathProblem } from './hints';
+import { doubleOutputProblem, pathProblem } from './hints';
 
 // The editor must hear that n8n is listening before it hears of the call.
 const CALL_AFTER_MS = 700;
@@ -32,12 +33,24 @@ function sampleEvents(outputs: Output[]): string[] {
 	return outputs.flatMap(({ pattern }) => (pattern ? [pattern.replaceAll('*', 'sample')] : []));
 }
 
+/** A choice that was made for other outputs no longer counts. An expression may give any name. */
+function isOutdated(given: OutputParameters & { sampleEvent?: unknown }): boolean {
+	const chosen = String(given.sampleEvent ?? '');
+	const outputs = listOutputs(given);
+	const hasOutput =
+		route({ outputs, testDispatches: 'likeReal' }, { name: chosen, test: false }) !== undefined;
+	return !chosen.startsWith('=') && !hasOutput;
+}
+
 export async function listSampleEvents(
 	this: ILoadOptionsFunctions,
 ): Promise<INodePropertyOptions[]> {
-	const names = sampleEvents(listOutputs(this.getCurrentNodeParameters() ?? {}));
+	const given = this.getCurrentNodeParameters() ?? {};
+	const [names, chosen] = [sampleEvents(listOutputs(given)), String(given.sampleEvent ?? '')];
+	if (chosen && !isOutdated(given)) names.push(chosen);
 	return [
-		{ name: "The First Output's Event", value: '' },
+		// The editor keeps an outdated value, so it is shown as what it now stands for.
+		{ name: "The First Output's Event", value: isOutdated(given) ? chosen : '' },
 		...[...new Set(names)].map((name) => ({ name, value: name })),
 	];
 }
@@ -50,45 +63,64 @@ async function sampleSender(context: IHookFunctions): Promise<Credential> {
 		: await readCredential(context, true);
 }
 
-function ownBody(context: IHookFunctions): Json {
+/** The pasted body, and what the sender's rules read from it. */
+function ownEvent(context: IHookFunctions, credential: Credential): { body: Json } & Identity {
 	const given = parameter<unknown>(context, 'ownBody', '{}');
-	const parsed = parseBody(Buffer.from(typeof given === 'string' ? given : JSON.stringify(given)));
-	if (parsed.ok) return parsed.body;
-	throw toError(context.getNode(), `${parsed.cause}. Paste what the sender sends under "Body".`);
+	const raw = Buffer.from(typeof given === 'string' ? given : JSON.stringify(given));
+	const parsed = parseBody(raw);
+	if (!parsed.ok)
+		throw toError(context.getNode(), `${parsed.cause}. Paste what the sender sends under "Body".`);
+	const { body } = parsed;
+	return { ...SENDERS[credential.scheme].identify({ headers: {}, raw }, body, credential), body };
 }
 
 async function inventedItem(context: IHookFunctions, isOwn: boolean): Promise<IDataObject> {
 	const credential = await sampleSender(context);
-	const { samples, orders } = SENDERS[credential.scheme];
+	const { samples, orders, namesEventInHeader } = SENDERS[credential.scheme];
+	const own = isOwn ? ownEvent(context, credential) : undefined;
 	const [first] = readSettings(context).outputs;
 	const firstName = first.pattern === '*' ? orders.openingEvent : (first.pattern ?? '');
+	const chosen = isOutdated(context.getNode().parameters) ? '' : text(context, 'sampleEvent');
 	const occasion = {
-		event: text(context, 'sampleEvent') || firstName,
+		event: (!namesEventInHeader && own?.name) || chosen || firstName,
 		key: `sample-${randomUUID()}`,
 		order: '4711',
 		test: true,
 	};
-	const { body, isStandIn } = isOwn
-		? { body: ownBody(context), isStandIn: false }
+	const { body, isStandIn } = own
+		? { body: own.body, isStandIn: false }
 		: sampleBody(credential.scheme, occasion);
 	const headers = describingHeaders(samples.headers(occasion), credential);
 	const event = { ...occasion, name: occasion.event, body, headers, receivedAt: Date.now() };
-	return { ...unstoredItem(event, credential.scheme, readSettings(context)), isStandIn };
+	const item = unstoredItem(event, credential.scheme, readSettings(context));
+	return { ...item, isStandIn, isUnmarked: !own?.test };
 }
 
+/** A test run is not in the journal, so production would book an open event a second time. */
 async function storedItem(context: IHookFunctions): Promise<IDataObject> {
 	const idempotencyKey = text(context, 'storedKey') || undefined;
-	const filters = { credentialId: credentialId(context), idempotencyKey };
-	const endpoint = idempotencyKey ? undefined : endpointRef(context).path;
-	const [story] = await (await openForUser(context)).findEvents({ ...filters, endpoint }, 1);
+	const filters = idempotencyKey
+		? { idempotencyKey }
+		: { endpoint: endpointRef(context).path, status: 'closed' };
+	const inbox = await openForUser(context);
+	const [story] = await inbox.findEvents({ credentialId: credentialId(context), ...filters }, 1);
 	if (!story?.body) {
-		const which = idempotencyKey ? `with the key ${quote(idempotencyKey)}` : 'for this path';
+		const which = idempotencyKey
+			? `event with the key ${quote(idempotencyKey)}`
+			: 'done or ignored event for this path';
 		throw toError(
 			context.getNode(),
-			`The inbox has no event ${which}, or its body is gone. Choose "A Sample Event" under "Test With".`,
+			`The inbox has no ${which}, or its body is gone. An event that is still open cannot be used, since it would be booked twice. Choose "A Sample Event" under "Test With".`,
 		);
 	}
-	return { ...toItem(story.event, storedBody(story.body)), storedEventId: story.event.id };
+	const { event, body } = story;
+	if (event.status !== 'done' && event.status !== 'ignored') {
+		throw toError(
+			context.getNode(),
+			`The event ${quote(event.key)} is still open (${event.status}), so a test run would book it a second time. To try a change on it, publish the change and resume the event: that sends only what is missing.`,
+		);
+	}
+	return { ...toItem(event, storedBody(body)), storedEventId: event.id };
 }
 
 /**
@@ -99,7 +131,10 @@ export async function prepareRehearsal(context: IHookFunctions): Promise<void> {
 	if (context.getMode() !== 'manual') return;
 	const { path } = endpointRef(context);
 	// What would not work once published must not pass a test.
-	const problem = pathProblem(path) ?? settingsProblem(context);
+	const problem =
+		pathProblem(path) ??
+		doubleOutputProblem(readSettings(context).outputs) ??
+		settingsProblem(context);
 	if (problem) throw toError(context.getNode(), problem);
 
 	const source = parameter<string>(context, 'testWith', 'delivery');

@@ -111,7 +111,7 @@ export const triggerOptions: INodeProperties = {
 			type: 'boolean',
 			default: false,
 			description:
-				'Whether to store and answer deliveries but run nothing. Takes effect when you publish; Pause in the Shop Webhook node does so at once. Do not unpublish instead: deliveries would be refused.',
+				'Whether to store and answer deliveries but run nothing. It holds from when you publish it until you publish it switched off. For a short pause, use Pause in the dashboard or the Shop Webhook node.',
 		},
 		{
 			displayName: 'Public URL',

@@ -23,12 +23,16 @@ const outputsOfSenders = sendersInOrder().flatMap(([value, { label, outputs }]) 
 });
 
 const routings = [
-	{ name: 'For Another Sender', value: 'other', description: 'Any event, test' },
+	{
+		name: 'For Another Sender',
+		value: 'other',
+		description: 'Any event, test. Keeps only the first two wires.',
+	},
 	...outputsOfSenders,
 	{
 		name: 'Single Output',
 		value: 'single',
-		description: 'All events on one output, which can be pinned',
+		description: 'All events on one output, which can be pinned. Keeps only the first wire.',
 	},
 ];
 
@@ -39,6 +43,7 @@ const routing: INodeProperties = {
 	noDataExpression: true,
 	default: 'shop',
 	description: 'Choose the same sender as in the credential',
+	hint: 'Choose this before you wire. n8n deletes the wires of outputs that go away.',
 	options: routings,
 };
 
@@ -83,8 +88,8 @@ const furtherOutputs: INodeProperties = {
 					noDataExpression: true,
 					required: true,
 					default: '',
-					placeholder: 'e.g. order.cancelled or customer.*',
-					description: 'A * stands for any text',
+					placeholder: 'e.g. customer*',
+					description: "The event's name as your shop sends it. A * stands for any text.",
 					displayOptions: { show: { event: ['named'] } },
 				},
 				{
@@ -165,7 +170,7 @@ const testWith: INodeProperties[] = [
 		type: 'json',
 		default: '{}',
 		description:
-			'What the sender would send. It is saved with the workflow, so leave real customers out.',
+			'What the sender would send. If it names its event, that counts. It is saved with the workflow, so leave real customers out.',
 		displayOptions: { show: { testWith: ['own'] } },
 	},
 	{
@@ -173,7 +178,7 @@ const testWith: INodeProperties[] = [
 		name: 'storedKey',
 		type: 'string',
 		default: '',
-		hint: 'Empty means the newest event. The nodes after the trigger really run with it.',
+		hint: 'Empty means the newest event that is done or ignored. The nodes after the trigger really run with it, so point them at a test system.',
 		displayOptions: { show: { testWith: ['stored'] } },
 	},
 ];

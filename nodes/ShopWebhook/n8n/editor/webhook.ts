@@ -1,10 +1,8 @@
 // What the two nodes with a URL have in common.
-import {
-	fromParameter,
-	webhookDescriptionFields,
-	type INodeProperties,
-	type IWebhookDescription,
-} from 'n8n-workflow';
+import type { INodeProperties, IWebhookDescription } from 'n8n-workflow';
+
+/** Without the spaces and slashes around it that come with pasting. */
+export const PATH_EXPRESSION = String.raw`$parameter.path.trim().replace(/^\/+|\/+$/g, '')`;
 
 export const webhookAtPath = (
 	name: IWebhookDescription['name'],
@@ -14,10 +12,7 @@ export const webhookAtPath = (
 	httpMethod,
 	responseMode: 'onReceived',
 	isFullPath: true,
-	// Spares each request an expression. n8n 1 does not have these helpers.
-	...(webhookDescriptionFields?.({ path: fromParameter('path') }) ?? {
-		path: '={{$parameter["path"]}}',
-	}),
+	path: `={{ ${PATH_EXPRESSION} }}`,
 });
 
 // With this default, n8n leaves the body of a version-1 node unparsed.

@@ -7,13 +7,13 @@ import {
 	type JsonObject,
 } from 'n8n-workflow';
 
-import type { CallKind, Failure } from '../../model/call';
+import type { Failure } from '../../model/call';
 import { judgeError } from '../../policy/calls/errors';
 import { describeHttpRequest } from '../../policy/calls/fields';
 import { readText, type HttpRequest } from '../../policy/calls/httpRequest';
-import { isNamedLikeALogin, kindOfRequest } from '../../policy/calls/kinds';
+import { kindOfRequest } from '../../policy/calls/kinds';
 import { forKind, judgeExchange, judgeHop } from '../../policy/calls/outcomes';
-import { CODE, HTTP_REQUEST } from '../../policy/steps';
+import { CODE, kindOfCall } from '../../policy/steps';
 import { swapsFor } from '../../worker/attempt/bookedValues';
 import type { Send } from '../../worker/attempt/departure';
 import { toCallError } from './errors';
@@ -92,20 +92,11 @@ export function learnCredentials({ step }: StepRunner, context: Context): void {
 	Object.assign(context, { getCredentials });
 }
 
-function kindOf({ step }: StepRunner, request: HttpRequest): CallKind {
-	const { node, nature } = step.start;
-	const kind = kindOfRequest(request);
-	if (node.type === HTTP_REQUEST && nature.changing) return 'changing';
-	if (kind === 'login' || (node.type === HTTP_REQUEST && isNamedLikeALogin(node.name)))
-		return 'login';
-	return nature.changing ? 'changing' : nature.reads ? 'read' : kind;
-}
-
 async function makeCall(runner: StepRunner, call: HelperCall): Promise<unknown> {
 	const { options, request, item } = call;
 	const { step, calls } = runner;
 	const { secrets } = step.run.options;
-	const kind = kindOf(runner, request);
+	const kind = kindOfCall(step.start.node, step.start.nature, request);
 	secrets.learn(`${step.ref.id} headers`, options.headers, 'named');
 
 	let live: { value: unknown } | { error: unknown } | undefined;

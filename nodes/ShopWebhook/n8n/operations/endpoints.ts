@@ -60,6 +60,12 @@ const setPaused =
 	(paused: boolean): Operation =>
 	async (invocation) => {
 		const endpoints = await chosenOwn(invocation);
+		const held = endpoints.find((endpoint) => !paused && endpoint.paused && endpoint.pauseOption);
+		if (held)
+			fail(
+				invocation,
+				`The endpoint ${quote(held.path)} is paused by its trigger's option "Pause Processing". Switch that off, and publish.`,
+			);
 		for (const { id } of endpoints)
 			await invocation.inbox.setPaused(id, paused, caller(invocation), Date.now());
 		return endpoints.map(({ path }) => ({ endpoint: path, paused }));

@@ -77,6 +77,46 @@ function order({ event, order: number, test }: Occasion, id: number): Fields {
 	};
 }
 
+const fulfillment = ({ order: number }: Occasion, orderId: number): Fields => ({
+	id: 4100000000001,
+	order_id: orderId,
+	name: `#${number}.1`,
+	status: 'success',
+	...times,
+	location_id: 6100000001,
+	tracking_company: 'Sample Carrier',
+	tracking_number: 'SAMPLE-0001',
+	tracking_numbers: ['SAMPLE-0001'],
+	email: customer.email,
+	destination: address,
+	line_items: [lineItem],
+});
+
+const draftOrder = ({ order: number }: Occasion): Fields => ({
+	id: 1100000000001,
+	name: `#D${number}`,
+	status: 'open',
+	order_id: null,
+	email: customer.email,
+	...times,
+	currency: 'EUR',
+	total_price: '25.00',
+	customer,
+	line_items: [lineItem],
+});
+
+const transaction = ({ test }: Occasion, orderId: number): Fields => ({
+	id: 6200000000001,
+	order_id: orderId,
+	kind: 'sale',
+	status: 'success',
+	gateway: 'manual',
+	amount: '25.00',
+	currency: 'EUR',
+	created_at: AT,
+	test,
+});
+
 export function shopifyBody(occasion: Occasion): Fields | undefined {
 	const { event } = occasion;
 	const orderId = 5_100_000_000_000 + (Number(occasion.order) || 0);
@@ -89,7 +129,7 @@ export function shopifyBody(occasion: Occasion): Fields | undefined {
 		inventory_quantity: 5,
 	};
 	if (event === 'orders/delete') return { id: orderId };
-	if (/^orders\/(create|paid|cancelled|updated|fulfilled)$/.test(event))
+	if (/^orders\/(create|paid|cancelled|updated|fulfilled|partially_fulfilled)$/.test(event))
 		return order(occasion, orderId);
 	if (/^customers\/(create|update)$/.test(event)) return customer;
 	if (/^products\/(create|update)$/.test(event))
@@ -108,6 +148,11 @@ export function shopifyBody(occasion: Occasion): Fields | undefined {
 			available: 5,
 			updated_at: AT,
 		};
+	if (/^(customers|products)\/delete$/.test(event))
+		return { id: event === 'customers/delete' ? customer.id : lineItem.product_id };
+	if (/^fulfillments\/(create|update)$/.test(event)) return fulfillment(occasion, orderId);
+	if (/^draft_orders\/(create|update)$/.test(event)) return draftOrder(occasion);
+	if (event === 'order_transactions/create') return transaction(occasion, orderId);
 	if (event !== 'refunds/create') return undefined;
 	const refunded = {
 		id: 3100000001,

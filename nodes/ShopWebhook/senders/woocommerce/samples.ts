@@ -66,6 +66,15 @@ export function wooCommerceBody({ event, order: number }: Occasion): Fields | un
 			stock_status: 'instock',
 			meta_data: [],
 		};
+	if (resource === 'coupon')
+		return {
+			id,
+			code: 'sample10',
+			amount: '10.00',
+			discount_type: 'percent',
+			...times,
+			usage_count: 0,
+		};
 	if (resource !== 'order') return undefined;
 	const isNew = action === 'created';
 	return {

@@ -1,0 +1,58 @@
+// What a test run tells the builder about each step.
+import type { CallKind } from '../model/call';
+import type { Following, Nature } from '../policy/steps';
+
+/** How a step would be taken in production, going by what it did in this run. */
+export interface Taken {
+	nature: Nature;
+	/** An app node is `requests` or `whole` by now. */
+	following: Exclude<Following, 'app'>;
+	kinds: CallKind[];
+	hasLookUp: boolean;
+}
+
+const SAFE = '"Steps Safe to Repeat"';
+const CHANGING = '"Steps That Change Something"';
+const IF_IT_CHANGES = `If it does change something, name it under the trigger's option ${CHANGING}.`;
+
+const WITHOUT_CALLS: Partial<Record<Following, string>> = {
+	loop: 'In production, this loop runs again in every attempt. The steps in it send nothing twice.',
+	wait: 'In production, this Wait waits once, also if the order needs another attempt.',
+	subWorkflow: 'In production, the steps of the sub-workflow are followed like the steps here.',
+};
+
+const HOW: Partial<Record<Following, string>> = {
+	requests: 'It is followed call by call: each request is one call.',
+	eachItem: 'It is followed call by call: each item is one call.',
+	whole: 'It is followed as a whole, so after a fault nobody can tell which part of it was done.',
+};
+
+function describeChange({ nature, following, hasLookUp }: Taken): string {
+	const how = `In production, this step counts as changing, and what it has sent is never sent again. ${HOW[following]}`;
+	if (nature.optional)
+		return `${how} It is under "Steps That May Fail", so the order goes on if it fails.`;
+	const doubt = hasLookUp
+		? 'It has a look-up, which asks the other system if an answer is lost.'
+		: 'It has no look-up, so a person is asked if an answer is lost. A Shop Webhook Look-Up spares that.';
+	const option = nature.changing
+		? `It is named under the trigger's option ${CHANGING}.`
+		: `If it does no harm twice, name it under the trigger's option ${SAFE}. If it need not succeed, under "Steps That May Fail".`;
+	return `${how} ${doubt} ${option}`;
+}
+
+export function describeTaken(taken: Taken): string {
+	const { nature, following, kinds } = taken;
+	if (nature.safe)
+		return `In production, this step runs again in every attempt, since it is named under the trigger's option ${SAFE}.`;
+	if (kinds.includes('changing')) return describeChange(taken);
+	if (kinds.includes('read'))
+		return `In production, this step counts as a read, so it may be repeated after a fault. ${IF_IT_CHANGES}`;
+	if (kinds.includes('login'))
+		return `In production, this step counts as a login, which is a read: it runs again in every attempt, and its token is not stored. ${IF_IT_CHANGES}`;
+	return (
+		WITHOUT_CALLS[following] ??
+		`This step made no call to another system, so it may be repeated after a fault. ${IF_IT_CHANGES}`
+	);
+}
+
+export const STEPS_TELL = 'Open a step after this run to read what it would do after a fault.';
