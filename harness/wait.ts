@@ -50,3 +50,10 @@ export const keysUpTo = (count: number): string[] =>
 	range(count)
 		.map((n) => `k${n}`)
 		.sort();
+
+/** For what must not happen within one of the product's own times. It fails as soon as `check` throws. */
+export async function throughout(ms: number, check: () => unknown): Promise<void> {
+	const end = Date.now() + ms;
+	do await sleep(Math.min(1000, ms)).then(check);
+	while (Date.now() < end);
+}

@@ -1,7 +1,7 @@
 import { STAFF } from '../../harness/dashboard';
 import { connect, WooCommerce } from '../../harness/shops';
 import { until } from '../../harness/wait';
-import { standIns } from '../support/connectionContract';
+import { standIns } from '../support/connection';
 import { withSite } from '../support/suite';
 import { withBrowser } from './browser';
 import { signIn } from './editor';

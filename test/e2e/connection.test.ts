@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import { SECRET } from '../../harness/shop';
 import { connect, Shopify, Stripe, WooCommerce } from '../../harness/shops';
 import { sleep, until } from '../../harness/wait';
-import { standIns } from '../support/connectionContract';
+import { standIns } from '../support/connection';
 import { shopOf } from '../support/orderCases';
 import { expectCatchingUp } from '../support/outageStory';
 import { filesWith, WARNING, withSite } from '../support/suite';
@@ -55,7 +55,9 @@ describe('while n8n runs', () => {
 			await endpoint.publish();
 			await until(() => shop.hooks.every(({ address }) => address.endsWith('/webhook/moved')));
 			await shop.place();
-			await sleep(25_000);
+			const listings = () => shop.requests.filter(shop.isListing).length;
+			const asked = listings();
+			await until(() => listings() >= asked + 3);
 			expect(endpoint.got()).toMatchObject([{ source: 'delivery' }]);
 			expect(endpoint.alerts('had to be fetched')).toEqual([]);
 			await site.n8n.unpublish(endpoint.id);
@@ -129,6 +131,7 @@ describe('after n8n was away', () => {
 		const alone = await shopOf(site, 'woocommerce');
 		await until(async () => (await alone.health()).healthy);
 		await site.n8n.stop('SIGKILL');
+		// With its start, n8n is then away for long enough to make a gap.
 		await sleep(30_000);
 		await site.n8n.start();
 		expect(await warning(alone, 'neither n8n nor a receiver')).toMatch(/From \d{4}-.* to \d{4}-/);

@@ -1,6 +1,6 @@
 import { VERSION } from '../../harness/provision';
 import { FAILED, outcomes, SAVES_NOTHING, WARNING, withSite } from '../support/suite';
-import { range, sleep, until } from '../../harness/wait';
+import { range, throughout, until } from '../../harness/wait';
 
 let site;
 withSite((created) => (site = created));
@@ -12,8 +12,9 @@ test.concurrent('a failed event is announced once', async () => {
 	site.erp.rules.set(shop.step('mail'), () => ({ status: 504 }));
 	await shop.send('the-key');
 	await shop.reaches('the-key', 'failed');
+	await until(() => shop.alerts(FAILED).length > 0);
 	// Longer than an unconfirmed announcement takes to come again.
-	await sleep(65_000);
+	await throughout(65_000, () => expect(shop.alerts(FAILED)).toHaveLength(1));
 	expect(shop.keys('charge')).toEqual(['the-key']);
 	expect(shop.alerts(FAILED)).toEqual([
 		expect.stringMatching(
@@ -53,8 +54,9 @@ test.concurrent.each([
 	});
 	const release = site.erp.block(shop.step('mail'));
 	await shop.send('k');
+	await until(() => shop.keys('mail').length > 0);
 	// Twice as long as a lease and its grace.
-	await sleep(45_000);
+	await throughout(45_000, () => expect(shop.keys('charge')).toEqual(['k']));
 	expect((await shop.byKey('get', 'k')).status).toBe('running');
 	release();
 	expect(outcomes(await shop.reaches('k', 'done'))).toEqual(['succeeded']);
@@ -139,8 +141,7 @@ test.concurrent(
 		await until(async () => (await shop.health()).verdict.includes('Always Output Data'));
 		expect(await until(() => shop.alerts(WARNING)[0])).toMatch('Always Output Data');
 		// n8n tries the trigger again for 15 s, which must not repeat the warning.
-		await sleep(20_000);
-		expect(shop.alerts()).toHaveLength(1);
+		await throughout(20_000, () => expect(shop.alerts()).toHaveLength(1));
 		expect(shop.got()).toEqual([]);
 		shop.trigger.alwaysOutputData = false;
 		await shop.publish();

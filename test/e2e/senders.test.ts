@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 
 import { dispatch, SECRET, Shop } from '../../harness/shop';
-import { inParallel, range, sleep, until } from '../../harness/wait';
+import { inParallel, range, until } from '../../harness/wait';
 import {
 	hmac,
 	postTo,
@@ -210,7 +210,7 @@ test.each([
 			settings: { orderField, holdLineItems: true },
 		});
 		await send(event(follows));
-		await sleep(2500);
+		await until(async () => (await shop.events())[0].summary.includes('Held until'));
 		expect([shop.got('0'), shop.got('1')]).toEqual([[], []]);
 		await send(event(opens));
 		const [[first], [second]] = await received();

@@ -7,7 +7,7 @@ import { WooCommerce } from '../../harness/shops';
 import { Site } from '../../harness/site';
 import { get, rename } from '../../harness/workflows';
 import { callCases, MAIN_CASES } from '../support/callCases';
-import { standIns } from '../support/connectionContract';
+import { standIns } from '../support/connection';
 import { raceCases } from '../support/orderCases';
 import { expectCatchingUp } from '../support/outageStory';
 import { expectPaced, twoShops } from '../support/pacing';

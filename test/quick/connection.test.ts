@@ -4,7 +4,8 @@ import { describeShopTrouble } from '../../nodes/ShopWebhook/messages/connection
 import { canDeliver } from '../../nodes/ShopWebhook/policy/connection/address';
 import { restMs } from '../../nodes/ShopWebhook/policy/connection/place';
 import { SENDERS } from '../../nodes/ShopWebhook/senders';
-import { connectionContract, plainTransport, standIns } from '../support/connectionContract';
+import { plainTransport, standIns } from '../support/connection';
+import { connectionContract } from '../support/connectionContract';
 import { driver, sqliteInboxes } from '../support/inbox';
 
 const open = sqliteInboxes();

@@ -69,10 +69,12 @@ export function receiverCases(current, env = () => ({})) {
 			(await shop.send(`k${serial++}`, 'ping', {}, { secret, authentication })).status;
 
 		await site.n8n.editCredential(shop.credentials, credential('MARKED-2'));
+		// The receiver asks n8n at most once a second, and the first delivery is to get in.
 		await sleep(1100);
 		expect([await status('MARKED-2'), await status('MARKED-1')]).toEqual([200, 401]);
 
 		await site.n8n.editCredential(shop.credentials, credential('MARKED-3'));
+		// Any request to the receiver would hasten what is to happen by itself.
 		await sleep(15_000);
 		await site.n8n.stop('SIGKILL');
 		await site.wayIn.stop();
