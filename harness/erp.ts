@@ -40,8 +40,7 @@ export class Erp {
 	readonly held = new Map<string, (call: Booking) => unknown>();
 	private port = 0;
 	private serial = 1000;
-	// On a busy machine, closing an idle connection can hit a call that is just setting out on it.
-	private readonly server = http.createServer({ keepAliveTimeout: 0 }, (request, response) => {
+	private readonly server = http.createServer((request, response) => {
 		this.handle(request, response).catch(() => {});
 	});
 

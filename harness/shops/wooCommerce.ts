@@ -21,6 +21,8 @@ export class WooCommerce extends StandIn {
 	hasPlainPermalinks = false;
 	/** Added to each order, to give it a real one's size. */
 	note = '';
+	/** Further fields of each order, such as its lines. */
+	content: object = {};
 	private readonly nonces = new Set<string>();
 
 	get credential(): Record<string, string> {
@@ -133,6 +135,7 @@ export class WooCommerce extends StandIn {
 			total: '25.00',
 			currency: 'EUR',
 			customer_note: this.note,
+			...this.content,
 			_links: { self: [{ href: `${this.url}/wp-json/wc/v3/orders/${id}` }] },
 		};
 	}

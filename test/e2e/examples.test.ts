@@ -1,5 +1,10 @@
+import { Erp } from '../../harness/erp';
 import { example } from '../../harness/examples';
+import { answerAsOdoo } from '../../harness/odoo';
+import { VERSION } from '../../harness/provision';
 import { orderOf } from '../../harness/shop';
+import { postTo } from '../support/senders';
+import { shopifyOrder, woo } from '../support/stories';
 import { FAILED, once, withSite } from '../support/suite';
 import { until } from '../../harness/wait';
 
@@ -9,8 +14,9 @@ withSite((created) => (site = created));
 const chat = () => site.erp.got('messages');
 beforeEach(() => void (chat().length = 0));
 
-test('order-to-erp books each kind of event, and passes the idempotency key on', async () => {
+test('order-to-erp books each kind of event, logged in, and passes the idempotency key on', async () => {
 	const shop = await site.orders('shop-orders');
+	shop.erp.rules.set('login', () => ({ status: 200, body: { token: 'invented' } }));
 	const routes = {
 		orders: 'order.created',
 		'line-items': 'order.line_item.created',
@@ -18,9 +24,10 @@ test('order-to-erp books each kind of event, and passes the idempotency key on',
 	};
 	for (const [route, event] of Object.entries(routes)) {
 		await shop.send(route, event);
-		expect((await until(() => shop.erp.got(route)[0])).requestHeaders['idempotency-key']).toBe(
-			route,
-		);
+		expect((await until(() => shop.erp.got(route)[0])).requestHeaders).toMatchObject({
+			'idempotency-key': route,
+			authorization: 'Bearer invented',
+		});
 	}
 	await shop.drained();
 	expect(shop.booked('orders')).toEqual({ orders: 1, lines: ['MUG-BLUE'] });
@@ -71,3 +78,63 @@ test('catch-up runs the orders that never came, from every page, and no other', 
 	);
 	expect(new Set(asked)).toEqual(new Set([Date.parse((await shop.health()).trackedSince)]));
 });
+
+test('book-when-paid books an order once, and only when it is paid', async () => {
+	const shop = await site.orders('paid', {
+		example: 'book-when-paid',
+		lookUps: true,
+		credential: { scheme: 'woocommerce' },
+	});
+	for (const step of ['updated pending', 'created pending']) await postTo(shop.url, woo(7, step));
+	await shop.drained();
+	expect(shop.erp.got('orders')).toEqual([]);
+	for (const step of ['updated processing', 'updated completed'])
+		await postTo(shop.url, woo(7, step));
+	await shop.drained();
+	expect(shop.erp.got('orders')).toEqual([{ number: '7' }]);
+});
+
+// n8n 1 has an older Odoo node.
+(VERSION.startsWith('1.') ? test.skip : test)(
+	'shopify-to-odoo books each order and customer once, also when an answer is lost',
+	async () => {
+		const erp = await Erp.create();
+		const odoo = answerAsOdoo(erp, ['MUG', 'CUP']);
+		const login = await site.n8n.credential('odooApiKeyApi', {
+			url: erp.url,
+			db: 'erp',
+			apiKey: 'invented',
+		});
+		const shop = await site.orders('odoo', {
+			erp,
+			example: 'shopify-to-odoo',
+			lookUps: true,
+			credential: { scheme: 'shopify' },
+			edit: ({ nodes }) =>
+				nodes
+					.filter(({ type }) => type.endsWith('.odoo'))
+					.forEach((step) => (step.credentials = login)),
+		});
+		const line_items = ['MUG', 'CUP'].map((sku) => ({ sku, quantity: 2, price: '12.50' }));
+		const buyers = [['first'], ['first', 'sale.order'], ['second', 'res.partner']];
+		for (const [n, [buyer, lost]] of buyers.entries()) {
+			if (lost) odoo.lose(lost);
+			await postTo(
+				shop.url,
+				shopifyOrder(n + 1, 'orders/create', 'paid', { email: `${buyer}@example.com`, line_items }),
+			);
+			await shop.drained();
+		}
+		const [first, second, ...more] = odoo['res.partner'].map(({ id }) => id);
+		expect([more, shop.alerts(FAILED)]).toEqual([[], []]);
+		expect(odoo['sale.order']).toMatchObject([
+			{
+				client_order_ref: '#1',
+				partner_id: first,
+				order_line: [1, 2].map((product_id) => [0, 0, { product_id, price_unit: 12.5 }]),
+			},
+			{ client_order_ref: '#2', partner_id: first },
+			{ client_order_ref: '#3', partner_id: second },
+		]);
+	},
+);

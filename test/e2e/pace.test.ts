@@ -184,6 +184,10 @@ test.concurrent(
 		]);
 		shop.erp.rules.clear();
 		await shop.reaches('line', 'done');
-		expect(shop.erp.requests.slice(-2).map(({ name }) => name)).toEqual(['messages', 'line-items']);
+		expect(shop.erp.requests.slice(-3).map(({ name }) => name)).toEqual([
+			'messages',
+			'login',
+			'line-items',
+		]);
 	},
 );
