@@ -6,7 +6,7 @@ import { STAFF } from '../../harness/dashboard';
 import { range, until } from '../../harness/wait';
 import { SqliteDatabase } from '../../nodes/ShopWebhook/inbox/drivers/sqlite';
 import { driver } from '../support/inbox';
-import { impatient, refuseLine } from '../support/resuming';
+import { impatient, refuseLine } from '../suites/resuming';
 import { once, withSite } from '../support/suite';
 import { withBrowser } from './browser';
 

@@ -1,4 +1,4 @@
-import { answerCases } from '../support/answers';
+import { answerCases } from '../suites/answers';
 
 describe("at n8n's URL", () => answerCases(false));
 describe('at the receiver', () => answerCases(true));

@@ -1,7 +1,7 @@
 // What becomes of each call, in workflows that follow no recipe.
 import { until } from '../../harness/wait';
 import { post } from '../../harness/workflows';
-import { callCases, FURTHER_CASES, MAIN_CASES } from '../support/callCases';
+import { callCases, FURTHER_CASES, MAIN_CASES } from '../suites/callCases';
 import {
 	addLine,
 	createOrder,

@@ -4,8 +4,8 @@ import { SECRET } from '../../harness/shop';
 import { connect, Shopify, Stripe, WooCommerce } from '../../harness/shops';
 import { sleep, until } from '../../harness/wait';
 import { standIns } from '../support/connection';
-import { shopOf } from '../support/orderCases';
-import { expectCatchingUp } from '../support/outageStory';
+import { shopOf } from '../suites/orderCases';
+import { expectCatchingUp } from '../suites/outageStory';
 import { filesWith, WARNING, withSite } from '../support/suite';
 
 let site;

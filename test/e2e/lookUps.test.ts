@@ -1,7 +1,7 @@
 // Doubts that settle themselves, and look-ups that are wrong. The ERP's bookings count.
 import { range, sleep, until } from '../../harness/wait';
 import { code, get, lookUp, node, post, wire, workflow } from '../../harness/workflows';
-import { impatient } from '../support/resuming';
+import { impatient } from '../suites/resuming';
 import { FAILED, once, WARNING, withSite } from '../support/suite';
 
 let site;

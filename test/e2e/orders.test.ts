@@ -1,5 +1,5 @@
 import { range, until } from '../../harness/wait';
-import { importerOf, raceCases, shopOf, wooOrder } from '../support/orderCases';
+import { importerOf, raceCases, shopOf, wooOrder } from '../suites/orderCases';
 import { hmac } from '../support/senders';
 import { BOTH_OF_STRIPE, payment, STORIES, woo } from '../support/stories';
 import { WARNING, withSite } from '../support/suite';

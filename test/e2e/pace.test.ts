@@ -1,7 +1,7 @@
 // How fast all this goes is the benchmark's business.
 import { inParallel, keysUpTo, range, until } from '../../harness/wait';
-import { expectPaced, refusedShare, twoShops } from '../support/pacing';
-import { impatient } from '../support/resuming';
+import { expectPaced, refusedShare, twoShops } from '../suites/pacing';
+import { impatient } from '../suites/resuming';
 import { FAILED, HANDLED, once, withSite } from '../support/suite';
 
 let site;

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { largeOrder, sendAtOnce, stall } from '../../harness/crowds';
 import { SECRET } from '../../harness/shop';
 import { keysUpTo, range, sleep, until } from '../../harness/wait';
-import { receiverCases } from '../support/receiving';
+import { receiverCases } from '../suites/receiving';
 import { withSite } from '../support/suite';
 
 let site;

@@ -3,7 +3,7 @@ import { appendFileSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 
 import { get } from '../../harness/workflows';
-import { expectGuardedBoot, expectSafeRestore } from '../support/procedures';
+import { expectGuardedBoot, expectSafeRestore } from '../suites/procedures';
 import { FAILED, once, outcomes, SAVES_NOTHING, WARNING, withSite } from '../support/suite';
 import { inParallel, keysUpTo, range, sleep, until } from '../../harness/wait';
 

@@ -1,4 +1,4 @@
-import { furtherCases, mainCases } from '../support/resuming';
+import { furtherCases, mainCases } from '../suites/resuming';
 import { SAVES_NOTHING, withSite } from '../support/suite';
 
 let site;

@@ -2,7 +2,7 @@
 import { withLoop } from '../../harness/examples';
 import { range, until } from '../../harness/wait';
 import { code, get, loop, node, rename, when, wire, workflow } from '../../harness/workflows';
-import { impatient, refuseLine } from '../support/resuming';
+import { impatient, refuseLine } from '../suites/resuming';
 import { once, outcomes, SAVES_NOTHING, WARNING, withSite } from '../support/suite';
 
 let site;

@@ -3,11 +3,11 @@ import { range } from '../../harness/wait';
 import { PostgresDatabase } from '../../nodes/ShopWebhook/inbox/drivers/postgres';
 import { sql } from '../../nodes/ShopWebhook/inbox/drivers/sql';
 import { readInboxId } from '../../nodes/ShopWebhook/inbox/endpoints';
-import { connectionContract } from '../support/connectionContract';
-import { expectFormat1Whole, loadFormat1 } from '../support/formats';
+import { connectionContract } from '../suites/connectionContract';
+import { expectFormat1Whole, loadFormat1 } from '../suites/formats';
 import { driver } from '../support/inbox';
-import { inboxContract } from '../support/inboxContract';
-import { modelTest } from '../support/model';
+import { inboxContract } from '../suites/inboxContract';
+import { modelTest } from '../suites/model';
 
 let postgres;
 let schemas = 0;

@@ -6,7 +6,7 @@ import { ROOT } from '../../harness/provision';
 import { Caddy, Nginx, Postgres } from '../../harness/services';
 import { dispatch, Shop, SECRET } from '../../harness/shop';
 import { inParallel, keysUpTo, range, until } from '../../harness/wait';
-import { receiverCases } from '../support/receiving';
+import { receiverCases } from '../suites/receiving';
 import { withSite } from '../support/suite';
 
 const KEY = '0123456789abcdef'.repeat(2);

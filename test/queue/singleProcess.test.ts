@@ -5,7 +5,7 @@ import { deliver, dispatch, SECRET } from '../../harness/shop';
 import { freePort } from '../../harness/process';
 import { Nginx, Postgres, relay } from '../../harness/services';
 import { Site } from '../../harness/site';
-import { expectSafeRestore } from '../support/procedures';
+import { expectSafeRestore } from '../suites/procedures';
 import { WARNING, withSite } from '../support/suite';
 import { range, sleep, until } from '../../harness/wait';
 

@@ -27,7 +27,7 @@ import {
 	waitForWebhook,
 	withAuthorization,
 } from '../support/scripted';
-import { shopOf } from '../support/orderCases';
+import { shopOf } from '../suites/orderCases';
 import { woo } from '../support/stories';
 import { filesWith } from '../support/suite';
 

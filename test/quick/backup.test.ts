@@ -12,7 +12,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 
 import { SqliteDatabase } from '../../nodes/ShopWebhook/inbox/drivers/sqlite';
-import { fixture } from '../support/formats';
+import { fixture } from '../suites/formats';
 import { driver } from '../support/inbox';
 
 const CLI = resolve(__dirname, '../../dist/nodes/ShopWebhook/cli/main.js');

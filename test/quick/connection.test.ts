@@ -5,7 +5,7 @@ import { canDeliver } from '../../nodes/ShopWebhook/policy/connection/address';
 import { restMs } from '../../nodes/ShopWebhook/policy/connection/place';
 import { SENDERS } from '../../nodes/ShopWebhook/senders';
 import { plainTransport, standIns } from '../support/connection';
-import { connectionContract } from '../support/connectionContract';
+import { connectionContract } from '../suites/connectionContract';
 import { driver, sqliteInboxes } from '../support/inbox';
 
 const open = sqliteInboxes();

@@ -3,7 +3,7 @@ import { cpSync } from 'node:fs';
 import { range } from '../../harness/wait';
 import { sql } from '../../nodes/ShopWebhook/inbox/drivers/sql';
 import { FORMAT_VERSION } from '../../nodes/ShopWebhook/inbox/migrations';
-import { expectFormat1Whole, expectWhole, fixture } from '../support/formats';
+import { expectFormat1Whole, expectWhole, fixture } from '../suites/formats';
 import { driver, sqliteInboxes } from '../support/inbox';
 
 const open = sqliteInboxes();

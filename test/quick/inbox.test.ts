@@ -8,7 +8,7 @@ import { InboxRefusedError } from '../../nodes/ShopWebhook/inbox/drivers/databas
 import { sql } from '../../nodes/ShopWebhook/inbox/drivers/sql';
 import { readInboxId } from '../../nodes/ShopWebhook/inbox/endpoints';
 import { driver, sqliteInboxes } from '../support/inbox';
-import { inboxContract } from '../support/inboxContract';
+import { inboxContract } from '../suites/inboxContract';
 
 const open = sqliteInboxes();
 const put = (db, key, more = {}) => driver(db).put(key, more);

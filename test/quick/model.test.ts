@@ -1,4 +1,4 @@
 import { sqliteInboxes } from '../support/inbox';
-import { modelTest } from '../support/model';
+import { modelTest } from '../suites/model';
 
 modelTest(sqliteInboxes(), [1, 2, 3, 4711], 15);

@@ -26,7 +26,7 @@ import { respond } from '../../nodes/ShopWebhook/intake/respond';
 import { intakeOf } from '../../nodes/ShopWebhook/policy/settings';
 import { toCredential } from '../../nodes/ShopWebhook/verify/credential';
 import { seal, unseal } from '../../nodes/ShopWebhook/verify/seal';
-import { fixture } from '../support/formats';
+import { fixture } from '../suites/formats';
 import { driver, keys, REF, settings } from '../support/inbox';
 
 const CLI = resolve(__dirname, '../../dist/nodes/ShopWebhook/cli/main.js');

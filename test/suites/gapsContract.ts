@@ -1,7 +1,7 @@
 // Times in which nobody took deliveries, on both databases.
 
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../nodes/ShopWebhook/basics/time';
-import { REF } from './inbox';
+import { REF } from '../support/inbox';
 
 export function gapsContract(current) {
 	describe('without a connection, a gap', () => {

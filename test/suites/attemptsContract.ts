@@ -1,7 +1,7 @@
 import { range } from '../../harness/wait';
 import { HOUR_MS, MINUTE_MS } from '../../nodes/ShopWebhook/basics/time';
 import { sql } from '../../nodes/ShopWebhook/inbox/drivers/sql';
-import { BUSY, callRecord, failed, keys, NO_ANSWER, REF, STEP, T0 } from './inbox';
+import { BUSY, callRecord, failed, keys, NO_ANSWER, REF, STEP, T0 } from '../support/inbox';
 
 const HELD = { kind: 'held', step: STEP, why: 'down' };
 const REFUSED = failed('ECONNREFUSED');

@@ -1,6 +1,6 @@
 // What both databases must do with orders' numbers, corrections, look-ups and dashboards.
 import { repairEvent } from '../../nodes/ShopWebhook/worker/repair';
-import { callRecord, failed, SUCCEEDED, T0 } from './inbox';
+import { callRecord, failed, SUCCEEDED, T0 } from '../support/inbox';
 
 export function ordersContract(current) {
 	const bodyOf = (number, email = 'ann@example.com') =>

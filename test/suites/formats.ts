@@ -6,7 +6,7 @@ import { Client } from 'pg';
 
 import { unpad } from '../../nodes/ShopWebhook/inbox/drivers/padding';
 import { format1 } from '../../nodes/ShopWebhook/inbox/migrations/format1';
-import { driver, keys, REF } from './inbox';
+import { driver, keys, REF } from '../support/inbox';
 
 // Each fixture is a backup of an inbox with one invented event per status, named after it.
 export const fixture = (format) => join(__dirname, `../fixtures/inbox-format-${format}.sqlite`);

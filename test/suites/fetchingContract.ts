@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { Shopify, Stripe, WooCommerce } from '../../harness/shops';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../nodes/ShopWebhook/basics/time';
 import { sql } from '../../nodes/ShopWebhook/inbox/drivers/sql';
-import { connectedTo, idsOf, standIns } from './connection';
+import { connectedTo, idsOf, standIns } from '../support/connection';
 
 export function fetchingContract(current) {
 	const start = standIns();

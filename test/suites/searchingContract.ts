@@ -1,6 +1,6 @@
 // Finding events.
 import { inParallel, range } from '../../harness/wait';
-import { driver, keys, NO_ANSWER, REF, T0 } from './inbox';
+import { driver, keys, NO_ANSWER, REF, T0 } from '../support/inbox';
 
 const UNREADABLE = {
 	key: 'k',

@@ -1,7 +1,7 @@
 // n8n dies, the shop switches its webhook off, and goes on selling.
 import { connect, Stripe } from '../../harness/shops';
 import { until } from '../../harness/wait';
-import { WARNING } from './suite';
+import { WARNING } from '../support/suite';
 
 const numbersOf = (orders) => orders.map(({ id }) => String(id)).sort();
 

@@ -5,7 +5,7 @@ import { ordersContract } from './ordersContract';
 import { repairingContract } from './repairingContract';
 import { searchingContract } from './searchingContract';
 import { storingContract } from './storingContract';
-import { driver } from './inbox';
+import { driver } from '../support/inbox';
 
 /** What both databases must do alike. */
 export function inboxContract(open) {

@@ -15,9 +15,9 @@ import { orderRules } from '../../nodes/ShopWebhook/policy/orders/mention';
 import { route } from '../../nodes/ShopWebhook/policy/outputs';
 import { intakeOf, toSettings } from '../../nodes/ShopWebhook/policy/settings';
 import { toCredential } from '../../nodes/ShopWebhook/verify/credential';
-import { NO_ANSWER, REF } from './inbox';
-import { hmac, shopify, stripe, wooCommerce } from './senders';
-import { BOTH_OF_STRIPE, openings, payment, shopifyOrder, STORIES, woo } from './stories';
+import { NO_ANSWER, REF } from '../support/inbox';
+import { hmac, shopify, stripe, wooCommerce } from '../support/senders';
+import { BOTH_OF_STRIPE, openings, payment, shopifyOrder, STORIES, woo } from '../support/stories';
 
 export function openingContract(current) {
 	/** The endpoint, as one of this sender's with these options. */

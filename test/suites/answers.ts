@@ -5,7 +5,7 @@ import { gzipSync } from 'node:zlib';
 
 import { postRaw, postSigned, shopHeaders } from '../../harness/http';
 import { SECRET, sign } from '../../harness/shop';
-import { filesWith, WARNING, withSite } from './suite';
+import { filesWith, WARNING, withSite } from '../support/suite';
 import { range, until } from '../../harness/wait';
 
 /** The table of answers, which holds on both ways in. */

@@ -4,8 +4,8 @@ import fc from 'fast-check';
 
 import { inParallel, range } from '../../harness/wait';
 import { node } from '../../harness/workflows';
-import { postTo } from './senders';
-import { openings, STORIES, woo } from './stories';
+import { postTo } from '../support/senders';
+import { openings, STORIES, woo } from '../support/stories';
 
 /** An endpoint with this sender's outputs, of which the first two are wired. */
 export async function shopOf(site, scheme, more = {}) {

@@ -2,7 +2,7 @@
 
 import { Shopify, Stripe, WooCommerce } from '../../harness/shops';
 import { sql } from '../../nodes/ShopWebhook/inbox/drivers/sql';
-import { ADDRESS, connectedTo, idsOf, plainTransport, standIns } from './connection';
+import { ADDRESS, connectedTo, idsOf, plainTransport, standIns } from '../support/connection';
 
 export function webhooksContract(current) {
 	const start = standIns();

@@ -1,7 +1,7 @@
 // A person's repairs.
 import { sql } from '../../nodes/ShopWebhook/inbox/drivers/sql';
 import { LEASE_MS } from '../../nodes/ShopWebhook/inbox/queue/leases';
-import { BUSY, keys, NO_ANSWER, REF, T0 } from './inbox';
+import { BUSY, keys, NO_ANSWER, REF, T0 } from '../support/inbox';
 
 const UNREADABLE = {
 	key: 'k',

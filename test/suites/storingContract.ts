@@ -2,7 +2,7 @@
 import { inParallel, range } from '../../harness/wait';
 import { DAY_MS } from '../../nodes/ShopWebhook/basics/time';
 import { sql } from '../../nodes/ShopWebhook/inbox/drivers/sql';
-import { NO_ANSWER, REF, settings, T0 } from './inbox';
+import { NO_ANSWER, REF, settings, T0 } from '../support/inbox';
 
 export function storingContract(current) {
 	let inbox;

@@ -21,7 +21,7 @@ import {
 	waitForWebhook,
 	withParameters,
 	withTimeout,
-} from './scripted';
+} from '../support/scripted';
 
 const rpc = (name, erp, method, params) =>
 	post(name, `${erp.url}/rpc`, `{ jsonrpc: '2.0', id: 1, method: '${method}', params: ${params} }`);

@@ -12,7 +12,7 @@ import { StepCalls } from '../../nodes/ShopWebhook/worker/attempt/calls';
 import { Step } from '../../nodes/ShopWebhook/worker/attempt/step';
 import { Housekeeper } from '../../nodes/ShopWebhook/worker/chores/housekeeper';
 import { Dispatcher } from '../../nodes/ShopWebhook/worker/dispatch/dispatcher';
-import { driver, REF, T0 } from './inbox';
+import { driver, REF, T0 } from '../support/inbox';
 
 const SLOTS = 3;
 const settings = toSettings(

@@ -1,7 +1,7 @@
 import { withLoop } from '../../harness/examples';
 import { get, node } from '../../harness/workflows';
 import { range, until } from '../../harness/wait';
-import { FAILED, HANDLED, once, outcomes, WARNING } from './suite';
+import { FAILED, HANDLED, once, outcomes, WARNING } from '../support/suite';
 
 export const refuseLine = (shop, sku, status = 503, message = 'down') =>
 	shop.erp.rules.set('order-lines', (line) => line.sku === sku && { status, body: { message } });

@@ -1,6 +1,6 @@
 import { Erp } from '../../harness/erp';
 import { range, until } from '../../harness/wait';
-import { once } from './suite';
+import { once } from '../support/suite';
 
 export const refusedShare = ({ requests }) =>
 	requests.filter(({ status }) => status === 429).length / requests.length;

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 
 import { deliver, dispatch, SECRET } from '../../harness/shop';
 import { keysUpTo, range, sleep, until } from '../../harness/wait';
-import { WARNING } from './suite';
+import { WARNING } from '../support/suite';
 
 /** Restarts the process under a stream of deliveries to each of the paths in `answers`. */
 async function bootUnderStream(n8n, ours, answers) {
