@@ -16,3 +16,16 @@ export function groupBy<Key, Value>(
 	}
 	return groups;
 }
+
+// Some texts come from senders, who could otherwise fill the memory.
+const MAX_REMEMBERED = 2000;
+
+/** Works out the result for each text only once. */
+export function remembering<Result>(make: (text: string) => Result): (text: string) => Result {
+	const made = new Map<string, Result>();
+	return (text) => {
+		if (made.has(text)) return made.get(text) as Result;
+		if (made.size >= MAX_REMEMBERED) made.clear();
+		return made.set(text, make(text)).get(text) as Result;
+	};
+}

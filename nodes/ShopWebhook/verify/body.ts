@@ -1,3 +1,5 @@
+import { remembering } from '../basics/maps';
+
 export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
 
 export type ParsedBody = { ok: true; body: Json } | { ok: false; cause: string };
@@ -59,10 +61,13 @@ function losesDigits(token: string): boolean {
 	return size > Number.MAX_SAFE_INTEGER && (size === Infinity || !/e/i.test(token));
 }
 
+// Each delivery is searched in dozens of places.
+const stepsOf = remembering((path) => path.split(/[.[\]]/).filter(Boolean));
+
 /** Reads a path such as `order.lines[0].id`. */
 export function valueAt(body: Json, path: string): Json | undefined {
 	let value = body;
-	for (const step of path.split(/[.[\]]/).filter(Boolean)) {
+	for (const step of stepsOf(path)) {
 		if (value === null || typeof value !== 'object' || !Object.hasOwn(value, step))
 			return undefined;
 		value = (value as Record<string, Json>)[step];

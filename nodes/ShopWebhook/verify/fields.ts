@@ -34,5 +34,9 @@ export function firstValue(
 	fields: string[],
 	headers: Record<string, string> = {},
 ): string | undefined {
-	return fields.map((field) => readField(field, headers, body)).find(Boolean);
+	for (const field of fields) {
+		const value = readField(field, headers, body);
+		if (value) return value;
+	}
+	return undefined;
 }

@@ -1,5 +1,7 @@
 import { createHash } from 'node:crypto';
 
+import { remembering } from '../../basics/maps';
+
 export type Value = string | number | boolean | Uint8Array | null | undefined;
 export type Parameter = string | number | Uint8Array | null;
 
@@ -39,12 +41,7 @@ export function join(parts: Array<Value | Sql>, separator = ', '): Sql {
 	return new Sql(['', ...parts.slice(1).map(() => separator), ''], parts);
 }
 
-/** There are few names, and every delivery needs dozens of them. */
-function remembering<Result>(make: (name: string) => Result): (name: string) => Result {
-	const made = new Map<string, Result>();
-	return (name) => made.get(name) ?? (made.set(name, make(name)).get(name) as Result);
-}
-
+// There are few names, and every delivery needs dozens of them.
 const column = remembering(
 	(field) => new Sql([field.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`)]),
 );
@@ -68,9 +65,14 @@ const ERASABLE = [
 const cell = ([field, value]: [string, Value]): Sql | Value =>
 	ERASABLE.includes(field) ? new Sql(['', ''], [value], true) : value;
 
+const aroundValues = remembering((fields) => {
+	const columns = fields.split(',').map((field) => column(field).strings[0]);
+	return [`(${columns.join(', ')}) VALUES (`, ...columns.slice(1).map(() => ', '), ')'];
+});
+
 /** `(a, b) VALUES (…)` from an object whose field names come from our code. */
 export function values(row: Record<string, Value>): Sql {
-	return manyValues([row]);
+	return new Sql(aroundValues(Object.keys(row).join()), Object.entries(row).map(cell));
 }
 
 /** Several rows with the same fields, in one statement. */

@@ -117,9 +117,6 @@ export async function addEvent(
 	const standing = standingOf(arrival, placed);
 	const { role, leads } = roleOf(placed, senderOf(arrival.rules.sender));
 	const row = values({
-		...keys,
-		...standing,
-		...numberColumns(arrival.orderNumber),
 		credentialId,
 		key,
 		keyHash: hash(key),
@@ -141,6 +138,9 @@ export async function addEvent(
 		headers: JSON.stringify(arrival.headers ?? {}),
 		sequence: arrival.sequence,
 		bodySize: body.length,
+		...keys,
+		...standing,
+		...numberColumns(arrival.orderNumber),
 	});
 	const insert = sql`INSERT INTO events ${row} ON CONFLICT DO NOTHING RETURNING id`;
 	const eventId = (await first<{ id: number }>(tx, insert))?.id;

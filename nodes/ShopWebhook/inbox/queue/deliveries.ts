@@ -21,8 +21,17 @@ export async function insertDelivery(
 		Partial<Pick<DeliveryRow, 'eventId' | 'body'>>,
 ): Promise<void> {
 	const { key, name, receivedAt, verdict, status, durationMs, fix } = record;
-	const text = { key: clip(key), keyHash: hash(key), name: clip(name), fix };
-	const row = { ...place, ...text, receivedAt, verdict, status, durationMs };
+	const row = {
+		key: clip(key),
+		keyHash: hash(key),
+		name: clip(name),
+		fix,
+		receivedAt,
+		verdict,
+		status,
+		durationMs,
+		...place,
+	};
 	await tx.query(sql`INSERT INTO deliveries ${values(row)}`);
 }
 

@@ -49,7 +49,7 @@ export async function store(
 	// An endpoint is locked before an order, or a repair at the same moment could deadlock with this.
 	if (news) await lockEndpoint(tx, endpoint.id);
 	const key = await keyOf(tx, endpoint.id, given);
-	const arrival = { ...given, key };
+	const arrival = key === given.key ? given : { ...given, key };
 	const keyHash = hash(key);
 	const sameKey = sql`key_hash = ${keyHash} AND endpoint_id = ${endpoint.id}`;
 	const replayed = await seenUnderAnotherKey(tx, endpoint.id, arrival, keyHash);
@@ -79,7 +79,7 @@ export async function store(
 		const durationMs = Math.max(0, Date.now() - arrival.receivedAt);
 		await insertDelivery(
 			tx,
-			{ ...arrival, verdict, status: 200, durationMs },
+			{ key, name: arrival.name, receivedAt: arrival.receivedAt, verdict, status: 200, durationMs },
 			{ endpointId: endpoint.id, credentialId: ref.credentialId, eventId, expendable: 0 },
 		);
 	}
