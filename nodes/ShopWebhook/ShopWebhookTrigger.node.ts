@@ -12,7 +12,7 @@ import type {
 
 import { credentialTest, triggerCredentials } from './n8n/editor/connection';
 import { executeInEditor } from './n8n/editor/executeInEditor';
-import { triggerHints, triggerSubtitle } from './n8n/editor/hints';
+import { triggerHints, triggerSubtitle, WAITING } from './n8n/editor/hints';
 import { listSampleEvents, prepareRehearsal } from './n8n/editor/rehearsal';
 import { triggerParameters } from './n8n/editor/triggerParameters';
 import { webhookAtPath } from './n8n/editor/webhook';
@@ -42,7 +42,7 @@ export class ShopWebhookTrigger implements INodeType {
 		subtitle: triggerSubtitle,
 		description: 'Verifies and stores signed shop webhooks, then runs the workflow for each event',
 		defaults: { name: 'Shop Webhook Trigger' },
-		eventTriggerDescription: 'Waiting for a signed delivery to the Test URL',
+		eventTriggerDescription: WAITING,
 		activationMessage: "Put the trigger's Production URL into your shop's webhook settings.",
 		triggerPanel: {
 			header: 'No order yet? Set "Test With" to a sample event',

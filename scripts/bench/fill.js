@@ -11,6 +11,13 @@ const { order } = require('./measure');
 const BATCH = 1000;
 const RULES = orderRules(toSettings({}, {}), 'shop');
 
+const refOf = (shop) => ({
+	credentialId: shop.credentials.shopWebhookApi.id,
+	path: shop.path,
+	workflowId: shop.id,
+	nodeId: shop.trigger.id,
+});
+
 const arrival = (key) => ({
 	key,
 	name: 'order.created',
@@ -84,4 +91,4 @@ async function fill(db, ref, from, to, status) {
 	}
 }
 
-module.exports = { arrival, fill };
+module.exports = { arrival, fill, refOf };

@@ -9,6 +9,7 @@ const { csv } = require('./csv');
 const { faults } = require('./faults');
 const { journal } = require('./journal');
 const { crowds, idle } = require('./limits');
+const { bareWebhook, searches } = require('./neighbours');
 const { orders } = require('./orders');
 const { pace, paceInQueueMode } = require('./pace');
 const { memory, scale } = require('./scale');
@@ -26,6 +27,8 @@ const PARTS = {
 	compare: onFreshSite(compare),
 	idle: onFreshSite(idle),
 	crowds: onFreshSite(crowds, { NODE_OPTIONS: '--max-old-space-size=1024' }),
+	neighbours: onFreshSite(bareWebhook),
+	searches: onFreshSite(searches),
 	journal: onFreshSite(journal),
 	pace: onFreshSite(pace),
 	workers: () => paceInQueueMode(env),

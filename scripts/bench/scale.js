@@ -5,19 +5,12 @@ const { PostgresDatabase } = require('../../nodes/ShopWebhook/inbox/drivers/post
 const { SqliteDatabase } = require('../../nodes/ShopWebhook/inbox/drivers/sqlite');
 const { findBinary, Postgres } = require('../../harness/services');
 const { inParallel, range, sleep, until } = require('../../harness/wait');
-const { arrival, fill } = require('./fill');
+const { arrival, fill, refOf } = require('./fill');
 const { answerMs, inTurns, median, memoryMb, percentile, round, timed } = require('./measure');
 
 const SMALL = 10_000;
 const LARGE = 1_000_000;
 const RECEIVER_KEY = '0123456789abcdef'.repeat(2);
-
-const refOf = (shop) => ({
-	credentialId: shop.credentials.shopWebhookApi.id,
-	path: shop.path,
-	workflowId: shop.id,
-	nodeId: shop.trigger.id,
-});
 
 async function storeAndLeaseMs(inbox, ref, key) {
 	const [{ id }] = await inbox.endpointsOf(ref.credentialId);

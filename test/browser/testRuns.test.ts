@@ -30,7 +30,8 @@ test('the waiting screen shows the Test URL, and a test event says where product
 	const url = `${site.n8n.url}/webhook-test/spaced`;
 	await id('trigger-execute-button').click();
 	await see('Listening for test event');
-	await see(`Send the test delivery to ${url}`);
+	await see(`test delivery to ${site.n8n.url}/webhook-test/ followed by`);
+	await see(url);
 	expect([await shown(/webhook-test\/(%20| )/), await shown('Mock or pinned data')]).toEqual([
 		0, 0,
 	]);

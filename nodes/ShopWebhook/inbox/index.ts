@@ -104,7 +104,8 @@ export class Inbox {
 	readonly removeStep = this.atomic(removeStep);
 
 	// Attempts
-	readonly lease = this.atomic(lease);
+	// If a power cut undoes a lease, its execution is not admitted, and the event is offered anew.
+	readonly lease = this.atomic(lease, { unsynced: true });
 	readonly shortenOffers = this.atomic(shortenOffers);
 	readonly admit = this.atomic(admit);
 	readonly admitRetry = this.atomic(admitRetry);

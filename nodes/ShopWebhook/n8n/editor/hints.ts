@@ -5,7 +5,6 @@ import type { NodeHint } from 'n8n-workflow';
 import { testWebhookUrl } from '../../basics/environment';
 import { OUTPUTS_EXPRESSION, type Output } from '../../policy/outputs';
 import { LACKS_ORDER_FIELD } from '../../policy/settings';
-import { PATH_EXPRESSION } from './webhook';
 
 // n8n takes a part that starts with a colon for a variable, and the others never reach a path.
 const BAD_PATH = /(^|\/):|[?#%\\]/;
@@ -21,10 +20,10 @@ const DOUBLE_OUTPUT_ADVICE =
 export const doubleOutputProblem = (outputs: Output[]): string | undefined =>
 	outputs.some(({ isDouble }) => isDouble) ? DOUBLE_OUTPUT_ADVICE : undefined;
 
+export const WAITING = `Send a signed test delivery to ${testWebhookUrl()} followed by the trigger's Path`;
+
 const hasDoubleOutput = `${OUTPUTS_EXPRESSION}.some((output) => output.isDouble)`;
 const waitsForDelivery = "$parameter.testWith === 'delivery'";
-// Hints are HTML.
-const testUrl = `${JSON.stringify(testWebhookUrl())} + encodeURI(${PATH_EXPRESSION}).replaceAll('&', '&amp;')`;
 const hasBadPath = `${BAD_PATH}.test($parameter.path.trim())`;
 const given = (option: string): string =>
 	`String($parameter.settings.${option} || '').trim() !== ''`;
@@ -43,13 +42,9 @@ export const triggerHints: NodeHint[] = [
 	pathHint,
 	hint(lacksOrderField, `${LACKS_ORDER_FIELD} Until then, nothing would run.`),
 	hint(hasDoubleOutput, DOUBLE_OUTPUT_ADVICE),
-	// While it waits, n8n shows the URL only for its own Webhook node.
+	// While it waits, n8n shows the URL only for its own Webhook node. A hint's text cannot hold the path.
 	{
-		...hint(
-			`${waitsForDelivery} && $parameter.path.trim() !== ''`,
-			`={{ 'Send the test delivery to <code>' + ${testUrl} + '</code>' }}`,
-			'info',
-		),
+		...hint(waitsForDelivery, `${WAITING}. The whole address is under "Webhook URLs".`, 'info'),
 		whenToDisplay: 'beforeExecution',
 	},
 	// n8n runs no code of a node with mock data, and no expression here can tell that from a delivery.

@@ -2,7 +2,7 @@
 import type { INodeProperties, IWebhookDescription } from 'n8n-workflow';
 
 /** Without the spaces and slashes around it that come with pasting. */
-export const PATH_EXPRESSION = String.raw`$parameter.path.trim().replace(/^\/+|\/+$/g, '')`;
+const PATH_EXPRESSION = String.raw`$parameter.path.trim().replace(/^\/+|\/+$/g, '')`;
 
 export const webhookAtPath = (
 	name: IWebhookDescription['name'],
