@@ -54,7 +54,7 @@ test('a stored event that is still open is refused, and so is Unpause while the 
 	await openTrigger();
 	await see('To go on, switch it off and publish');
 	await execute();
-	await notified('would book it a second time');
+	await notified('could book it a second time');
 	await shoot('open-event');
 	expect([shop.got(), (await shop.onEndpoint('unpause')).error]).toEqual([
 		[],

@@ -22,7 +22,7 @@ describe('in the editor', () => {
 		const { id } = await until(async () => (await shop.executions()).find(isNew), 30_000);
 		const { runData } = (await site.n8n.execution(id)).data.resultData;
 		const [run] = runData.Trigger;
-		const hintOf = (name) => runData[name][0].hints.at(-1).message;
+		const hintOf = (name) => runData[name][0].hints.map(({ message }) => message).join(' ');
 		return { id, hintOf, hints: run.hints, outputs: run.data.main.map((items) => items[0]?.json) };
 	}
 	const toTestUrl = (shop) => ({ url: shop.url.replace('/webhook/', '/webhook-test/') });
@@ -122,6 +122,10 @@ describe('in the editor', () => {
 				wire(flow, 'Book > Doubt > Search');
 			},
 		});
+		site.erp.rules.set(shop.step('Line'), () => ({
+			status: 200,
+			body: { error: 'No <b> such field' },
+		}));
 		const { hintOf } = await execute(shop);
 		const expected = {
 			'Sign In': /counts as a login/,
@@ -130,7 +134,7 @@ describe('in the editor', () => {
 			Map: /made no call/,
 			'Own Way': /counts as changing.*as a whole/,
 			Book: /counts as changing.*call by call.*has a look-up.*Steps Safe to Repeat/,
-			Line: /has no look-up/,
+			Line: /refused this call.*No \?b> such field.*has no look-up/,
 			Upsert: /runs again in every attempt/,
 			Chat: /goes on if it fails/,
 		};
@@ -152,6 +156,23 @@ describe('in the editor', () => {
 			expect(shop.keys()).toEqual(['open']);
 		},
 	);
+
+	test('a stored order is found by its number, and its test run reads but books nothing', async () => {
+		const shop = await site.endpoint('booked', {
+			parameters: { testWith: 'stored', storedKey: '4712' },
+			steps: (step) => [
+				get('Find', `${site.erp.url}/booked/find`),
+				{ ...step('Book'), onError: 'continueRegularOutput' },
+				step('Mail'),
+			],
+		});
+		await shop.send('the-key', 'order.created', { order: { number: 4712 } });
+		await shop.reaches('the-key', 'done');
+		expect((await execute(shop)).hintOf('Book')).toMatch(
+			'stops before any step that would book it again',
+		);
+		expect(['find', 'Book', 'Mail'].map((name) => shop.got(name).length)).toEqual([2, 1, 1]);
+	});
 
 	test('a stored event can be run again, which production does not notice and Erase does', async () => {
 		const shop = await site.endpoint('stored', { parameters: { testWith: 'stored' } });

@@ -94,7 +94,7 @@ export const revivedWarning = (topics: string[]): Warning => ({
 
 export const undeliverableWarning = (address: string): Warning => ({
 	kind: `undeliverable ${clip(address)}`,
-	message: `The shop most likely cannot deliver to ${quote(address)}, since it needs a public address on a usual port, and Shopify also HTTPS. New orders then come by fetching alone, a few minutes late. What to do: Enter a public address under the trigger's option "Public URL" (publicUrl).`,
+	message: `The shop most likely cannot deliver to ${quote(address)}, since it needs a public address on a usual port, best with HTTPS. New orders then come by fetching alone, a few minutes late. What to do: Enter a public address under the trigger's option "Public URL" (publicUrl).`,
 	quietMs: DAY_MS,
 });
 

@@ -1,5 +1,6 @@
 // What a test run tells the builder about each step.
-import type { CallKind } from '../model/call';
+import { clip } from '../basics/text';
+import type { CallKind, Failure } from '../model/call';
 import type { Following, Nature } from '../policy/steps';
 
 /** How a step would be taken in production, going by what it did in this run. */
@@ -22,13 +23,14 @@ const WITHOUT_CALLS: Partial<Record<Following, string>> = {
 };
 
 const HOW: Partial<Record<Following, string>> = {
-	requests: 'It is followed call by call: each request is one call.',
-	eachItem: 'It is followed call by call: each item is one call.',
+	requests:
+		'It is followed call by call, so after a fault it goes on with the request that failed.',
+	eachItem: 'It is followed call by call, so after a fault it goes on with the item that failed.',
 	whole: 'It is followed as a whole, so after a fault nobody can tell which part of it was done.',
 };
 
 function describeChange({ nature, following, hasLookUp }: Taken): string {
-	const how = `In production, this step counts as changing, and what it has sent is never sent again. ${HOW[following]}`;
+	const how = `In production, this step counts as changing, and what it has booked is never sent again. ${HOW[following]}`;
 	if (nature.optional)
 		return `${how} It is under "Steps That May Fail", so the order goes on if it fails.`;
 	const doubt = hasLookUp
@@ -36,7 +38,7 @@ function describeChange({ nature, following, hasLookUp }: Taken): string {
 		: 'It has no look-up, so a person is asked if an answer is lost. A Shop Webhook Look-Up spares that.';
 	const option = nature.changing
 		? `It is named under the trigger's option ${CHANGING}.`
-		: `If it does no harm twice, name it under the trigger's option ${SAFE}. If it need not succeed, under "Steps That May Fail".`;
+		: `If this step does no harm when it runs twice, name it under the trigger's option ${SAFE}. If its failure does not matter, name it under "Steps That May Fail".`;
 	return `${how} ${doubt} ${option}`;
 }
 
@@ -56,3 +58,10 @@ export function describeTaken(taken: Taken): string {
 }
 
 export const STEPS_TELL = 'Open a step after this run to read what it would do after a fault.';
+
+export const NOT_BOOKED_AGAIN =
+	'A stored event is a real one, so this test run stops before any step that would book it again. To really send it, paste its body under "My Own Event".';
+
+/** Hints are HTML, and the words are the other system's. */
+export const describeHiddenRefusal = ({ words = '' }: Failure): string =>
+	`The other system has refused this call, although it answered 200: "${clip(words).replace(/[<&]/g, '?')}". In production, the order would stop here, unless the next step branches on the error.`;

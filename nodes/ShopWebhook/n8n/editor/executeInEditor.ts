@@ -2,7 +2,7 @@ import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 
 import { describeTwiceWired } from '../../messages/orders';
 import { describeMismatch, SENDER_ERROR_ADVICE } from '../../messages/senderWarnings';
-import { STEPS_TELL } from '../../messages/steps';
+import { NOT_BOOKED_AGAIN, STEPS_TELL } from '../../messages/steps';
 import { describeUnknownSteps } from '../../messages/warnings';
 import { describeLostWires, describeShifts, describeTestEvent } from '../../messages/wiring';
 import { isMismatch } from '../../policy/mismatch';
@@ -15,11 +15,14 @@ import { unknownStepsIn } from '../../worker/chores/snapshot';
 import { endpointRef, executionOf, inboxOpener, readSettings } from '../context';
 import { readCredential } from '../credentials';
 import { snapshotOf } from '../engine/snapshot';
-import { hintAtSteps } from '../engine/stepsInEditor';
+import { watchSteps } from '../engine/stepsInEditor';
 import { toError } from '../toError';
 
 const STAND_IN =
 	'There is no sample of this event in its true shape, so map no field from this body. Under "Test With", choose a delivery, a stored event, or your own.';
+
+const UNGUARDED =
+	'In this n8n, a test run cannot be kept from booking a stored event again. Use "My Own Event".';
 
 /** As it was last published. A test needs no inbox, so one that is away does not matter. */
 async function acceptedWiring(context: IExecuteFunctions): Promise<Wiring | undefined> {
@@ -91,8 +94,13 @@ export async function executeInEditor(context: IExecuteFunctions): Promise<INode
 			location: 'outputPane',
 		});
 	await warnOfSettings(context, settings);
-	if (hintAtSteps(context, settings))
-		context.addExecutionHints({ message: STEPS_TELL, location: 'outputPane' });
+	const isStored = typeof storedEventId === 'number';
+	if (watchSteps(context, settings, isStored))
+		context.addExecutionHints({
+			message: isStored ? NOT_BOOKED_AGAIN : STEPS_TELL,
+			location: 'outputPane',
+		});
+	else if (isStored) throw toError(context.getNode(), UNGUARDED);
 	return onOutput(outputs, output, { json, pairedItem: 0 });
 }
 

@@ -8,6 +8,8 @@ import type {
 
 import { describeError } from '../../basics/failures';
 import { quote } from '../../basics/text';
+import type { EventFilters } from '../../inbox/queries/filters';
+import type { Story } from '../../inbox/queries/lookup';
 import type { Identity } from '../../model/identity';
 import { storedBody, toItem, unstoredItem } from '../../policy/item';
 import { listOutputs, route, type Output, type OutputParameters } from '../../policy/outputs';
@@ -96,28 +98,36 @@ async function inventedItem(context: IHookFunctions, isOwn: boolean): Promise<ID
 	return { ...item, isStandIn, isUnmarked: !own?.test };
 }
 
-/** A test run is not in the journal, so production would book an open event a second time. */
-async function storedItem(context: IHookFunctions): Promise<IDataObject> {
-	const idempotencyKey = text(context, 'storedKey') || undefined;
-	const filters = idempotencyKey
-		? { idempotencyKey }
-		: { endpoint: endpointRef(context).path, status: 'closed' };
+/** By its key, or else by its order's number. Without either, the newest finished one of this path. */
+async function findStored(context: IHookFunctions, sought: string): Promise<Story | undefined> {
 	const inbox = await openForUser(context);
-	const [story] = await inbox.findEvents({ credentialId: credentialId(context), ...filters }, 1);
+	const find = async (filters: Omit<EventFilters, 'credentialId'>): Promise<Story | undefined> =>
+		(await inbox.findEvents({ ...filters, credentialId: credentialId(context) }, 1))[0];
+	if (!sought) return await find({ endpoint: endpointRef(context).path, status: 'closed' });
+	return (
+		(await find({ idempotencyKey: sought })) ??
+		(await find({ reference: sought, opensOrder: true }))
+	);
+}
+
+/** Execute step on a later node sends its call unguarded, and production would then book an open event too. */
+async function storedItem(context: IHookFunctions): Promise<IDataObject> {
+	const sought = text(context, 'storedKey');
+	const story = await findStored(context, sought);
 	if (!story?.body) {
-		const which = idempotencyKey
-			? `event with the key ${quote(idempotencyKey)}`
-			: 'done or ignored event for this path';
+		const which = sought
+			? `no order or key ${quote(sought)}`
+			: 'no event for this path, besides any that is still open';
 		throw toError(
 			context.getNode(),
-			`The inbox has no ${which}, or its body is gone. An event that is still open cannot be used, since it would be booked twice. Choose "A Sample Event" under "Test With".`,
+			`The inbox has ${which}, or its body is gone. Choose "A Sample Event" under "Test With".`,
 		);
 	}
 	const { event, body } = story;
 	if (event.status !== 'done' && event.status !== 'ignored') {
 		throw toError(
 			context.getNode(),
-			`The event ${quote(event.key)} is still open (${event.status}), so a test run would book it a second time. To try a change on it, publish the change and resume the event: that sends only what is missing.`,
+			`The event ${quote(event.key)} is still open (${event.status}), so a test could book it a second time. To try a change on it, publish the change and resume the event: that sends only what is missing.`,
 		);
 	}
 	return { ...toItem(event, storedBody(body)), storedEventId: event.id };

@@ -161,7 +161,7 @@ const testWith: INodeProperties[] = [
 		default: '',
 		description:
 			'Choose from the list, or specify an ID using an <a href="https://docs.n8n.io/code/expressions/">expression</a>',
-		hint: 'Samples are invented. Those for Shopify, WooCommerce and Stripe have the main fields of real events; those for Shop are a guess.',
+		hint: 'Samples are invented. For your own event, this counts only if its body does not name one.',
 		displayOptions: { show: { testWith: ['sample', 'own'] } },
 	},
 	{
@@ -174,11 +174,11 @@ const testWith: INodeProperties[] = [
 		displayOptions: { show: { testWith: ['own'] } },
 	},
 	{
-		displayName: 'Idempotency Key',
+		displayName: 'Order Number or Key',
 		name: 'storedKey',
 		type: 'string',
 		default: '',
-		hint: 'Empty means the newest event that is done or ignored. The nodes after the trigger really run with it, so point them at a test system.',
+		hint: 'Empty means the newest event that is done or ignored. The run stops before a step that would book it again.',
 		displayOptions: { show: { testWith: ['stored'] } },
 	},
 ];

@@ -2,10 +2,17 @@
 import type { ExecuteContext } from 'n8n-core';
 import type { IExecuteFunctions, INodeType } from 'n8n-workflow';
 
-import { describeTaken, type Taken } from '../../messages/steps';
-import type { CallKind } from '../../model/call';
+import {
+	describeHiddenRefusal,
+	describeTaken,
+	NOT_BOOKED_AGAIN,
+	type Taken,
+} from '../../messages/steps';
+import type { CallKind, Failure } from '../../model/call';
+import { refusalInside } from '../../policy/calls/refusalInside';
 import {
 	kindOfCall,
+	meansToChange,
 	natureOf,
 	type Nature,
 	type StepLists,
@@ -13,46 +20,80 @@ import {
 } from '../../policy/steps';
 import { Engine } from '.';
 import { isDeclarative } from './declarative';
+import { receive } from './httpAnswers';
 import { branchNodes, isLookUp, wiredTo } from './lookUpWiring';
-import { standAround } from './nodeTypes';
+import { standAround, type Execute, type NodeResult } from './nodeTypes';
 import { HELPERS, optionsIn, toHttpRequest, type HelperName } from './requestOptions';
 import { isSubNode, toStepNode } from './workflow';
 
-type Helpers = Record<HelperName, (...given: unknown[]) => unknown>;
+type Helpers = Record<HelperName, (...given: unknown[]) => Promise<unknown>>;
 
-/** The same context, but for noting the kind of each request. */
-function watched(
-	context: ExecuteContext,
-	node: StepNode,
-	nature: Nature,
-	kinds: CallKind[],
-): ExecuteContext {
-	const plain = context.helpers as unknown as Helpers;
-	const helpers = { ...plain };
-	for (const name of (Object.keys(HELPERS) as HelperName[]).filter((one) => one in plain)) {
-		helpers[name] = function (...given) {
-			kinds.push(kindOfCall(node, nature, toHttpRequest(optionsIn(name, given))));
-			return plain[name].apply(this, given);
-		};
+class WatchedStep {
+	readonly kinds: CallKind[] = [];
+	refusal?: Failure;
+	/** It would have changed something, and was not allowed to. */
+	wasHeldBack = false;
+
+	constructor(
+		private readonly node: StepNode,
+		private readonly nature: Nature,
+		private readonly mayChange: boolean,
+	) {}
+
+	async run(context: ExecuteContext, execute: Execute): Promise<NodeResult> {
+		const { node, nature, mayChange } = this;
+		this.wasHeldBack = !mayChange && nature.following !== 'requests' && meansToChange(node, nature);
+		if (this.wasHeldBack) return [];
+		const output = await execute(this.watching(context)).catch((error: unknown) => {
+			if (!this.wasHeldBack) throw error;
+			return undefined;
+		});
+		return this.wasHeldBack ? [] : output;
 	}
-	return Object.assign(Object.create(context) as ExecuteContext, { helpers });
+
+	taken(type: INodeType): Pick<Taken, 'following' | 'kinds'> {
+		const { kinds, nature } = this;
+		const { following } = nature;
+		const byOperation: CallKind[] = [nature.reads ? 'read' : 'changing'];
+		if (following === 'eachItem' || following === 'whole') return { following, kinds: byOperation };
+		if (following !== 'app') return { following, kinds };
+		if (kinds.length > 0) return { following: 'requests', kinds };
+		return { following: isDeclarative(type) ? 'requests' : 'whole', kinds: byOperation };
+	}
+
+	private watching(context: ExecuteContext): ExecuteContext {
+		const plain = context.helpers as unknown as Helpers;
+		const helpers = { ...plain };
+		const call = async (
+			name: HelperName,
+			given: unknown[],
+			invoke: () => Promise<unknown>,
+		): Promise<unknown> => {
+			const options = optionsIn(name, given);
+			const request = toHttpRequest(options);
+			const kind = kindOfCall(this.node, this.nature, request);
+			this.kinds.push(kind);
+			this.wasHeldBack ||= kind === 'changing' && !this.mayChange;
+			if (this.wasHeldBack) throw new Error(NOT_BOOKED_AGAIN);
+			const { value, content } = await receive(await invoke(), options, false);
+			this.refusal ??= refusalInside(request, content);
+			return value;
+		};
+		for (const name of (Object.keys(HELPERS) as HelperName[]).filter((one) => one in plain)) {
+			helpers[name] = async function (...given) {
+				return await call(name, given, async () => await plain[name].apply(this, given));
+			};
+		}
+		return Object.assign(Object.create(context) as ExecuteContext, { helpers });
+	}
 }
 
-function takenAs(
-	nature: Nature,
-	type: INodeType,
-	seen: CallKind[],
-): Pick<Taken, 'following' | 'kinds'> {
-	const byOperation: CallKind[] = [nature.reads ? 'read' : 'changing'];
-	const { following } = nature;
-	if (following === 'eachItem' || following === 'whole') return { following, kinds: byOperation };
-	if (following !== 'app') return { following, kinds: seen };
-	if (seen.length > 0) return { following: 'requests', kinds: seen };
-	return { following: isDeclarative(type) ? 'requests' : 'whole', kinds: byOperation };
-}
-
-/** False if this n8n does not let steps be watched. */
-export function hintAtSteps(trigger: IExecuteFunctions, lists: StepLists): boolean {
+/** False if this n8n does not let steps be watched. With a real event, no step may change anything. */
+export function watchSteps(
+	trigger: IExecuteFunctions,
+	lists: StepLists,
+	isRealEvent: boolean,
+): boolean {
 	if (!Engine.of(trigger)) return false;
 	const { workflow } = trigger as unknown as ExecuteContext;
 	const inBranch = branchNodes(workflow);
@@ -60,12 +101,19 @@ export function hintAtSteps(trigger: IExecuteFunctions, lists: StepLists): boole
 		const { name } = context.node;
 		if (inBranch.has(name) || isSubNode(workflow, name)) return await execute(context);
 		const node = toStepNode(workflow, context.node);
-		const [nature, seen] = [natureOf(node, lists), [] as CallKind[]];
-		const output = await execute(watched(context, node, nature, seen));
+		const nature = natureOf(node, lists);
+		const step = new WatchedStep(node, nature, !isRealEvent || nature.safe);
+		const output = await step.run(context, execute);
+
+		const warning = step.wasHeldBack
+			? NOT_BOOKED_AGAIN
+			: step.refusal && describeHiddenRefusal(step.refusal);
+		if (warning)
+			context.addExecutionHints({ message: warning, type: 'warning', location: 'outputPane' });
 		const hasLookUp = wiredTo(workflow, name)
 			.flat()
 			.some((next) => isLookUp(workflow.nodes[next]));
-		const message = describeTaken({ nature, hasLookUp, ...takenAs(nature, type, seen) });
+		const message = describeTaken({ nature, hasLookUp, ...step.taken(type) });
 		context.addExecutionHints({ message, location: 'outputPane' });
 		return output;
 	});
