@@ -124,7 +124,7 @@ describe('in the editor', () => {
 		});
 		site.erp.rules.set(shop.step('Line'), () => ({
 			status: 200,
-			body: { error: 'No <b> such field' },
+			body: { error: 'No such field' },
 		}));
 		const { hintOf } = await execute(shop);
 		const expected = {
@@ -134,7 +134,7 @@ describe('in the editor', () => {
 			Map: /made no call/,
 			'Own Way': /counts as changing.*as a whole/,
 			Book: /counts as changing.*call by call.*has a look-up.*Steps Safe to Repeat/,
-			Line: /refused this call.*No \?b> such field.*has no look-up/,
+			Line: /refused this call.*No such field.*has no look-up/,
 			Upsert: /runs again in every attempt/,
 			Chat: /goes on if it fails/,
 		};

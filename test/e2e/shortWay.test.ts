@@ -1,11 +1,9 @@
 // How much quicker it is, the benchmark says. n8n's debug log shows which requests its router has seen.
-import { once } from 'node:events';
 
-import { connect, requestHead, statusIn } from '../../harness/crowds';
-import { postSigned, shopHeaders } from '../../harness/http';
+import { postSigned } from '../../harness/http';
 import { keysUpTo, until } from '../../harness/wait';
 import { post, webhook, workflow } from '../../harness/workflows';
-import { routed, takesShortWay } from '../support/shortWay';
+import { routed, statusWhileStopping, takesShortWay } from '../support/shortWay';
 import { withSite } from '../support/suite';
 
 const BODY = '{"event":"order.created"}';
@@ -63,18 +61,5 @@ test('a path that is given to another node gets its requests whole, and nothing 
 test('a graceful stop answers a delivery that is under way', async () => {
 	const shop = await site.endpoint('stopping');
 	await takesShortWay(site.n8n, shop);
-	const socket = connect(shop.url);
-	const headers = {
-		...shopHeaders('last', BODY),
-		'Content-Length': BODY.length,
-		Expect: '100-continue',
-	};
-	socket.write(requestHead(shop.url, headers));
-	await once(socket, 'data');
-	const answered = Promise.race([once(socket, 'data'), once(socket, 'close')]);
-	const stopping = site.n8n.stop();
-	await until(() => site.n8n.log.includes('Received SIGTERM'), 20_000, 20);
-	socket.write(BODY);
-	expect(statusIn((await answered)[0])).toBe(200);
-	await stopping;
+	expect(await statusWhileStopping(site.n8n, shop)).toBe(200);
 });

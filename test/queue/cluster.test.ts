@@ -13,7 +13,7 @@ import { expectCatchingUp } from '../suites/outageStory';
 import { expectPaced, twoShops } from '../suites/pacing';
 import { expectGuardedBoot } from '../suites/procedures';
 import { furtherCases, mainCases, refuseLine } from '../suites/resuming';
-import { takesShortWay } from '../support/shortWay';
+import { statusWhileStopping, takesShortWay } from '../support/shortWay';
 import { FAILED, once, SAVES_NOTHING, WARNING } from '../support/suite';
 import { inParallel, keysUpTo, range, sleep, until } from '../../harness/wait';
 
@@ -136,6 +136,16 @@ describe('with the Postgres inbox', () => {
 		await site.n8n.unpublish(shop.id);
 		const url = `${receivers[0].url}/webhook/short`;
 		await until(async () => (await shop.send('k', undefined, {}, { url })).status === 404, 20_000);
+	});
+
+	test('a webhook process that is stopped answers a delivery that is under way', async () => {
+		const shop = await site.endpoint('stopping');
+		await takesShortWay(receivers[1], shop);
+		const status = await statusWhileStopping(receivers[1], shop).finally(() =>
+			receivers[1].start(),
+		);
+		expect(status).toBe(200);
+		await shop.reaches('last', 'done');
 	});
 
 	test('two workers keep to one rate', async () => {

@@ -1,16 +1,7 @@
 // A person's repairs.
 import { sql } from '../../nodes/ShopWebhook/inbox/drivers/sql';
 import { LEASE_MS } from '../../nodes/ShopWebhook/inbox/queue/leases';
-import { BUSY, keys, NO_ANSWER, REF, T0 } from '../support/inbox';
-
-const UNREADABLE = {
-	key: 'k',
-	name: '',
-	receivedAt: T0,
-	verdict: 'unreadable',
-	status: 400,
-	durationMs: 1,
-};
+import { BUSY, keys, NO_ANSWER, REF, T0, UNREADABLE } from '../support/inbox';
 
 export function repairingContract(current) {
 	let inbox;

@@ -1,15 +1,6 @@
 // Finding events.
 import { inParallel, range } from '../../harness/wait';
-import { driver, keys, NO_ANSWER, REF, T0 } from '../support/inbox';
-
-const UNREADABLE = {
-	key: 'k',
-	name: '',
-	receivedAt: T0,
-	verdict: 'unreadable',
-	status: 400,
-	durationMs: 1,
-};
+import { driver, keys, NO_ANSWER, REF, T0, UNREADABLE } from '../support/inbox';
 
 export function searchingContract(current) {
 	let inbox;

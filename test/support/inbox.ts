@@ -168,3 +168,13 @@ export function driver(db) {
 }
 
 export const keys = (events) => events.map((event) => event.key ?? event.event.key);
+
+/** The record of a signed body that could not be read. */
+export const UNREADABLE = {
+	key: 'k',
+	name: '',
+	receivedAt: T0,
+	verdict: 'unreadable',
+	status: 400,
+	durationMs: 1,
+};

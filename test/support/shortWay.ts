@@ -1,6 +1,9 @@
 import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
 
-import { until } from '../../harness/wait';
+import { connect, requestHead, statusIn } from '../../harness/crowds';
+import { shopHeaders } from '../../harness/http';
+import { throughout, until } from '../../harness/wait';
 
 /** How many posts to this path n8n's router has seen. It needs N8N_LOG_LEVEL=debug. */
 export const routed = (n8n, path) =>
@@ -18,3 +21,25 @@ export const takesShortWay = (
 		await until(() => n8n.log.includes(key));
 		return routed(n8n, shop.path) === before;
 	}, 60_000);
+
+/** Stops the process between a delivery's headers and its body, and gives the answer's status. */
+export async function statusWhileStopping(n8n, shop) {
+	const [url, body] = [`${n8n.url}/webhook/${shop.path}`, '{"event":"order.created"}'];
+	const socket = connect(url).on('error', () => {});
+	socket.write(
+		requestHead(url, {
+			...shopHeaders('last', body),
+			'Content-Length': body.length,
+			Expect: '100-continue',
+		}),
+	);
+	await once(socket, 'data');
+	const answered = Promise.race([once(socket, 'data'), once(socket, 'close')]);
+	const stopping = n8n.stop();
+	// An n8n that does not wait is gone by then.
+	await throughout(1500, () => expect(n8n.child.exitCode).toBeNull());
+	socket.write(body);
+	const [answer] = await answered;
+	await stopping;
+	return statusIn(answer);
+}

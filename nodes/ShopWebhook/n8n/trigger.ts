@@ -14,6 +14,7 @@ import { Watcher } from '../worker/dispatch/watcher';
 import { Loop } from '../worker/loop';
 import { usesPostgres } from './context';
 import { credentialId, MAX_AGE_MS } from './credentials';
+import { LAST_ANSWERS_MS } from './engine/stopping';
 import { shared, watchShutdown } from './shared';
 import { connectionLoops } from './shopConnection';
 import { toError } from './toError';
@@ -26,8 +27,6 @@ const IDLE_MS = 10_000;
 const REBIND_MS = 30_000;
 // n8n may start a trigger a moment before it serves its URL.
 const OWN_REQUEST_WAITS_MS = [200, 1000, 5000];
-// The shop has given up by then.
-const LAST_ANSWERS_MS = 5000;
 const MS_PER_CREDENTIAL = 2000;
 // Later than this, a deleted inbox is no longer asked for.
 const RECORD_AFTER_CLOSE_MS = DAY_MS;

@@ -1,5 +1,6 @@
 import type { IDataObject, IWebhookFunctions, IWebhookResponseData } from 'n8n-workflow';
 
+import { isMainProcess } from '../basics/environment';
 import { describeError } from '../basics/failures';
 import type { Inbox } from '../inbox';
 import type { EndpointRef } from '../inbox/endpoints';
@@ -9,6 +10,7 @@ import { intakeOf, type IntakeSettings } from '../policy/settings';
 import { endpointRef, inboxOpener, readSettings, type Context } from './context';
 import { readCredential } from './credentials';
 import type { Destination } from './engine/shortWay';
+import { holdStop } from './engine/stopping';
 import { answerOwnRequest } from './ownUrl';
 import { shared } from './shared';
 
@@ -39,6 +41,7 @@ function destinationOf(context: IWebhookFunctions): Destination {
 	};
 	if (!shared.bootGuard.knows(ref.path)) learnPaths(context, ref, open);
 	shared.shortWay.confirm(ref.path, context.getRequestObject(), destination);
+	if (!isMainProcess()) holdStop(async () => await shared.intake.answered());
 	return destination;
 }
 
