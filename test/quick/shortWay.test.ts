@@ -1,9 +1,11 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
+import { performance } from 'node:perf_hooks';
 
 import { range, until } from '../../harness/wait';
 import { ShortWay, TIMES } from '../../nodes/ShopWebhook/n8n/engine/shortWay';
 import { isForeign } from '../../nodes/ShopWebhook/policy/owner';
+import { Crowding } from '../../nodes/ShopWebhook/worker/dispatch/crowding';
 
 const LAPSED = { ...TIMES, checkAfterMs: -1, lapseMs: 200, checkMs: 60_000, scoutMs: 60_000 };
 
@@ -109,3 +111,16 @@ test.each([
 	(owner, workers, code, isMain, expected) =>
 		expect(isForeign({ owner, workers }, { code, isMain })).toBe(expected),
 );
+
+test('executions wait for the end of a burst, but for no longer than a second', () => {
+	let now = 5000;
+	const clock = jest.spyOn(performance, 'now').mockImplementation(() => now);
+	const crowding = new Crowding();
+	const waits = [0, 3, ...Array(100).fill(10), 100].map((afterMs) => {
+		now += afterMs;
+		crowding.noteAnswer();
+		return crowding.waitForBurstMs(false);
+	});
+	clock.mockRestore();
+	expect([waits[0], waits[1], waits.at(-2), waits.at(-1)]).toEqual([5, 20, 0, 5]);
+});

@@ -62,6 +62,10 @@ export class Intake {
 		return { ...outcome, receivedAt };
 	}
 
+	get isBusy(): boolean {
+		return this.underWay.size > 0;
+	}
+
 	/** Resolves once the requests that are under way now have their answers. */
 	async answered(): Promise<void> {
 		await Promise.all(this.underWay);

@@ -3,6 +3,7 @@
 import type { FunctionsBase } from 'n8n-workflow';
 
 import { orAfter } from '../basics/failures';
+import { once } from '../basics/maps';
 import { toCredential, type Credential } from '../verify/credential';
 import { storedVersion } from './engine/storedCredential';
 import { shared } from './shared';
@@ -15,40 +16,33 @@ export function credentialId(context: FunctionsBase, type = 'shopWebhookApi'): s
 	return context.getNode().credentials?.[type]?.id ?? '';
 }
 
-export interface CachedCredential {
-	readAt: number;
-	reading: Promise<object>;
-	/** What the last read that ended gave. */
-	known?: object;
-	/** Of the stored credential that `known` was read from. */
+interface Known {
+	data: object;
+	/** When the read began. */
+	at: number;
+	/** Of the stored credential that it was read from. */
 	version?: string;
+}
+
+export interface CachedCredential {
+	known?: Known;
+	/** The newest read, which may still be under way. */
+	latest?: { at: number; done: Promise<object> };
 }
 
 async function read(
 	context: FunctionsBase,
 	type: string,
-	entry: Pick<CachedCredential, 'known' | 'version'>,
+	cache: CachedCredential,
+	at: number,
 ): Promise<object> {
+	const { known } = cache;
 	const version = await storedVersion(context, type);
-	if (version !== undefined && version === entry.version && entry.known) return entry.known;
-	const known = await context.getCredentials(type);
-	Object.assign(entry, { known, version });
-	return known;
-}
-
-function cached(context: FunctionsBase, type: string, maxAgeMs: number): CachedCredential {
-	const { credentials } = shared;
-	const name = `${type} ${credentialId(context, type)}`;
-	const last = credentials.get(name);
-	if (last && performance.now() - last.readAt < maxAgeMs) return last;
-	const learned = { known: last?.known, version: last?.version };
-	const entry = Object.assign(learned, {
-		readAt: performance.now(),
-		reading: read(context, type, learned),
-	});
-	credentials.set(name, entry);
-	entry.reading.catch(() => credentials.get(name) === entry && credentials.delete(name));
-	return entry;
+	const isUnchanged = version !== undefined && version === known?.version;
+	const data = isUnchanged ? known.data : await context.getCredentials(type);
+	// Reads can overtake each other.
+	if (at >= (cache.known?.at ?? at)) cache.known = { data, at, version };
+	return data;
 }
 
 export async function readCredentialData(
@@ -56,9 +50,22 @@ export async function readCredentialData(
 	type: string,
 	maxAgeMs = MAX_AGE_MS.usual,
 ): Promise<Record<string, unknown>> {
-	const { reading, known } = cached(context, type, maxAgeMs);
+	const name = `${type} ${credentialId(context, type)}`;
+	const cache = once(shared.credentials, name, (): CachedCredential => ({}));
+	const at = performance.now();
+	const { known } = cache;
+	// A cheap read begins early, so that a steady stream of deliveries never waits for one.
+	const readAfterMs = known?.version === undefined ? maxAgeMs : maxAgeMs / 2;
+	if (!cache.latest || at - cache.latest.at >= readAfterMs) {
+		cache.latest = { at, done: read(context, type, cache, at) };
+		cache.latest.done.catch(
+			() => shared.credentials.get(name) === cache && shared.credentials.delete(name),
+		);
+	}
+	if (known && at - known.at < maxAgeMs) return { ...known.data };
+	const { done } = cache.latest;
 	// While a flood keeps n8n from answering, the last word is better than refusing an order.
-	return { ...(await (known ? orAfter(reading, PATIENCE_MS, known) : reading)) };
+	return { ...(await (known ? orAfter(done, PATIENCE_MS, known.data) : done)) };
 }
 
 export async function readCredential(context: FunctionsBase, fresh = false): Promise<Credential> {

@@ -101,6 +101,8 @@ export async function startTrigger(context: ITriggerFunctions): Promise<ITrigger
 		}
 		// Until the stored orders are known, a pending event could open one of them again.
 		if (!bound || !knowsOrders) return POLL_MS;
+		const waitMs = crowding.waitForBurstMs(shared.intake.isBusy);
+		if (waitMs > 0) return waitMs;
 		return (await dispatcher.step(crowding.maxStarts(watcher.isFlooded))) ? 0 : IDLE_MS;
 	});
 

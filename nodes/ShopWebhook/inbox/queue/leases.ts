@@ -2,11 +2,10 @@ import { randomUUID } from 'node:crypto';
 
 import { WHOLE_RUN } from '../../model/call';
 import type { Hold } from '../../model/order';
-import type { BudgetRow, EventRow } from '../../model/rows';
+import type { BudgetRow, EndpointRow, EventRow } from '../../model/rows';
 import type { RetrySettings } from '../../policy/decide';
 import { first, type Transaction } from '../drivers/database';
 import { sql } from '../drivers/sql';
-import { lockEndpoint } from '../endpoints';
 import { readBudget } from './budgets';
 import { leasedTo, updateEvent, type Lease } from './events';
 import { hasCall } from './journal';
@@ -44,6 +43,8 @@ export interface Leased {
 	more: boolean;
 }
 
+type Running = Lease & Pick<EventRow, 'leasePhase' | 'leaseUntil'>;
+
 export async function lease(
 	tx: Transaction,
 	endpointId: number,
@@ -54,18 +55,23 @@ export async function lease(
 	const pending = sql`${here} AND status = 'pending'`;
 	const leased: Leased = { offers: [], running: [], more: false };
 	// In Postgres a lock is a write, which an idle endpoint should not pay for at every poll.
-	const busy = sql`SELECT id FROM shop_endpoints WHERE id = ${endpointId} AND ${hasWork(now)}`;
-	if (!(await first(tx, busy))) return leased;
-
-	const endpoint = await lockEndpoint(tx, endpointId);
-	const expired = await tx.query<EventRow & Lease>(sql`SELECT *, id AS event_id FROM ${here}
-		AND status = 'running' AND lease_until <= ${now} ${tx.forUpdate}`);
-	for (const event of expired) {
-		if (await expire(tx, event, request)) leased.offers.push(event);
-	}
-	const running = await tx.query<Lease & Pick<EventRow, 'leasePhase'>>(
-		sql`SELECT lease_id, lease_phase FROM ${here} AND status = 'running'`,
+	const endpoint = await first<Pick<EndpointRow, 'paused' | 'budget'>>(
+		tx,
+		sql`SELECT paused, budget FROM shop_endpoints WHERE id = ${endpointId} AND ${hasWork(now)} ${tx.forUpdate}`,
 	);
+	if (!endpoint) return leased;
+
+	const readRunning = async (): Promise<Running[]> =>
+		await tx.query(
+			sql`SELECT lease_id, lease_phase, lease_until FROM ${here} AND status = 'running'`,
+		);
+	let running = await readRunning();
+	if (running.some(({ leaseUntil }) => leaseUntil !== null && leaseUntil <= now)) {
+		const expired = await tx.query<EventRow & Lease>(sql`SELECT *, id AS event_id FROM ${here}
+			AND status = 'running' AND lease_until <= ${now} ${tx.forUpdate}`);
+		for (const event of expired) if (await expire(tx, event, request)) leased.offers.push(event);
+		running = await readRunning();
+	}
 	leased.running = running.map(({ leaseId }) => leaseId);
 	if (endpoint.paused) return leased;
 

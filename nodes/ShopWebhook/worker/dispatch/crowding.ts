@@ -3,6 +3,7 @@ import { performance } from 'node:perf_hooks';
 const SAMPLE_MS = 200;
 const SATURATED = 0.9;
 const TRICKLE_MS = 1000;
+const BURST = { afterOneMs: 5, afterMoreMs: 20, hitchMs: 200, longestMs: 1000 };
 
 /**
  * Answers come first. While deliveries keep n8n's one thread busy, or flood the inbox through a
@@ -15,9 +16,22 @@ export class Crowding {
 	private answers = 0;
 	private crowded = false;
 	private trickledAt = 0;
+	private burst = { beganAt: 0, endsAt: 0 };
 
 	noteAnswer(): void {
+		const now = performance.now();
+		const goesOn = now < this.burst.endsAt;
+		const endsAt = now + (goesOn ? BURST.afterMoreMs : BURST.afterOneMs);
+		this.burst = { beganAt: goesOn ? this.burst.beganAt : now, endsAt };
 		this.answers++;
+	}
+
+	/** A short burst is over before the load shows, and ten executions would hold it up for longer than it lasts. */
+	waitForBurstMs(hasDeliveriesUnderWay: boolean): number {
+		if (hasDeliveriesUnderWay && performance.now() - this.burst.endsAt < BURST.hitchMs)
+			this.burst.endsAt = performance.now() + BURST.afterOneMs;
+		const { beganAt, endsAt } = this.burst;
+		return Math.max(0, Math.min(endsAt, beganAt + BURST.longestMs) - performance.now());
 	}
 
 	maxStarts(inboxIsFlooded: boolean): number {
