@@ -69,7 +69,7 @@ describe('the outputs that n8n computes', () => {
 			...SHOP,
 			'All Others',
 			'Disabled',
-			'line.deleted',
+			'line_item deleted',
 			'Mine',
 		]);
 	});
