@@ -49,7 +49,9 @@ test('a wrong key is an error at the start', async () => {
 test.each([Caddy, Nginx])(
 	'behind the example for %p, the shop notices no restart of n8n or the receiver',
 	async (Proxy) => {
-		const endpoint = await site.endpoint(Proxy.name, { settings: { paused: true } });
+		const endpoint = await site.endpoint(Proxy.name);
+		// Not by the option, so that the dashboard has a form.
+		await until(async () => (await endpoint.onEndpoint('pause')).paused);
 		const board = await site.dashboard(endpoint);
 		const proxy = await Proxy.create({ n8n: site.n8n.port, receiver: site.wayIn.port });
 		const statuses = [];
