@@ -16,9 +16,11 @@ function assertBookedOnce(shop, keys, lines) {
 	for (const key of keys) assert.deepEqual(shop.booked(key), whole);
 }
 
-async function twoShops(site, name, settings) {
+async function twoShops(site, name, given) {
 	const erp = await Erp.create();
 	erp.limit(LIMIT);
+	// The message marks an order's end, so it must not be passed over when it meets the limit.
+	const settings = { optionalSteps: '', ...given };
 	const shops = [
 		await site.orders(`${name}-a`, { erp, settings }),
 		await site.orders(`${name}-b`, { erp, settings }),
