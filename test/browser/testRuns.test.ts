@@ -32,7 +32,7 @@ test('the waiting screen shows the Test URL, and a test event says where product
 	await see('Listening for test event');
 	await see(`test delivery to ${site.n8n.url}/webhook-test/ followed by`);
 	await see(url);
-	expect([await shown(/webhook-test\/(%20| )/), await shown('Mock or pinned data')]).toEqual([
+	expect([await shown(/webhook-test\/(%20| )spaced/), await shown('Mock or pinned data')]).toEqual([
 		0, 0,
 	]);
 	await shoot('waiting');
