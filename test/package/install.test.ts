@@ -21,7 +21,7 @@ async function load(installed) {
 	return (await run(process.execPath, ['-e', script, installed], outside, env)).trim();
 }
 const EVERYTHING =
-	'shopWebhookTrigger,shopWebhook,shopWebhookLookUp,shopWebhookDashboard,shopWebhookApi,shopWebhookInboxApi,shopWebhookDashboardApi';
+	'shopWebhookTrigger,shopWebhook,shopWebhookLookUp,shopWebhookDashboard,shopWebhookApi,shopWebhookConnectionApi,shopWebhookInboxApi,shopWebhookDashboardApi';
 
 test('the tarball holds only built files, needs no install script, and loads', async () => {
 	expect(readdirSync(folder).sort()).toEqual([
