@@ -2,6 +2,7 @@ import type { INodeProperties } from 'n8n-workflow';
 
 import { sendersInOrder } from '../../senders';
 import { connect, inbox } from './connection';
+import { furtherOutputs } from './furtherOutputs';
 import { triggerOptions } from './triggerOptions';
 import { rawBodyFlag } from './webhook';
 
@@ -45,64 +46,6 @@ const routing: INodeProperties = {
 	description: 'Choose the same sender as in the credential',
 	hint: 'Choose this before you wire. n8n deletes the wires of outputs that go away.',
 	options: routings,
-};
-
-const furtherOutputs: INodeProperties = {
-	displayName: 'Further Outputs',
-	name: 'furtherOutputs',
-	type: 'fixedCollection',
-	typeOptions: { multipleValues: true },
-	placeholder: 'Add Output',
-	// Never hidden: the editor would empty it whenever Outputs is changed.
-	default: {},
-	options: [
-		{
-			displayName: 'Output',
-			name: 'output',
-			values: [
-				{
-					displayName: 'For',
-					name: 'event',
-					type: 'options',
-					noDataExpression: true,
-					default: 'named',
-					options: [
-						{ name: 'An Event by Name', value: 'named' },
-						{
-							name: 'Another Endpoint Was Switched Off',
-							value: 'notification.webhook_disabled',
-							description: 'The event notification.webhook_disabled',
-						},
-						{ name: 'All Other Events', value: '*', description: 'Whatever no other output takes' },
-						{
-							name: 'Nothing (Not in Use)',
-							value: 'unused',
-							description: 'Keeps the outputs after it in their places',
-						},
-					],
-				},
-				{
-					displayName: 'Event Name',
-					name: 'pattern',
-					type: 'string',
-					noDataExpression: true,
-					required: true,
-					default: '',
-					placeholder: 'e.g. customer*',
-					description: "The event's name as your shop sends it. A * stands for any text.",
-					displayOptions: { show: { event: ['named'] } },
-				},
-				{
-					displayName: 'Label',
-					name: 'label',
-					type: 'string',
-					noDataExpression: true,
-					default: '',
-					description: "Shown on the canvas instead of the event's name",
-				},
-			],
-		},
-	],
 };
 
 const outputNotices: INodeProperties[] = [
