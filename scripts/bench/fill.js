@@ -59,7 +59,7 @@ async function fill(db, ref, from, to, status) {
 				endedAt: row.status === 'done' ? now : null,
 				orderHash: hash(`order-${row.key}`),
 				orderKey: hash(`\nnumber order-${row.key}`),
-				slot: 'opening',
+				happening: 'opening',
 				...numberColumns(`order-${row.key}`),
 				bodySize: 2048,
 			}));

@@ -4,24 +4,32 @@ import { fetchedWarning } from '../messages/connection';
 import type { ConnectionState } from '../model/connection';
 import type { EndpointRow } from '../model/rows';
 import { restMs } from '../policy/connection/cursor';
+import { leavesShopAlone } from '../policy/copies';
 import { senderOf } from '../senders';
 import { Access } from './access';
+import { CounterKeeper } from './counter';
 import type { ConnectionHost } from './host';
 import { serveRequest } from './requests';
 import { Round } from './round';
+import { identityOf, troubleOf } from './shop';
 
 // WooCommerce delivers when its queue next runs, so a fetch can be first without anything being wrong.
 const DELIVERY_MAY_TAKE_MS = 120_000;
 
 export class ShopConnection {
 	private readonly access: Access;
+	private readonly counter: CounterKeeper;
+	private knowsItsShop = false;
 	private dueAt = 0;
 	private state?: ConnectionState;
 	/** What the webhooks were last made for. */
-	private seen?: Pick<EndpointRow, 'wiringSeen' | 'refusalsInRow'> & { secret?: string };
+	private seen?: Pick<EndpointRow, 'wiringSeen' | 'refusalsInRow' | 'otherShops'> & {
+		secret?: string;
+	};
 
 	constructor(private readonly host: ConnectionHost) {
 		this.access = new Access(host);
+		this.counter = new CounterKeeper(host, this.access);
 	}
 
 	/** Has a round if one is due, and gives the time until the next. */
@@ -36,16 +44,46 @@ export class ShopConnection {
 				host.settings.fetchSeconds,
 				senderOf(endpoint.sender).connection?.minFetchSeconds ?? 0,
 			);
+		if (leavesShopAlone(endpoint)) this.dueAt = 0;
+		if (leavesShopAlone(endpoint) && this.knowsItsShop) return Infinity;
 		if (performance.now() >= this.dueAt || (await this.hasChanged(endpoint))) {
+			await this.noteShop(inbox, endpoint);
 			await host.lookAtWires();
 			endpoint = await inbox.endpoints.endpoint(endpoint.id);
+			if (leavesShopAlone(endpoint)) return Infinity;
 			this.state = await new Round(host, this.access, inbox, endpoint).run();
-			const { wiringSeen, refusalsInRow } = endpoint;
-			this.seen = { wiringSeen, refusalsInRow, secret: this.access.secrets[0] };
+			const { wiringSeen, refusalsInRow, otherShops } = endpoint;
+			this.seen = { wiringSeen, refusalsInRow, otherShops, secret: this.access.secrets[0] };
 			this.dueAt = performance.now() + restMs(this.state, everyMs);
 		}
 		await this.tellOfMissed(inbox, endpoint.id, Math.min(everyMs, DELIVERY_MAY_TAKE_MS));
 		return Math.max(0, this.dueAt - performance.now());
+	}
+
+	/** Looks after the counter at the shop, and gives the time until it should again. */
+	async attendCounter(): Promise<number> {
+		if (this.counter.restMs > 0) return this.counter.restMs;
+		const inbox = await this.host.open();
+		let endpoint = await this.ownEndpoint(inbox);
+		if (endpoint && !this.knowsItsShop) {
+			await this.noteShop(inbox, endpoint);
+			endpoint = await inbox.endpoints.endpoint(endpoint.id);
+		}
+		return endpoint && !leavesShopAlone(endpoint)
+			? await this.counter.attend(inbox, endpoint)
+			: Infinity;
+	}
+
+	/** Which shop the credential names. If it cannot be read, the round says so. */
+	private async noteShop(inbox: Inbox, endpoint: EndpointRow): Promise<void> {
+		const opened = await this.access
+			.open(endpoint)
+			.catch((error: unknown) => void troubleOf(error, []));
+		if (!opened) return;
+		const { shop } = opened;
+		const named = { name: shop.name, identity: identityOf(shop) };
+		await inbox.connection.noteConnectedShop(endpoint.id, named, Date.now());
+		this.knowsItsShop = true;
 	}
 
 	/** True if there may be more. */
@@ -65,9 +103,13 @@ export class ShopConnection {
 	}
 
 	/** Refusals hint at a new secret. Anyone can cause one, so that alone does not have the shop asked. */
-	private async hasChanged({ wiringSeen, refusalsInRow }: EndpointRow): Promise<boolean> {
+	private async hasChanged({
+		wiringSeen,
+		refusalsInRow,
+		otherShops,
+	}: EndpointRow): Promise<boolean> {
 		const { seen } = this;
-		if (!seen || seen.wiringSeen !== wiringSeen) return true;
+		if (!seen || seen.wiringSeen !== wiringSeen || seen.otherShops !== otherShops) return true;
 		if (refusalsInRow === 0 || refusalsInRow === seen.refusalsInRow) return false;
 		seen.refusalsInRow = refusalsInRow;
 		const secret = (await this.host.credential())?.secret;

@@ -8,6 +8,7 @@ import type { FetchWish, Found, ShopTrouble } from '../model/connection';
 import type { EndpointRow } from '../model/rows';
 import { connectionOf } from '../policy/connection/state';
 import { neededTopics } from '../policy/connection/webhooks';
+import { leavesShopAlone } from '../policy/copies';
 import { isDispatcherAlive } from '../policy/health';
 import { numberKey } from '../policy/orders/number';
 import { readWiring } from '../policy/wiring';
@@ -15,7 +16,7 @@ import { ShopError } from '../senders/api';
 import type { Access, Opened } from './access';
 import type { ConnectionHost } from './host';
 import { troubleOf } from './shop';
-import { doubting, orderArrival, Taker } from './taking';
+import { doubting, orderArrival, Taker, topicsToRead } from './taking';
 
 const LOOK_EVERY_MS = 200;
 const PATIENCE_MS = { untilTaken: 30_000, perPage: 3 * MINUTE_MS };
@@ -49,11 +50,12 @@ export async function askToFetch(
 async function* byNumber(
 	inbox: Inbox,
 	{ shop, target }: Opened,
-	number: string,
+	{ number, onlyChanges }: Extract<FetchWish, { number: string }>,
 ): AsyncGenerator<Found[]> {
 	const { endpoint } = target;
 	const { since = Date.now(), doubtedBefore = 0 } = connectionOf(endpoint)?.known?.cursor ?? {};
 	const importer = new Importer(inbox, doubting(target, Math.max(since, doubtedBefore)));
+	const asked = { askedAt: Date.now(), opensFrom: onlyChanges ? Infinity : 0 };
 	for (const order of await shop.api.search(number)) {
 		const arrival = orderArrival({ inbox, shop, target }, order);
 		if ('rejection' in arrival) throw new ShopError('partial', arrival.rejection);
@@ -61,8 +63,8 @@ async function* byNumber(
 		const isMeant =
 			shop.connection.fetches === 'events' ||
 			numberKey(arrival.orderNumber ?? '') === numberKey(number);
-		const found = isMeant && (await importer.order(arrival, false));
-		if (found === 'overloaded') throw new ShopError(found);
+		const found = isMeant && (await importer.order({ ...arrival, ...asked }, false));
+		if (typeof found === 'string') throw new ShopError(found);
 		if (found) yield [found];
 	}
 }
@@ -75,12 +77,8 @@ async function* since(
 ): AsyncGenerator<Found[]> {
 	const { endpoint } = target;
 	const subscribed = connectionOf(endpoint)?.webhooks.map(({ topic }) => topic) ?? [];
-	const topics = [
-		...new Set([
-			...neededTopics(shop, host.settings, readWiring(endpoint.wiringSeen), []),
-			...subscribed,
-		]),
-	];
+	const needed = neededTopics(shop, host.settings, readWiring(endpoint.wiringSeen), []);
+	const topics = topicsToRead(shop, [...new Set([...needed, ...subscribed])]);
 	const taker = new Taker(
 		{ inbox, shop, target, dryRun: wish.dryRun, listsEachOnce: true },
 		{ since: wish.since, topics },
@@ -105,9 +103,10 @@ export async function serveRequest(
 	const { id, wish } = request;
 	let trouble: ShopTrouble | undefined;
 	try {
+		if (leavesShopAlone(endpoint)) throw new ShopError('heldAsCopy');
 		const opened = await access.open(endpoint);
 		const pages =
-			'number' in wish ? byNumber(inbox, opened, wish.number) : since(host, inbox, opened, wish);
+			'number' in wish ? byNumber(inbox, opened, wish) : since(host, inbox, opened, wish);
 		for await (const found of pages)
 			if (!(await inbox.connection.addFetchResults(id, found, Date.now()))) break;
 	} catch (error) {

@@ -20,6 +20,7 @@ import {
 	readFrom,
 	settled,
 } from '../policy/connection/cursor';
+import { isPassing } from '../policy/connection/state';
 import { isOurs, neededTopics } from '../policy/connection/webhooks';
 import { route } from '../policy/outputs';
 import { readWiring } from '../policy/wiring';
@@ -27,20 +28,11 @@ import { ShopError } from '../senders/api';
 import type { Access, Opened } from './access';
 import type { ConnectionHost } from './host';
 import { markOf, troubleOf, type Shop } from './shop';
-import { doubting, Taker } from './taking';
+import { doubting, Taker, topicsToRead } from './taking';
 import { keepWebhooksUp } from './upkeep';
 
 type Known = NonNullable<ConnectionState['known']>;
 
-// These often pass by themselves, so they are told only if they last.
-const PASSING: ShopFault[] = [
-	'unreachable',
-	'down',
-	'throttled',
-	'notJson',
-	'partial',
-	'noCredential',
-];
 const FAILURES_TO_WARN = 3;
 // After these, the shop is not asked a second time in the same round.
 const AWAY: ShopFault[] = ['unreachable', 'throttled'];
@@ -95,7 +87,7 @@ export class Round {
 		const topics = await this.lookAfterWebhooks(opened);
 		if (state.webhookTrouble && AWAY.includes(state.webhookTrouble.fault))
 			return state.webhookTrouble;
-		await this.fetch(opened, topics);
+		await this.fetch(opened, topicsToRead(shop, topics));
 		return undefined;
 	}
 
@@ -198,11 +190,13 @@ export class Round {
 
 	private troubleWarnings(): Warning[] {
 		const { fetchTrouble, webhookTrouble, failures } = this.state;
+		// The question has its own warning.
+		if (fetchTrouble?.fault === 'secondShop') return [];
 		if (fetchTrouble) {
-			const isLasting = !PASSING.includes(fetchTrouble.fault) || failures >= FAILURES_TO_WARN;
+			const isLasting = !isPassing(fetchTrouble) || failures >= FAILURES_TO_WARN;
 			return isLasting ? [troubleWarning(describeNoFetching(fetchTrouble), fetchTrouble)] : [];
 		}
-		if (!webhookTrouble || PASSING.includes(webhookTrouble.fault)) return [];
+		if (!webhookTrouble || isPassing(webhookTrouble)) return [];
 		return [troubleWarning(describeNoUpkeep(webhookTrouble), webhookTrouble)];
 	}
 }

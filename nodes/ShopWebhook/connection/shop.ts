@@ -29,7 +29,10 @@ function baseUrlOf(given: string, connection: Connection): string {
 		throw new ShopError('incomplete', `the shop's address, such as ${connection.exampleUrl}`);
 	if (url.protocol === 'http:' && !connection.worksWithoutTls && !isLoopback(url))
 		throw new ShopError('notEncrypted');
-	return url.origin + url.pathname.replace(/\/(wp-json|wp-admin|admin)(\/.*)?$|\/$/, '');
+	return (
+		connection.fromAdminUrl?.(url) ??
+		url.origin + url.pathname.replace(/\/(wp-json|wp-admin|admin)(\/.*)?$|\/$/, '')
+	);
 }
 
 /** Throws a `ShopError` if the credential cannot work. */
@@ -43,6 +46,10 @@ export function openShop(credential: Record<string, unknown>, transport: Transpo
 	const api = connection.open(client, keys);
 	return { sender, name: shopName(client.baseUrl), connection, orders, keys, client, api };
 }
+
+/** Where all shops have the same address, only the key tells them apart. */
+export const identityOf = (shop: Shop): string =>
+	shop.connection.isUrlFixed ? `${shop.name} ${markOf('identity', shop)}` : shop.name;
 
 /** Keyed, so that the inbox gives no way to guess the secret. */
 export const markOf = (secret: string, { keys }: Shop): string =>

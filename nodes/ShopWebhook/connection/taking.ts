@@ -69,6 +69,7 @@ export class Taker {
 	rejection?: string;
 	private readonly importer: Importer;
 	private readonly listed = new Set<string>();
+	private readonly askedAt = Date.now();
 
 	constructor(
 		private readonly taking: Taking,
@@ -79,31 +80,24 @@ export class Taker {
 
 	async take(listed: Json[]): Promise<Found[]> {
 		const { shop, dryRun = false, listsEachOnce } = this.taking;
-		const isNew = ({ key }: Arrival): boolean =>
-			!listsEachOnce || this.listed.size < this.listed.add(key).size;
+		const isNew = ({ key, order }: Arrival): boolean =>
+			!listsEachOnce || this.listed.size < this.listed.add(`${key} ${order.version?.hash}`).size;
 		const found = await (shop.connection.fetches === 'events'
 			? this.importer.events(this.events(listed).filter(isNew), dryRun)
-			: this.importer.orders((await this.orders(listed)).filter(isNew), dryRun));
-		return found.map((one) => {
-			if (one === 'overloaded') throw new ShopError('overloaded');
-			return one;
+			: this.importer.orders(this.orders(listed).filter(isNew), dryRun));
+		return found.flatMap((one) => {
+			if (typeof one === 'string') throw new ShopError(one);
+			return one.result === 'older' ? [] : one;
 		});
 	}
 
-	private async orders(listed: Json[]): Promise<Arrival[]> {
-		const { inbox, target } = this.taking;
-		const wanted: Arrival[] = [];
-		for (const order of listed) {
+	private orders(listed: Json[]): Arrival[] {
+		const { since: opensFrom } = this.wanted;
+		return listed.flatMap((order) => {
 			const arrival = orderArrival(this.taking, order);
 			if ('rejection' in arrival) this.rejection ??= arrival.rejection;
-			else if (
-				(arrival.order.createdAt ?? 0) >= this.wanted.since ||
-				// An older draft or unpaid order has not been booked, and may have been placed since.
-				(await inbox.orders.isHeldBack(target.endpoint, arrival.order))
-			)
-				wanted.push(arrival);
-		}
-		return wanted;
+			return 'rejection' in arrival ? [] : { ...arrival, opensFrom, askedAt: this.askedAt };
+		});
 	}
 
 	private events(listed: Json[]): Arrival[] {
@@ -114,3 +108,9 @@ export class Taker {
 			.filter(({ name }) => topics.includes(name));
 	}
 }
+
+/** Refunds are read even without an output, so that a person hears of them. */
+export const topicsToRead = ({ connection, orders }: Shop, topics: string[]): string[] =>
+	connection.fetches === 'events' && topics.length > 0 && orders.life?.refund
+		? [...new Set([...topics, orders.life.refund.name])]
+		: topics;

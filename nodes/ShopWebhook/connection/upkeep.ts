@@ -49,10 +49,9 @@ async function keepUp(
 		return 'active';
 	}
 	const { webhook } = plan;
-	if (plan.action !== 'keep') {
-		if (api.createWebhook) refuseIfPointless(upkeep);
+	if (plan.action !== 'keep' && api.updateWebhook) {
+		refuseIfPointless(upkeep);
 		await api.updateWebhook(webhook, target);
-		// It may cover further topics.
 		if (webhook.state === 'disabled') webhook.state = 'active';
 	}
 	// A crash can come between making one and noting it.

@@ -29,6 +29,8 @@ export const WISHES: Record<Action, Wish> = {
 	repeat: { ...RESUME, stoppedStep: 'repeat' },
 	retract: RESUME,
 	acceptChanges: { ...RESUME, acceptChanges: true },
+	takeNewer: { operation: 'takeNewer' },
+	callOff: { operation: 'callOff' },
 	markDone: { operation: 'markDone' },
 	replay: { operation: 'replay', allowRepeat: true },
 	erase: { operation: 'erase' },
@@ -65,6 +67,7 @@ export async function offeredRepairs(visit: Visit, story: Story): Promise<Action
 	const subject = {
 		event,
 		calls,
+		news: await visit.inbox.orders.newsOf(event),
 		endpoint: await visit.inbox.endpoints.endpoint(event.endpointId),
 	};
 	if (isForeign(subject.endpoint, visit.me)) return [];
@@ -75,7 +78,9 @@ export async function offeredRepairs(visit: Visit, story: Story): Promise<Action
 	const fits: Partial<Record<Action, boolean>> = {
 		correct: isStopped && body !== undefined,
 		correctEntry: entered !== undefined && (await entryFields(visit, story, entered)).length > 0,
-		resume: (isStopped && event.reason !== 'differs') || event.waitsFor === 'step',
+		resume:
+			(isStopped && event.reason !== 'differs') ||
+			['step', 'loop', 'opening'].includes(event.waitsFor ?? ''),
 		skip: inDoubt || isUnclear(event) || mayBeGoodAnswer(failureOf(causeOf(event))),
 		repeat: inDoubt || isUnclear(event),
 		retract: booked.length > 0,

@@ -1,12 +1,16 @@
 import type { Story } from '../inbox/queries/lookup';
+import type { Answer } from '../model/copies';
+import type { EndpointRow } from '../model/rows';
+import { openQuestion } from '../policy/copies';
 import { isForeign } from '../policy/owner';
 import { isBulkAction, repairAll } from './bulk';
 import { csvReply } from './csv';
 import { eraseAll } from './erasure';
-import { fetchOrder } from './fetching';
+import { fetchOrder, refreshOrder } from './fetching';
 import { metrics } from './metrics';
 import { confirmPage } from './pages/confirm';
 import { confirmAllPage, confirmErasurePage, confirmPausePage } from './pages/confirmMany';
+import { confirmAnswerPage } from './pages/copies';
 import { eventPage } from './pages/event';
 import { Layout } from './pages/layout';
 import { overviewPage } from './pages/overview';
@@ -40,6 +44,19 @@ async function lookAtEvent(visit: Visit): Promise<Reply> {
 	);
 }
 
+const ownEndpoint = ({ endpoints, me }: Visit, id: string | null): EndpointRow | undefined =>
+	endpoints.find((endpoint) => endpoint.id === toId(id) && !isForeign(endpoint, me));
+
+/** Nothing once the question has been answered. */
+function lookAtAnswer(visit: Visit): Reply {
+	const { query } = visit;
+	const [endpoint, answer] = [ownEndpoint(visit, query.get('for')), query.get('answer') as Answer];
+	const question = endpoint && openQuestion(endpoint, answer, query.get('shop') ?? '');
+	return question
+		? page(confirmAnswerPage({ visit, endpoint, question }, answer))
+		: redirect(link());
+}
+
 /** A GET changes nothing. */
 export async function look(visit: Visit): Promise<Reply> {
 	const { query } = visit;
@@ -49,6 +66,7 @@ export async function look(visit: Visit): Promise<Reply> {
 			'Content-Type': 'text/plain; version=0.0.4; charset=utf-8',
 		});
 	if (query.has('event')) return await lookAtEvent(visit);
+	if (action === 'answer') return lookAtAnswer(visit);
 	const toPause = visit.endpoints.find(({ id }) => id === toId(query.get('pause')));
 	if (toPause && action === 'pause') return page(confirmPausePage(visit, toPause));
 
@@ -67,6 +85,10 @@ export async function look(visit: Visit): Promise<Reply> {
 
 async function changeEvent(visit: Visit, form: URLSearchParams): Promise<Reply> {
 	const [story, action] = [await storyOf(visit), form.get('action')];
+	if (story && action === 'refresh')
+		return redirect(
+			link({ event: story.event.id, refreshed: await refreshOrder(visit, story.event) }),
+		);
 	if (!story || !isAction(action)) return notFound(visit);
 	const result = await repairOne(visit, story, action, form);
 	// Nothing was changed, and what was typed must not be lost.
@@ -83,6 +105,18 @@ export async function change(visit: Visit, form: URLSearchParams): Promise<Reply
 		return redirect(link());
 	}
 	if (action === 'fetch') return redirect(link(await fetchOrder(visit, form.get('number') ?? '')));
+	if (action === 'answer' || action === 'dismiss') {
+		const { id } = ownEndpoint(visit, form.get('for') ?? form.get('endpoint')) ?? {};
+		const { endpoints, orders } = visit.inbox;
+		if (id && action === 'answer')
+			await endpoints.answer(id, form.get('answer') as Answer, form.get('shop') ?? '');
+		else if (id)
+			await orders.dismissUnheard(
+				{ endpointId: id, orderKey: form.get('order') },
+				toId(form.get('seenAt')),
+			);
+		return redirect(link());
+	}
 	if (action === 'acknowledge') {
 		for (const { id } of visit.endpoints.filter((endpoint) => !isForeign(endpoint, visit.me)))
 			await visit.inbox.connection.acknowledgeGaps(id, toId(form.get('seenAt')));

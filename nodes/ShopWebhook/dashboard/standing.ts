@@ -11,7 +11,8 @@ export const isPaused = ({ endpoints }: Visit, event: EventRow): boolean =>
 function whyStuck({ words }: Visit, event: EventRow): string {
 	const { says } = words.event;
 	const step = words.step(event.stepName);
-	if (event.fault === 'rewired') return says.rewired;
+	const { fault } = event;
+	if (fault === 'rewired' || fault === 'sameSale' || fault === 'shopAway') return says[fault];
 	if (event.fault === LOOKING_UP) return says.lookingUp(step);
 	return failureOf(causeOf(event))?.verdict === 'refused' ? says.refused(step) : says.stuck(step);
 }
@@ -20,12 +21,12 @@ export function standingOf(visit: Visit, event: EventRow): string {
 	const { words } = visit;
 	const { says } = words.event;
 	const step = words.step(event.stepName);
-	const state = stateOf(event);
+	const [state, kind] = [stateOf(event), causeOf(event)?.kind];
 	if (event.status === 'pending' && isPaused(visit, event)) return says.paused;
 	switch (state) {
 		case 'failed':
 			if (event.doubt === 'restored')
-				return causeOf(event)?.kind === 'forgotten' ? says.forgotten : says.restored;
+				return says[kind === 'forgotten' || kind === 'sameId' ? kind : 'restored'];
 			// An event that failed under an older version has no reason.
 			if (event.reason) return words.reasons[event.reason](step);
 			return words.reasons[

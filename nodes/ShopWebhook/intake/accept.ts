@@ -2,6 +2,7 @@ import { clip } from '../basics/text';
 import type { Inbox } from '../inbox';
 import type { EndpointRef } from '../inbox/endpoints';
 import type { Delivered } from '../inbox/deliveries/store';
+import { thinEventWarning } from '../messages/orders';
 import {
 	equalBodiesWarning,
 	ignoredWarning,
@@ -11,6 +12,7 @@ import {
 import type { Warning } from '../model/warning';
 import type { IntakeSettings } from '../policy/settings';
 import { isWellKnown, SENDERS } from '../senders';
+import { isThinEvent } from '../senders/stripe';
 import { toArrival } from './arrival';
 import type { Genuine } from './examine';
 import type { Judgement } from './verdict';
@@ -24,9 +26,9 @@ function warningWhenIgnored(
 	{ identity, scheme }: Delivery,
 	settings: IntakeSettings,
 ): Warning | undefined {
-	return identity.test
-		? undefined
-		: (ignoredWarning(identity.name) ?? mismatchWarning(scheme, settings));
+	if (identity.test) return undefined;
+	if (isThinEvent(identity.name)) return thinEventWarning(identity.name);
+	return ignoredWarning(identity.name) ?? mismatchWarning(scheme, settings);
 }
 
 /** The shop's keys, and the ids of the well-known senders, leave no doubt. */

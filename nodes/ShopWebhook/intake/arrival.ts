@@ -33,6 +33,11 @@ export function toArrival(incoming: Incoming, settings: IntakeSettings): Arrival
 		hasOutput: route(settings, identity) !== undefined,
 		orderValue: firstValue(body, settings.orderFields, headers),
 		orderNumber: orderNumberOf(content, SENDERS[scheme], rules.numberFields),
+		bodyAbout({ kind, id }) {
+			const { life, refundIn } = SENDERS[scheme].orders;
+			const refund = life?.[kind]?.isAboutRefund && refundIn?.(body, id);
+			return refund ? Buffer.from(JSON.stringify(refund)) : undefined;
+		},
 		sequence: sortable(firstValue(body, settings.sequenceFields, headers)),
 	};
 }

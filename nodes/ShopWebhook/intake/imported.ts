@@ -2,7 +2,8 @@
 import { clip, quote } from '../basics/text';
 import type { Arrival } from '../inbox/deliveries/arrivals';
 import type { EndpointRow } from '../model/rows';
-import { orderRules, slotOf, tellsOrders } from '../policy/orders/mention';
+import { standingOfShop } from '../policy/copies';
+import { orderRules, onceAs, tellsOrders } from '../policy/orders/mention';
 import { findShop, shopName, shopsOf } from '../policy/orders/shops';
 import { route } from '../policy/outputs';
 import type { IntakeSettings } from '../policy/settings';
@@ -60,6 +61,11 @@ function openingName(
 	};
 }
 
+function knownShop(endpoint: EndpointRow, named: string): string | undefined {
+	const standing = standingOfShop(endpoint, named);
+	return findShop(endpoint, typeof standing === 'string' ? named : standing.shop);
+}
+
 /** Ids can repeat between shops, so a guess could lose one order and double another. */
 function shopOf(
 	{ endpoint, credential }: ImportTarget,
@@ -71,7 +77,7 @@ function shopOf(
 	const shops = shopsOf(endpoint);
 	const named = given ?? shopInBody?.(body);
 	const known =
-		named === undefined ? shops.length < 2 && (shops[0] ?? '') : findShop(endpoint, named);
+		named === undefined ? shops.length < 2 && (shops[0] ?? '') : knownShop(endpoint, named);
 	if (typeof known === 'string') return known;
 	if (named && shops.length === 0 && shopForm.test(named)) return shopInBody?.(body) ?? named;
 	const why = named
@@ -122,7 +128,7 @@ export function toImport(target: ImportTarget, fetched: Fetched, now: number): A
 		settings,
 	);
 	const { order, rules, test } = arrival;
-	if (slotOf(name, rules) === null)
+	if (onceAs(name, rules) === null)
 		return {
 			rejection: `The event ${quote(name)} opens no order. List it under the trigger's option "Once per Order", and publish.`,
 		};

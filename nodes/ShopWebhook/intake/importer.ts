@@ -10,7 +10,8 @@ import type { ImportTarget } from './imported';
 /** So many share one commit in the built-in inbox, and deliveries get in between. */
 export const AT_ONCE = 20;
 
-type Taken = Found | 'overloaded';
+/** Or why nothing can be taken. */
+type Taken = Found | 'overloaded' | 'secondShop' | 'heldAsCopy';
 
 export class Importer {
 	/** The keys that a dry run would have stored by now. */
@@ -53,7 +54,10 @@ export class Importer {
 		const { result, event } = await (dryRun
 			? this.inbox.orders.tryImport(endpoint, arrival)
 			: this.inbox.orders[how](endpoint, arrival, settings.maxPending));
-		if (result === 'overloaded') return result;
+		if (result === 'overloaded' || result === 'secondShop' || result === 'heldAsCopy')
+			return result;
+		if (dryRun && result === 'updated')
+			return this.toFound(arrival, { result: 'wouldUpdate', event });
 		if (!dryRun || result !== 'imported') return this.toFound(arrival, { result, event });
 		const isRepeated = this.tried.has(arrival.key);
 		this.tried.add(arrival.key);

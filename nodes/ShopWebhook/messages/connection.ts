@@ -19,6 +19,11 @@ const FAULTS: Record<ShopFault, (detail: string) => string> = {
 		"The trigger, which alone talks to the shop, does not answer. Check that its workflow is published, and that n8n's main process runs.",
 	noCredential: () =>
 		"One of the trigger's credentials cannot be read. Choose both in the trigger, and publish.",
+	heldAsCopy: () =>
+		'This may be a copy, so it leaves the shop alone until someone has answered that. Get Health shows the question.',
+	secondShop: () =>
+		'The shop names itself differently than before, so its orders wait until someone has answered that. Get Health shows the question.',
+	noWebhook: () => "The shop has no webhook with the trigger's address, where it would be kept.",
 	noSecret: () => "The trigger's other credential has no Secret. Enter one.",
 	incomplete: (what) => `The connection's credential lacks ${what}. Fill that in.`,
 	otherSender: () =>
@@ -72,11 +77,12 @@ type Hook = ConnectionState['webhooks'][number];
 
 export function describeWebhook({ topic, state }: Hook): string {
 	const hook = `The shop's webhook for ${quote(topic)}`;
-	const meanwhile = 'Meanwhile, such events are not delivered. New orders still come by fetching.';
+	const meanwhile =
+		'Meanwhile, such events are not delivered. Orders and their changes still come by fetching.';
 	if (state === 'paused')
 		return `${hook} was paused by someone, and is left that way. If that is not meant, set it to Active in the shop. ${meanwhile}`;
 	if (state === 'disabled')
-		return `${hook} is switched off. Switch it on in the shop. ${meanwhile}`;
+		return `${hook} is switched off. If that is not meant, switch it on in the shop. ${meanwhile}`;
 	return `${hook} is missing. In the shop, add this event to a webhook that has the trigger's Production URL. ${meanwhile}`;
 }
 
@@ -88,7 +94,7 @@ export const webhookWarning = (hook: Hook): Warning => ({
 
 export const revivedWarning = (topics: string[]): Warning => ({
 	kind: 'revived',
-	message: `The shop had switched off or deleted its webhook for ${topics.map(quote).join(', ')}, which is now active again. Missed orders are fetched, but those from before the connection only by Endpoint: Fetch. What to do: If n8n was not down, find out why deliveries failed.`,
+	message: `The shop had switched off or deleted its webhook for ${topics.map(quote).join(', ')}, which is now active again. Missed orders and changes are fetched, but orders from before the connection only by Endpoint: Fetch. What to do: If n8n was not down, find out why deliveries failed.`,
 	quietMs: HOUR_MS,
 });
 
@@ -116,7 +122,11 @@ export const gapWarning = (gap: Gap, timeZone: string): Warning => ({
 export const IMPORT_RESULTS: Record<ImportResult, string> = {
 	imported: 'The order is stored, and runs like a delivered one.',
 	wouldImport: 'The order is not known, and would run.',
+	updated: 'The order is known, and what has happened to it since runs.',
+	wouldUpdate: 'The order is known, and what has happened to it since would run.',
 	known: 'The order is known already, and does not run again.',
+	older: 'The order is from before that time, and nothing of it runs.',
+	cancelled: BARS.cancelled,
 	needsPerson: `${FORGOTTEN} A person has to say whether it runs.`,
 	draft: BARS.draft,
 	unpaid: `${BARS.unpaid} It runs when it is paid.`,

@@ -16,8 +16,10 @@ import {
 import type { AttemptRow, EventRow, Reason } from '../model/rows';
 import { mayBeGoodAnswer, mayPassLater } from '../policy/calls/outcomes';
 import { SENDER_ERROR } from '../senders/woocommerce';
+import { describeShopTrouble } from './connection';
+import { SAME_ID } from './copies';
 import { describeLookUp, LOOK_UP_ADVICE } from './lookUps';
-import { BARS, FORGOTTEN } from './orders';
+import { BARS, FORGOTTEN, HAPPENED, SAME_SALE_ADVICE } from './orders';
 import { SENDER_ERROR_ADVICE } from './senderWarnings';
 import { IF_GOOD_ANSWER } from './steps';
 import { describeShifts } from './wiring';
@@ -74,16 +76,23 @@ function describeMismatch(mismatch: Mismatch): string {
 	}
 }
 
-const HELD: Record<Extract<Outcome, { kind: 'held' }>['why'], (step?: string) => string> = {
-	down: (step) =>
-		`Stopped before the step ${step}, which is down. The event goes on from there when the step works again.`,
-	shutdown: (step) =>
-		`Stopped before the step ${step}, because n8n was shutting down. The event goes on from there by itself.`,
-	turn: (step) =>
-		`Stopped before the step ${step}, because another order has its turn. The event goes on by itself after that one.`,
-	readChanged: (step) =>
-		`A read has changed since the step ${step} booked. The event goes on at once in another execution, with what that read gave before.`,
-};
+function describeHold(held: Extract<Outcome, { kind: 'held' }>): string {
+	const step = quote(held.step.name);
+	switch (held.why) {
+		case 'down':
+			return `Stopped before the step ${step}, which is down. The event goes on from there when the step works again.`;
+		case 'shutdown':
+			return `Stopped before the step ${step}, because n8n was shutting down. The event goes on from there by itself.`;
+		case 'turn':
+			return `Stopped before the step ${step}, because another order has its turn. The event goes on by itself after that one.`;
+		case 'readChanged':
+			return `A read has changed since the step ${step} booked. The event goes on at once in another execution, with what that read gave before.`;
+		case 'sameSale':
+			return `Stopped before the step ${step}, where the event ${quote(held.other)} has booked the same sale. ${SAME_SALE_ADVICE}`;
+		case 'overtaken':
+			return `Stopped before the step ${step}, because the order was ${HAPPENED[held.by]} while this event waited.`;
+	}
+}
 
 /** What happened, in one sentence. */
 export function describeCause(cause: Cause): string {
@@ -98,10 +107,8 @@ export function describeCause(cause: Cause): string {
 			return cause.wire
 				? 'Not run, because nothing is wired to its output. Once something is, it can be replayed.'
 				: '';
-		case 'draft':
-		case 'unpaid':
-		case 'again':
-			return BARS[cause.kind];
+		case 'sameId':
+			return SAME_ID;
 		case 'forgotten':
 			return FORGOTTEN;
 		case 'failed': {
@@ -111,7 +118,11 @@ export function describeCause(cause: Cause): string {
 				: failed;
 		}
 		case 'held':
-			return HELD[cause.why](name);
+			return describeHold(cause);
+		case 'shopAway':
+			return `The shop could not be asked for the lines of this refund. ${describeShopTrouble(cause.trouble)}`;
+		case 'unopened':
+			return 'It belongs to an order that has not opened, since no payment of it has come.';
 		case 'crashed':
 			return `n8n crashed or froze${where}.`;
 		case 'timedOut':
@@ -132,11 +143,13 @@ export function describeCause(cause: Cause): string {
 		case 'notStarted':
 			return `n8n could not start the workflow: ${quote(cause.error)}. It will be tried again.`;
 		case 'restored':
-			return 'It was open when the backup was made, and may have run since.';
+			return 'It was open when the backup or copy was made, and may have run since.';
 		case 'markedDone':
 			return 'Marked done by hand.';
 		case 'erased':
 			return `Erased while it was ${cause.was}.`;
+		default:
+			return BARS[cause.kind];
 	}
 }
 
@@ -186,6 +199,8 @@ const REASONS: Record<Reason, string> = {
 	differs: 'Nothing was sent again.',
 	gaveUp: 'The time under "Keep Trying For" is up.',
 	never: 'Retries are switched off.',
+	unopened: '',
+	overtaken: 'What it would send may no longer be true.',
 };
 
 function waysPastMismatch(cause: Cause | undefined): string {
@@ -200,6 +215,8 @@ function waysPastMismatch(cause: Cause | undefined): string {
 
 function waysOn(event: EventRow): string {
 	const { reason, doubt } = event;
+	if (causeOf(event)?.kind === 'sameId')
+		return `Look in the ERP by its customer and total, not by its number. If it is not there, use Resume in the Shop Webhook node with ${IT_DID_NOT}. Otherwise use Mark Done.`;
 	if (doubt === 'restored')
 		return `Look in your other systems. If it is complete there, use Mark Done in the Shop Webhook node; if nothing more was done than its history shows, use Resume with ${IT_DID_NOT}.`;
 	if (reason === 'partlyDone')
@@ -208,6 +225,10 @@ function waysOn(event: EventRow): string {
 		return `Look in the other system whether this call took effect, then use Resume in the Shop Webhook node with ${IT_DID_NOT}, or with ${IT_DID} and whatever later steps need of its answer. If the step only reads, list it under "Steps Safe to Repeat".`;
 	if (doubt === 'run')
 		return 'Check in your other systems what it got done, do the rest by hand, then use Mark Done in the Shop Webhook node.';
+	if (reason === 'unopened')
+		return 'If the order was paid, bring it in with Endpoint: Fetch or Event: Import, and this event follows by itself. If the ERP has it already, use Resume in the Shop Webhook node. Otherwise use Mark Done.';
+	if (reason === 'overtaken')
+		return 'If the rest should still be sent, use Resume in the Shop Webhook node. Otherwise use Mark Done.';
 	const cause = causeOf(event);
 	if (reason === 'differs') return waysPastMismatch(cause);
 	if (cause?.kind === 'misfit' && cause.why === 'sameKey')
@@ -244,7 +265,11 @@ export const GOES_ON =
 	'This execution goes on where an earlier one stopped. What was finished is shown, but was not sent again.';
 
 /** For the hint at the trigger, which is HTML, and so quotes nobody. */
-export function describeIdleRun({ kind }: Outcome): string {
+export function describeIdleRun(outcome: Outcome): string {
+	const { kind } = outcome;
+	if (kind === 'ignored' && outcome.bar) return BARS[outcome.bar];
+	if (kind === 'shopAway')
+		return 'Nothing ran: the shop could not be asked for the lines of this refund. It will be tried again.';
 	if (kind === 'ignored')
 		return 'Nothing ran: this event has no output, or nothing is wired to it. It is kept as ignored.';
 	if (kind === 'rewired')

@@ -2,8 +2,9 @@ import { clip, counted, quote } from '../basics/text';
 import { MINUTE_MS } from '../basics/time';
 import type { ProblemWords } from '../policy/health';
 import { describeGap, describeNoFetching, describeNoUpkeep, describeWebhook } from './connection';
+import { BEHIND_COUNTER, describeQuestion } from './copies';
 import { describeCode } from './explain';
-import { onlyPaymentsWarning } from './orders';
+import { onlyPaymentsWarning, SAME_SALE_ADVICE, thinEventWarning } from './orders';
 import {
 	describeLoss,
 	describeMismatch,
@@ -39,14 +40,19 @@ export const HEALTH_WORDS: ProblemWords<string> = {
 	mismatch: ({ sender, routing }) => describeMismatch(sender, routing),
 	ignored: ({ name }) =>
 		`Events such as ${quote(clip(name))} are ignored, because the trigger has no output for them, or nothing is wired to it. If they should run, mend that, publish, and replay them.`,
+	thinEvents: ({ name }) => thinEventWarning(name).message,
 	down: (outage, timeZone) => describeOutage(outage, outage.waiting, timeZone),
 	failed: ({ count }) =>
 		`${count === 1 ? '1 event has' : `${count} events have`} failed. Event: Get Many with the status Failed says what to do.`,
 	paused: () => 'Processing is paused. Deliveries are stored, and nothing runs.',
 	onlyPayments: () => onlyPaymentsWarning.message,
 	restored: () => RESTORED,
+	behindCounter: () => BEHIND_COUNTER,
+	question: ({ question }) => describeQuestion(question),
 	troubled({ stepName, fault, total }) {
 		const where = stepName === null ? '' : ` at the step ${quote(stepName)}`;
+		if (fault === 'sameSale')
+			return `${counted(total, 'event waits', 'events wait')}${where}, where another event has booked the same sale. ${SAME_SALE_ADVICE}`;
 		const why =
 			fault === 'notStarted' ? 'n8n could not start the workflow' : describeCode(fault ?? '');
 		return `${counted(total, 'event')} did not get through${where} (${why}), and will be tried again. Event: Get Many with the status Pending says more.`;

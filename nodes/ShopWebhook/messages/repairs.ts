@@ -41,6 +41,7 @@ const DENIALS: Record<RepairDenial | Exclude<RetryDenial, 'gone'>, (event: Event
 	status: ({ status }) => `is ${status}.`,
 	movedOn: () => 'has moved on since that execution. Look it up with the Shop Webhook node.',
 	paused: () => 'must wait. Processing is paused.',
+	mayBeCopy: () => 'must wait until it is clear that this n8n is no copy. Get Health says more.',
 	waitsForOrder: () => 'must wait for another event of the same order.',
 };
 

@@ -21,6 +21,9 @@ export type ShopFault =
 	| 'refused'
 	| 'partial'
 	| 'overloaded'
+	| 'heldAsCopy'
+	| 'secondShop'
+	| 'noWebhook'
 	| 'noSecret'
 	| 'otherSecret'
 	| 'extraAuthentication';
@@ -50,6 +53,8 @@ export interface KeptWebhook {
 	secretMark?: string;
 	/** The code of the n8n that registered it. Left out if a person did. */
 	madeBy?: string;
+	/** The endpoint was handed over since, so whichever n8n has it now may move the webhook. */
+	isHandedOver?: boolean;
 }
 
 /** How far the shop's orders have been read. The times are the shop's, except `reachedAt`. */
@@ -90,13 +95,21 @@ export interface Gap {
 	to: number;
 }
 
-export type FetchWish = { since: number; dryRun: boolean } | { number: string };
+/** With `onlyChanges`, an order that is not known does not open. */
+export type FetchWish =
+	| { since: number; dryRun: boolean }
+	| { number: string; onlyChanges?: boolean };
 
 export type ImportResult =
 	| 'imported'
 	| 'wouldImport'
+	| 'updated'
+	| 'wouldUpdate'
 	| 'needsPerson'
 	| 'known'
+	/** It is from before the time that was asked for, and nothing of it runs. */
+	| 'older'
+	| 'cancelled'
 	| 'draft'
 	| 'unpaid'
 	| 'test';

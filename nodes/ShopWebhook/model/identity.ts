@@ -5,6 +5,8 @@ export interface Identity {
 	test: boolean;
 	/** The key is only the body's hash, and nobody has said that equal bodies are one event. */
 	keyIsAGuess?: boolean;
+	/** The same in the deliveries of one event to several subscriptions, whose keys differ. */
+	occasion?: string;
 	/** The object that it is about, for a sender whose events have no id. */
 	subject?: {
 		id: string;

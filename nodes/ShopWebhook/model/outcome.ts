@@ -1,6 +1,8 @@
 import type { Failure } from './call';
+import type { ShopTrouble } from './connection';
+import type { Change } from './ledger';
 import type { LookUpResult } from './lookUp';
-import type { Bar } from './order';
+import { BARS, type Bar } from './order';
 import type { Shift } from './outline';
 import type { EventStatus } from './rows';
 import type { StepOutput, StepRef } from './step';
@@ -39,7 +41,9 @@ export type Mismatch =
 export type Outcome =
 	| { kind: 'succeeded' }
 	/** Its output is gone, or has no wire: it has `never` had one, or has `lost` it. */
-	| { kind: 'ignored'; wire?: 'never' | 'lost' }
+	| { kind: 'ignored'; wire?: 'never' | 'lost'; bar?: Bar }
+	/** The shop could not be asked for its refund. */
+	| { kind: 'shopAway'; trouble: ShopTrouble }
 	/** n8n goes on by itself: at `step`, or else in a sub-workflow. At `until`, if that is known. */
 	| { kind: 'waiting'; step?: StepRef; until?: number }
 	/** It stopped before a call. With `failure`, the other side has just failed a harmless check. */
@@ -49,6 +53,10 @@ export type Outcome =
 	 * or a read has changed and must give its old answer.
 	 */
 	| { kind: 'held'; step: StepRef; why: 'turn' | 'readChanged' }
+	/** Another kind of event has booked the same sale at this step. */
+	| { kind: 'held'; step: StepRef; why: 'sameSale'; other: string }
+	/** Its order has changed while it rested in a Wait, and it would write to the ERP again. */
+	| { kind: 'held'; step: StepRef; why: 'overtaken'; by: Change }
 	/** `passedOver`: the workflow went on as if nothing had happened. */
 	| {
 			kind: 'failed';
@@ -76,7 +84,7 @@ export type Outcome =
 /** Why an event stands as it does: its last attempt's outcome, or what was done to it since. */
 export type Cause =
 	| Outcome
-	| { kind: 'restored' | 'forgotten' | 'markedDone' | Bar }
+	| { kind: 'restored' | 'forgotten' | 'sameId' | 'markedDone' | 'unopened' | Bar }
 	| { kind: 'erased'; was: EventStatus };
 
 export const causeOf = ({ cause }: { cause: string | null }): Cause | undefined =>
@@ -94,7 +102,7 @@ export const lookUpOf = (cause: Cause | undefined): LookUpResult | undefined =>
 /** Nothing unless the event was ignored for the sake of its order. */
 export function barOf(event: { cause: string | null }): Bar | undefined {
 	const kind = causeOf(event)?.kind;
-	return kind === 'draft' || kind === 'unpaid' || kind === 'again' ? kind : undefined;
+	return BARS.find((bar) => bar === kind);
 }
 
 /** The fault of an event whose doubt its look-up is settling. */

@@ -15,7 +15,8 @@ export type Wish =
 	  }
 	/** `allowSecond`, for an order that another event has opened, is `allowRepeat` unless given. */
 	| { operation: 'replay'; allowRepeat: boolean; allowSecond?: boolean }
-	| { operation: 'markDone' | 'erase' };
+	/** The last two follow what the shop has said since the order's opening came. */
+	| { operation: 'markDone' | 'erase' | 'takeNewer' | 'callOff' };
 
 /** Why a person's wish is not carried out. */
 export type RepairDenial =
@@ -44,6 +45,7 @@ export type RetryDenial =
 	| 'movedOn'
 	| 'inDoubt'
 	| 'paused'
+	| 'mayBeCopy'
 	| 'waitsForOrder';
 
 /** One value that a person has entered or changed. */
@@ -56,7 +58,8 @@ export interface Edit {
 export type Repair =
 	/** `calls` are those that the person's word has changed. */
 	| { action: 'resume'; calls: CallRecord[]; body?: string; edits?: Edit[] }
-	| { action: 'startOver' | 'markDone' | 'erase' | 'nothing' }
+	| { action: 'takeNewer'; calls: CallRecord[] }
+	| { action: 'startOver' | 'markDone' | 'erase' | 'callOff' | 'nothing' }
 	| { action: 'deny'; why: RepairDenial };
 
 export interface RepairSubject {
@@ -66,6 +69,8 @@ export interface RepairSubject {
 	calls: CallRecord[];
 	/** Another event has done for its order what this one would do. */
 	isSecond?: boolean;
+	/** It is an opening that has stopped, and the shop has a newer version, or has cancelled the order. */
+	news?: 'newer' | 'cancelled';
 	/** Read only for a wish that corrects it. */
 	body?: Uint8Array;
 }

@@ -1,5 +1,6 @@
 // The tables' rows. Times are Unix milliseconds, and flags are 0 or 1.
-import type { Role, Slot, Source } from './order';
+import type { Happening } from './ledger';
+import type { Role, Source } from './order';
 
 export type EventStatus = 'pending' | 'running' | 'waiting' | 'done' | 'failed' | 'ignored';
 
@@ -23,7 +24,17 @@ export type Doubt =
 /** Why an event has failed. */
 export type Reason =
 	/** The step got no answer, or was cut off. */
-	'unanswered' | 'partlyDone' | 'stopped' | 'unknown' | 'misfit' | 'differs' | 'gaveUp' | 'never';
+	| 'unanswered'
+	| 'partlyDone'
+	| 'stopped'
+	| 'unknown'
+	| 'misfit'
+	| 'differs'
+	| 'gaveUp'
+	| 'never'
+	/** Its order has not opened in time; or has changed while the event rested in a Wait. */
+	| 'unopened'
+	| 'overtaken';
 
 export type EndpointRow = {
 	id: number;
@@ -79,8 +90,25 @@ export type EndpointRow = {
 	trackedSince: number;
 	forgottenBefore: number;
 	restoredAt: number | null;
+	/** When the inbox began to keep what happens to an order, if that was after the endpoint's start. */
+	ledgerSince: number;
+	/** The endpoint whose orders it shares, since it replaces that one. */
+	ledgerOf: number | null;
+	/** JSON, by an output's pattern: since when it has been there, or last got a wire. */
+	outputsSince: string | null;
+	/** JSON: the ids of the steps that two events of one sale may both book at. */
+	confirmedSteps: string | null;
 	/** The JSON of the shops that it has heard from, as they name themselves. */
 	shops: string | null;
+	/** The JSON of the `OtherShop`s that have sent to it. */
+	otherShops: string | null;
+	/** The JSON of its `Home`. */
+	home: string | null;
+	/** What tells its connection's shop from others; and the JSON of its `Counter` there. */
+	connectedTo: string | null;
+	counter: string | null;
+	/** JSON: id and path of another workflow's endpoint for the same shop, until a person has answered. */
+	copyOf: string | null;
 	/** Its trigger has a connection to the shop; and the JSON of that one's `ConnectionState`. */
 	connects: number;
 	connection: string | null;
@@ -121,11 +149,21 @@ export type EventRow = AlertColumns & {
 	/** For a sender without event ids: the object that the event is about, and its state. */
 	subjectHash: string | null;
 	stateHash: string | null;
-	/** Its order's rows in `orders`: a hash of shop and id, and those of its other ids with spaces between. */
+	/** Its order's row in the ledger: a hash of shop and id. */
 	orderKey: string | null;
-	orderAliases: string | null;
-	/** What it needs of its order to run. */
-	slot: Slot | null;
+	/** What it tells of, if only one event may run for that. */
+	happening: Happening | null;
+	/** Its order's events run by this: 0 if it leads, 1 once it has started, or else the shop's time. */
+	placeInLine: number;
+	/** How many of its order's changes it knows of; and whether it has booked and rested in a Wait. */
+	changesSeen: number;
+	hasRested: number;
+	/** It is a refund without a date, and runs only if the shop's API dates it to this time or later. */
+	runsIfAfter: number | null;
+	/** Its shop's name, while it waits for an answer about that. It has no order until then. */
+	parkedFor: string | null;
+	/** Its order was erased before it came, so it is erased too when it ends. */
+	erases: number;
 	role: Role | null;
 	status: EventStatus;
 	receivedAt: number;
@@ -136,8 +174,19 @@ export type EventRow = AlertColumns & {
 	 * was leased. Waiting: when its execution is looked at next.
 	 */
 	dueAt: number;
-	/** Another event of its order, its order's opening, a step that is down, or the endpoint's turn. */
-	waitsFor: 'turn' | 'order' | 'step' | 'otherOrder' | null;
+	waitsFor: /** An event with the same value under Order By Field, or one of its order. */
+	| 'turn'
+		| 'order'
+		/** An opening that has not come, or the end of a loop of updates. */
+		| 'opening'
+		| 'loop'
+		/** A person's answer about a copy, or a look at the shop's counter. */
+		| 'answer'
+		| 'counter'
+		/** A step that is down, or the endpoint's turn. */
+		| 'step'
+		| 'otherOrder'
+		| null;
 	orderValue: string | null;
 	/** Of the order value, or else of the subject. */
 	orderHash: string | null;
@@ -193,6 +242,8 @@ export type BodyRow = {
 	body: Uint8Array;
 	/** What the sender signed, if a person has corrected the body since. */
 	original: Uint8Array | null;
+	/** The JSON of its refund, as the shop's API gave it. */
+	refund: Uint8Array | null;
 };
 
 export type AttemptRow = {
@@ -219,7 +270,7 @@ export type RepairRow = {
 	id: number;
 	eventId: number;
 	madeAt: number;
-	/** A login of the dashboard, or a workflow. */
+	/** A login of the dashboard, or a workflow. Empty if the shop's own word was enough. */
 	madeBy: string;
 	action:
 		| 'resume'
@@ -230,6 +281,8 @@ export type RepairRow = {
 		| 'correctEntry'
 		| 'retract'
 		| 'replay'
+		| 'takeNewer'
+		| 'callOff'
 		| 'markDone'
 		| 'erase';
 	/** The JSON of its `Edit`s: what the person entered or changed. It goes with the body. */

@@ -32,6 +32,7 @@ import { readRecord } from './engine/reports';
 import { snapshotOf } from './engine/snapshot';
 import { thisProcess } from './identity';
 import { alertError } from './receipts';
+import { findRefund } from './refunds';
 import { watchShutdown } from './shared';
 import { toError } from './toError';
 
@@ -177,10 +178,12 @@ async function run(start: Start, admission: Admission, seen?: WorkflowSnapshot):
 	const { wiring } = seen ?? snapshotOf(context);
 	const exit = await findExit(start, admission, wiring);
 	const { event, journal, stale } = admission;
-	const outcome = obstacle(start, admission, exit, wiring);
-	if (outcome) {
-		await (await open()).queue.settle(event, { outcome }, settings, Date.now());
-		return outcome.kind === 'succeeded' ? [] : nothing(start, describeIdleRun(outcome));
+	const found =
+		obstacle(start, admission, exit, wiring) ??
+		(await findRefund(context, await open(), admission));
+	if ('kind' in found) {
+		await (await open()).queue.settle(event, { outcome: found }, settings, Date.now());
+		return found.kind === 'succeeded' ? [] : nothing(start, describeIdleRun(found));
 	}
 
 	if (engine) {
@@ -206,8 +209,10 @@ async function run(start: Start, admission: Admission, seen?: WorkflowSnapshot):
 		customData: IWorkflowExecutionCustomData;
 	};
 	customData.setAll({ event: event.name, idempotencyKey: clip(event.key) });
+	if (event.orderNumber !== null) customData.set('orderNumber', event.orderNumber);
 	if (event.orderValue !== null) customData.set('orderValue', event.orderValue);
-	const json = toItem(event, storedBody(admission.body), stale) as IDataObject;
+	const more = { stale, erpIds: admission.order.erpIds, refund: found.refund };
+	const json = toItem(event, storedBody(admission.body), more) as IDataObject;
 	return onOutput(settings.outputs, exit.output, { json, pairedItem: 0 });
 }
 

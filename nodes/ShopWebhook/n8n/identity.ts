@@ -7,6 +7,7 @@ import {
 	n8nUsesPostgres,
 	n8nVariable,
 	ownFolder,
+	webhookBaseUrl,
 } from '../basics/environment';
 import type { Asked } from '../policy/health';
 import type { Process } from '../policy/owner';
@@ -34,9 +35,13 @@ export function thisN8n(context: FunctionsBase): string {
 	return createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 12);
 }
 
+export const ownAddress = (context: FunctionsBase): string =>
+	(webhookBaseUrl() ?? context.getInstanceBaseUrl()).replace(/\/+$/, '');
+
 export const thisProcess = (context: FunctionsBase): Process => ({
 	code: thisN8n(context),
 	isMain: isMainProcess(),
+	...(isMainProcess() && { address: ownAddress(context), startedAt: performance.timeOrigin }),
 });
 
 export const asked = (context: FunctionsBase): Asked => ({

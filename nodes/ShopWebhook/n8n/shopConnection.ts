@@ -2,12 +2,12 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import type { ITriggerFunctions } from 'n8n-workflow';
 
-import { n8nVariable, webhookBaseUrl } from '../basics/environment';
+import { n8nVariable } from '../basics/environment';
 import { ShopConnection } from '../connection';
 import { TIMEOUT_MS, type Transport } from '../connection/client';
 import type { Loop } from '../worker/loop';
 import { readCredentialData } from './credentials';
-import { thisN8n } from './identity';
+import { ownAddress, thisN8n } from './identity';
 import { shared } from './shared';
 import type { TriggerHost } from './triggerHost';
 
@@ -15,6 +15,8 @@ export const CONNECTION_CREDENTIAL = 'shopWebhookConnectionApi';
 
 const TICK_MS = 10_000;
 const NOT_READY_MS = 500;
+// A shop that does not answer must not keep the orders that are here from running.
+const AWAIT_COUNTER_MS = 20_000;
 
 /** A credential's test has only this older helper, so both use it. It keeps to n8n's proxy settings. */
 export function transportOf({
@@ -45,10 +47,7 @@ export function transportOf({
 
 function deliveryAddress(context: ITriggerFunctions, { settings, ref }: TriggerHost): string {
 	const route = `/${n8nVariable('N8N_ENDPOINT_WEBHOOK') ?? 'webhook'}/${encodeURI(ref.path)}`;
-	const base = (settings.publicUrl || (webhookBaseUrl() ?? context.getInstanceBaseUrl())).replace(
-		/\/+$/,
-		'',
-	);
+	const base = (settings.publicUrl || ownAddress(context)).replace(/\/+$/, '');
 	// People paste the whole Production URL.
 	return base.endsWith(route) ? base : base + route;
 }
@@ -56,6 +55,9 @@ function deliveryAddress(context: ITriggerFunctions, { settings, ref }: TriggerH
 export interface ConnectionLoops {
 	rounds: Loop;
 	requests: Loop;
+	counter: Loop;
+	/** False at the start, until the shop has been asked whether this inbox is behind. */
+	mayDispatch(): boolean;
 }
 
 export function connectionLoops(
@@ -77,21 +79,33 @@ export function connectionLoops(
 		lookAtWires: trigger.lookAtWires,
 		isClosed: () => host.phase === 'closed',
 	});
-	// The round of a trigger that was just replaced may still be making a webhook.
-	const name = `${host.ref.workflowId} ${host.ref.nodeId}`;
-	const attendInTurn = async (): Promise<number> => {
-		const attending = Promise.resolve(shared.shopRounds.get(name)).then(
-			async () => await connection.attend(),
-		);
+	// A trigger that was just replaced may still be making a webhook, or raising the counter.
+	const inTurn = async (chore: string, work: () => Promise<number>): Promise<number> => {
+		if (!trigger.isReady()) return NOT_READY_MS;
+		const name = `${host.ref.workflowId} ${host.ref.nodeId} ${chore}`;
+		const working = Promise.resolve(shared.shopRounds.get(name)).then(work);
 		shared.shopRounds.set(
 			name,
-			attending.catch(() => {}),
+			working.catch(() => {}),
 		);
-		return await attending;
+		return Math.min(await working, TICK_MS);
 	};
+	let dispatchFrom = Infinity;
+	const counter = trigger.loop(
+		'counter',
+		async () =>
+			await inTurn('counter', async () => {
+				dispatchFrom = Math.min(dispatchFrom, performance.now() + AWAIT_COUNTER_MS);
+				return await connection.attendCounter().finally(() => (dispatchFrom = 0));
+			}),
+	);
 	return {
-		rounds: trigger.loop('connection', async () =>
-			trigger.isReady() ? Math.min(await attendInTurn(), TICK_MS) : NOT_READY_MS,
+		counter,
+		mayDispatch: () => performance.now() >= dispatchFrom,
+		rounds: trigger.loop(
+			'connection',
+			async () =>
+				await inTurn('round', async () => await connection.attend().finally(() => counter.wake())),
 		),
 		requests: trigger.loop('fetch', async () =>
 			trigger.isReady() && (await connection.serveRequest()) ? 0 : Infinity,

@@ -5,7 +5,9 @@ import { orAfter, withDeadline } from '../basics/failures';
 import { once } from '../basics/maps';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../basics/time';
 import { InboxRefusedError } from '../inbox/drivers/database';
+import { takeInParked } from '../intake/parked';
 import { foreignProblem } from '../messages/warnings';
+import { intakeOf } from '../policy/settings';
 import { Housekeeper } from '../worker/chores/housekeeper';
 import { Trouble } from '../worker/chores/trouble';
 import { Crowding } from '../worker/dispatch/crowding';
@@ -92,7 +94,14 @@ export async function startTrigger(context: ITriggerFunctions): Promise<ITrigger
 	const location = usesPostgres(context) ? credentialId(context, 'shopWebhookInboxApi') : '';
 	const watcher = once(shared.watchers, location, () => new Watcher());
 	const crowding = new Crowding();
-	const dispatcher = new Dispatcher({ ...host, wake: () => dispatching.wake() });
+	const dispatcher = new Dispatcher({
+		...host,
+		wake: () => dispatching.wake(),
+		async emit(emission) {
+			shop?.counter.wake();
+			return await host.emit(emission);
+		},
+	});
 	const dispatching: Loop = loop('dispatch', async () => {
 		if (closedAt !== undefined) {
 			// From here on it wakes only to record the attempts that were in flight.
@@ -100,13 +109,18 @@ export async function startTrigger(context: ITriggerFunctions): Promise<ITrigger
 			return Infinity;
 		}
 		// Until the stored orders are known, a pending event could open one of them again.
-		if (!bound || !knowsOrders) return POLL_MS;
+		if (!bound || !knowsOrders || shop?.mayDispatch() === false) return POLL_MS;
 		const waitMs = crowding.waitForBurstMs(shared.intake.isBusy);
 		if (waitMs > 0) return waitMs;
 		return (await dispatcher.step(crowding.maxStarts(watcher.isFlooded))) ? 0 : IDLE_MS;
 	});
 
-	const attend = every('attend', IDLE_MS, async () => bound && (await housekeeper.attend()));
+	const attend = every('attend', IDLE_MS, async () => {
+		if (!bound) return;
+		// A person's answer about a copy wakes this too.
+		if (knowsOrders) await takeInParked(await host.open(), host.ref, intakeOf(host.settings));
+		await housekeeper.attend();
+	});
 	const seal = loop('seal', async () => {
 		const inUse = bound && (await housekeeper.reseal());
 		if (inUse && host.phase === 'running') shared.sealing.set(host, host.ref.credentialId);
@@ -128,7 +142,7 @@ export async function startTrigger(context: ITriggerFunctions): Promise<ITrigger
 	);
 	const chores = [
 		openShortWay,
-		...(shop ? [shop.rounds, shop.requests] : []),
+		...(shop ? [shop.counter, shop.rounds, shop.requests] : []),
 		attend,
 		seal,
 		loop('bind', async () => await bind().then(() => (bound ? REBIND_MS : IDLE_MS))),

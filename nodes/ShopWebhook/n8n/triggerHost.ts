@@ -18,6 +18,7 @@ import {
 import { readCredential } from './credentials';
 import { readReport } from './engine/reports';
 import { snapshotOf } from './engine/snapshot';
+import { ownAddress } from './identity';
 import { callOwnUrl } from './ownUrl';
 import { errorWorkflowHasRun } from './receipts';
 import { shared } from './shared';
@@ -87,6 +88,7 @@ export function createHost(context: ITriggerFunctions, inboxId: string | undefin
 		ref,
 		settings,
 		connects: parameter<boolean>(context, 'connect', false),
+		ownAddress: ownAddress(context),
 		inboxId,
 		emit,
 		look,

@@ -64,6 +64,9 @@ const AFTER_WAIT_MS = 15_000;
 // A read may find nothing for a moment; three times is a fault.
 const TRIES_UNTIL_LASTING = 3;
 
+// Publishing, or Confirm Wiring, makes it due at once.
+const UNTIL_WOKEN_MS = 30 * MINUTE_MS;
+
 const nthOrLast = (list: number[], index: number): number =>
 	list[Math.min(Math.max(index, 0), list.length - 1)];
 
@@ -84,6 +87,7 @@ function delayMs({ event, outcome, now, random }: Situation): number {
 }
 
 function isLasting({ event, outcome }: Situation): boolean {
+	if (outcome.kind === 'shopAway') return event.tries >= TRIES_UNTIL_LASTING;
 	const failure = failureOf(outcome);
 	if (failure?.verdict !== 'refused' && failure?.verdict !== 'error') return false;
 	const mayBeEarly = !failure.changing && (failure.verdict === 'error' || failure.code === '404');
@@ -139,10 +143,10 @@ export function decide(situation: Situation): Next {
 		case 'waiting':
 			return { to: 'waiting', checkAt: checkTime(event.queuedAt, outcome.until, now) };
 		case 'held':
-			return { to: 'held', dueAt: 0 };
-		// Publishing, or Confirm Wiring, makes it due at once.
+			if (outcome.why === 'overtaken') return { to: 'failed', doubt: null, reason: 'overtaken' };
+			return { to: 'held', dueAt: outcome.why === 'sameSale' ? now + UNTIL_WOKEN_MS : 0 };
 		case 'rewired':
-			return { to: 'held', dueAt: now + 30 * MINUTE_MS };
+			return { to: 'held', dueAt: now + UNTIL_WOKEN_MS };
 		case 'notStarted':
 			return { to: 'unstarted', dueAt: now + nthOrLast(START_DELAYS_MS, event.failedStarts) };
 		default:

@@ -1,16 +1,18 @@
 import { MINUTE_MS } from '../basics/time';
 import type { ConnectionState, Gap, ShopTrouble } from '../model/connection';
+import type { Question } from '../model/copies';
 import { barOf, causeOf } from '../model/outcome';
 import type { Shift } from '../model/outline';
 import type { EndpointRow } from '../model/rows';
 import type { Statistics } from '../model/statistics';
 import { senderOf } from '../senders';
 import { neverRetries } from '../senders/sender';
-import { isDelayedPayment } from '../senders/stripe';
+import { isDelayedPayment, isThinEvent } from '../senders/stripe';
 import { SENDER_ERROR } from '../senders/woocommerce';
 import { connectionOf, gapsOf } from './connection/state';
+import { leavesShopAlone, questionsOf } from './copies';
 import { ignoresOrders, isMismatch } from './senderMismatch';
-import { isPausedByRestore } from './orders/placement';
+import { BY_COUNTER, isPausedByRestore } from './orders/placement';
 import { route, type Routing } from './outputs';
 import { isForeign, type Process } from './owner';
 import { mayBeTheSenders, REJECTIONS_TO_WARN } from './rejections';
@@ -38,10 +40,13 @@ interface Facts {
 	rewired: { shifts: Shift[] };
 	mismatch: { sender: string; routing: Routing };
 	ignored: { name: string };
+	thinEvents: { name: string };
 	down: Statistics['down'][number];
 	failed: { count: number };
 	paused: object;
 	restored: object;
+	behindCounter: object;
+	question: { question: Question };
 	onlyPayments: object;
 	troubled: Statistics['troubles'][number];
 	overdue: { minutes: number };
@@ -94,6 +99,8 @@ function ignoredProblem({ endpoint, latest }: Statistics): Problem | false {
 		if (isMismatch(sender, routing)) return { kind: 'mismatch', sender, routing };
 	}
 	if (ignored.some(({ name }) => name === SENDER_ERROR)) return { kind: 'senderError' };
+	const thin = ignored.find(({ name }) => isThinEvent(name));
+	if (thin) return { kind: 'thinEvents', name: thin.name };
 	const missed = ignored.find(
 		(event) => isDelayedPayment(event.name) || hasLostItsWire(event, endpoint),
 	);
@@ -114,6 +121,7 @@ export function hasOnlyPayments({ endpoint, latest }: Statistics, now: number): 
 
 function connectionProblems(endpoint: EndpointRow): Problem[] {
 	const { fetchTrouble, webhookTrouble, webhooks = [] } = connectionOf(endpoint) ?? {};
+	if (leavesShopAlone(endpoint) || fetchTrouble?.fault === 'secondShop') return [];
 	if (fetchTrouble) return [{ kind: 'noFetching', trouble: fetchTrouble }];
 	if (webhookTrouble) return [{ kind: 'noUpkeep', trouble: webhookTrouble }];
 	return webhooks
@@ -169,7 +177,10 @@ export function problemsOf(
 		},
 		lost > 0 && { kind: 'lost', count: lost, sender },
 		...gapsOf(endpoint).map((gap) => ({ kind: 'gap' as const, ...gap })),
-		isPausedByRestore(endpoint) && { kind: 'restored' },
+		isPausedByRestore(endpoint) && {
+			kind: endpoint.pausedBy === BY_COUNTER ? 'behindCounter' : 'restored',
+		},
+		...questionsOf(endpoint).map((question) => ({ kind: 'question' as const, question })),
 		...connectionProblems(endpoint),
 		shifts.length > 0 && { kind: 'rewired', shifts },
 		ignoredProblem(statistics),

@@ -1,7 +1,8 @@
 import { iso } from '../basics/time';
+import type { ErpIds } from '../model/ledger';
 import type { EventRow } from '../model/rows';
 import { senderOf } from '../senders';
-import { parseBody, type Json } from '../verify/body';
+import { parseBody, valueAt, type Json } from '../verify/body';
 import { orderNumberOf } from './orders/number';
 import type { EventContent } from './orders/mention';
 import type { Settings } from './settings';
@@ -26,7 +27,11 @@ type ItemSource = Pick<EventRow, 'name' | 'key' | 'receivedAt'> &
 	};
 
 /** What leaves the trigger. */
-export function toItem(event: ItemSource, body: Json, stale = false): Record<string, Json> {
+export function toItem(
+	event: ItemSource,
+	body: Json,
+	{ stale = false, erpIds = {}, refund }: { stale?: boolean; erpIds?: ErpIds; refund?: Json } = {},
+): Record<string, Json> {
 	return {
 		event: event.name,
 		idempotencyKey: event.key,
@@ -37,6 +42,8 @@ export function toItem(event: ItemSource, body: Json, stale = false): Record<str
 		receivedAt: iso(event.receivedAt),
 		replay: Boolean(event.replays),
 		stale,
+		erpIds,
+		...(refund !== undefined && { refund }),
 		headers: JSON.parse(event.headers ?? '{}') as Json,
 		body,
 	};
@@ -49,5 +56,10 @@ export function unstoredItem(
 	{ orderNumberFields }: Pick<Settings, 'orderNumberFields'>,
 ): Record<string, Json> {
 	const orderNumber = orderNumberOf(event, senderOf(sender), orderNumberFields);
-	return toItem({ ...event, orderNumber, headers: JSON.stringify(event.headers) }, event.body);
+	const { orders, samples } = senderOf(sender);
+	const listed =
+		event.name === orders.life?.refund?.name ? orders.refundIn?.(event.body) : undefined;
+	const isSample = samples.refund && valueAt(listed ?? null, 'id') === samples.refund.id;
+	const source = { ...event, orderNumber, headers: JSON.stringify(event.headers) };
+	return toItem(source, event.body, { refund: isSample ? samples.refund : listed });
 }

@@ -38,6 +38,10 @@ function outputsFrom(parameters: OutputParameters, presets: typeof PRESETS): Out
 	// The canvas shows about 11 characters, so words that tell little are left out. None is cut.
 	const shorten = (pattern: string): string => {
 		if (pattern === '*') return 'All Others';
+		if (pattern === 'refunds/create') return 'Refunded';
+		const ofLife = /^orders?[./](paid|completed|fulfilled|edited|refunded|cancelled|updated)$/;
+		const life = pattern.match(ofLife);
+		if (life) return life[1][0].toUpperCase() + life[1].slice(1);
 		if (pattern === 'notification.webhook_disabled') return 'Disabled';
 		if (pattern.startsWith('checkout.session.async_payment_'))
 			return 'Late ' + pattern.slice(31).replace('succeeded', 'paid');

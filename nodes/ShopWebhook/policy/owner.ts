@@ -6,6 +6,9 @@ export interface Process {
 	code: string;
 	/** A worker or a webhook process may be set up a little differently, and so have another code. */
 	isMain: boolean;
+	/** Of a main process: n8n's own address for webhooks, and when it has started. */
+	address?: string;
+	startedAt?: number;
 }
 
 export const workersOf = ({ workers }: Pick<EndpointRow, 'workers'>): string[] =>

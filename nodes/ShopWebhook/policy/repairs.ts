@@ -207,7 +207,9 @@ function planReplay(
 	const waitsForPayment = readIntake(endpoint.intake ?? '{}').opensWhen === 'paid';
 	if (bar === 'draft' || (bar === 'unpaid' && waitsForPayment)) return deny(bar);
 	if (event.status === 'ignored' && isSecond && !allowSecond) return deny('second');
-	const repeats = event.status === 'done' || event.changed > 0 || event.doubt !== null;
+	// A newer version has run, and this one would set the ERP back.
+	const setsBack = bar === 'outdated' || bar === 'replaced';
+	const repeats = setsBack || event.status === 'done' || event.changed > 0 || event.doubt !== null;
 	if (event.status === 'pending' && !repeats)
 		return { action: 'resume', calls: releaseRefused(calls) };
 	if (event.bodySize === null) return deny('noBody');
@@ -224,6 +226,13 @@ export function planRepair(wish: Wish, subject: RepairSubject, now: number): Rep
 	if (wish.operation === 'resume') return planResume(subject, wish);
 	if (event.status === 'running') return deny('running');
 	if (wish.operation === 'replay') return planReplay(subject, wish, now);
+	if (wish.operation === 'callOff')
+		return subject.news === 'cancelled' ? { action: 'callOff' } : NOTHING;
+	if (wish.operation === 'takeNewer') {
+		if (subject.news !== 'newer') return NOTHING;
+		if (event.doubt) return deny('inDoubt');
+		return { action: 'takeNewer', calls: releaseRefused(subject.calls) };
+	}
 	if (wish.operation === 'erase') return event.erasedAt ? NOTHING : { action: 'erase' };
 	// A draft that counted as done would keep its order from opening.
 	return event.status === 'done' || barOf(event) ? NOTHING : { action: 'markDone' };

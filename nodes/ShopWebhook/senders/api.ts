@@ -41,17 +41,28 @@ export interface WebhookTarget {
 	secret: string;
 }
 
+/** A place at the shop for a short text. */
+export interface ShopCounter {
+	/** There may be several, if someone has copied a webhook. */
+	found: string[];
+	write(text: string): Promise<void>;
+}
+
 export interface ShopApi {
+	/** `mayCreate`: the webhooks have been seen to, so none is still to come that could carry it. */
+	openCounter(label: string, place: { address: string; mayCreate: boolean }): Promise<ShopCounter>;
 	listWebhooks(): Promise<Webhook[]>;
 	/** Gives its id. Left out where only a person can make one. */
 	createWebhook?(topic: string, target: WebhookTarget): Promise<string>;
-	/** Also switches it on. */
-	updateWebhook(webhook: Webhook, target: WebhookTarget): Promise<void>;
+	/** Also switches it on. Left out where nothing shows whether a person has switched it off. */
+	updateWebhook?(webhook: Webhook, target: WebhookTarget): Promise<void>;
 	deleteWebhook?(webhook: Webhook): Promise<void>;
 	/** All that has changed at this time or later. Some may come more than once. */
 	changedSince(time: number, topics: string[]): AsyncGenerator<ShopPage>;
 	/** The orders that may have this number. */
 	search(number: string): Promise<Json[]>;
+	/** With its lines and its date, where an event has neither. Nothing if the shop has it no more. */
+	readRefund?(order: Json, id: string): Promise<{ refund: Json; at?: number } | undefined>;
 	/** For the credential's test: throws if the key may not change webhooks, and changes nothing. */
 	checkWriting?(): Promise<void>;
 }
@@ -69,6 +80,8 @@ export interface Connection {
 	exampleUrl: string;
 	/** The same for every shop, so it need not be entered. */
 	isUrlFixed?: true;
+	/** The shop's address, given that of a page elsewhere from which it is run. */
+	fromAdminUrl?(url: URL): string | undefined;
 	/** It can prove a key without sending it. */
 	worksWithoutTls?: true;
 	fetches: 'orders' | 'events';
@@ -117,3 +130,6 @@ export function listIn(value: Json | undefined): Json[] {
 
 export const withQuery = (url: string, query: Record<string, string> | string[][]): string =>
 	`${url}?${new URLSearchParams(query)}`;
+
+export const sameAddress = (a: string, b: string): boolean =>
+	decodeURI(a).replace(/\/$/, '') === decodeURI(b).replace(/\/$/, '');

@@ -1,5 +1,5 @@
 import type { Identity } from '../model/identity';
-import type { OrderState } from '../model/order';
+import type { LifeKind, OrderState } from '../model/order';
 import type { Json } from '../verify/body';
 import type { Credential } from '../verify/credential';
 import { sha256, type RawRequest } from '../verify/request';
@@ -22,6 +22,8 @@ export interface Samples {
 	body(occasion: Occasion): Fields | undefined;
 	/** All but the signature. */
 	headers(occasion: Omit<Occasion, 'order'>): Record<string, string>;
+	/** The sample's refund as the connection would fetch it, where the body has less. */
+	refund?: Fields;
 	/** The fields that say whether an event is a test. Left out if the sender has no tests. */
 	testMark?(test: boolean): Fields;
 }
@@ -34,6 +36,17 @@ export interface Retries {
 	waitsMinutes: number[];
 	/** It gives up on the endpoint after so many failures in a row. */
 	failureLimit?: number;
+}
+
+/** The event for something that happens to an order. */
+export interface LifeEvent {
+	name: string;
+	/** The shop has no such event, so the trigger makes it from the order's versions. */
+	isOurs?: true;
+	/** If its delivery is lost, a fetched order cannot stand in for it. */
+	cannotBeMade?: true;
+	/** Its body is the refund, and not the order. */
+	isAboutRefund?: true;
 }
 
 /** How a sender's events speak of orders. */
@@ -49,7 +62,15 @@ export interface Orders {
 	read?(name: string, body: Json): (OrderState & { id: string | undefined }) | undefined;
 	/** An update often comes before the opening event, with the same content. */
 	updateComesFirst?: true;
-	/** Two events that each stand for the whole sale. */
+	/** The event that brings the whole order after any change. */
+	updateEvent?: string;
+	life?: Partial<Record<LifeKind, LifeEvent>>;
+	/** The refund with this id, or else the newest. */
+	refundIn?(body: Json, id?: string): Json | undefined;
+	/** Tells a request to the shop's own API, under whatever host name. */
+	ownApi?: RegExp;
+	/** The events that each stand for the whole sale, and the two that nearly always come together. */
+	saleEvents?: string[];
 	announcedTwiceBy?: [string, string];
 	/** Where a delivery names its shop, if several can share an endpoint. And where an order does. */
 	shopHeaders?: string[];

@@ -18,7 +18,7 @@ import { Layout } from './layout';
 import { BookedToTick, nameOfPart } from './order';
 import { ChangeForm, Choice, Copies, Differences, HalfBooked, Notice, titleOf } from './parts';
 
-const DANGEROUS: Action[] = ['repeat', 'retract', 'markDone', 'replay', 'erase'];
+const DANGEROUS: Action[] = ['repeat', 'retract', 'callOff', 'markDone', 'replay', 'erase'];
 
 function RunAgain({ visit, story }: { visit: Visit; story: Story }): VNode | null {
 	const { event } = story;

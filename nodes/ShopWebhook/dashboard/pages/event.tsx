@@ -7,11 +7,13 @@ import { bookingsOf, erpIdIn } from '../../policy/orders/bookings';
 import { storedBody } from '../../policy/item';
 import { shopIn } from '../../policy/orders/shops';
 import { summarize } from '../../policy/orders/summary';
+import type { Refreshed } from '../fetching';
 import type { Action, Result } from '../repairs';
 import { isPaused, standingOf } from '../standing';
 import { stateOf } from '../state';
 import { link, toId, type Visit } from '../visit';
 import { Layout } from './layout';
+import { inTheShop } from './life';
 import { Booked, Ordered } from './order';
 import {
 	Badges,
@@ -96,6 +98,9 @@ function Body({ visit, title, body }: { visit: Visit; title: string; body: Uint8
 /** What a repair has just done. Once a new attempt has ended, how the event stands says more. */
 function noticeOf({ query, words }: Visit, event: EventRow, isMoving: boolean): string | undefined {
 	const result = query.get('result') ?? '';
+	const refreshed = query.get('refreshed') ?? '';
+	if (Object.hasOwn(words.life.refreshed, refreshed))
+		return words.life.refreshed[refreshed as Refreshed];
 	if (!Object.hasOwn(words.repair.results, result)) return undefined;
 	if (result !== 'changed') return words.repair.results[result as Result];
 	if (isMoving) return words.repair.goingOn;
@@ -128,6 +133,7 @@ export async function eventPage(visit: Visit, story: Story, offered: Action[]): 
 			{notice && <Notice>{notice}</Notice>}
 			<Standing visit={visit} story={story} />
 			{!isMoving && <Repairs visit={visit} story={story} bookings={bookings} offered={offered} />}
+			{await inTheShop(visit, event)}
 			{copies.length > 0 && (
 				<section>
 					<Copies visit={visit} copies={copies} />

@@ -10,6 +10,7 @@ import { formatNumber, formatTime, link, statisticsOf, type Visit } from '../vis
 import { Chart, labelOf, SERIES, sum } from './chart';
 import { connectionSection } from './connection';
 import { Layout } from './layout';
+import { unheardSections } from './life';
 import { ChangeForm, EventLine, Notice, Section } from './parts';
 import { ForAdministrator, OneVerdict } from './verdict';
 
@@ -221,6 +222,7 @@ export async function overviewPage(visit: Visit): Promise<VNode> {
 			<OneVerdict visit={visit} all={all} />
 			{failed}
 			{stuck}
+			{await unheardSections(visit)}
 			{await openTiles(visit, all)}
 			<Today visit={visit} tallies={tallies} />
 			<Refusals visit={visit} tallies={tallies} />

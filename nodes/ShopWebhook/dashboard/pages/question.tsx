@@ -18,7 +18,7 @@ interface Props {
 	offered: Action[];
 }
 
-const LEADING: Action[] = ['correct', 'acceptChanges'];
+const LEADING: Action[] = ['correct', 'acceptChanges', 'takeNewer', 'callOff'];
 
 export function questionOf({ visit, story: { event }, bookings }: Omit<Props, 'offered'>): string {
 	const words = visit.words.repair;

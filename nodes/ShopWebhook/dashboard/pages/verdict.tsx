@@ -6,6 +6,7 @@ import type { Statistics } from '../../model/statistics';
 import { inWords, problemsOf, type Problem } from '../../policy/health';
 import { formatTime, type Visit } from '../visit';
 import { AcknowledgeGaps } from './connection';
+import { Answers } from './copies';
 
 /** Worst first. */
 const VERDICTS = ['notArriving', 'notBooked', 'someStopped'] as const;
@@ -28,6 +29,9 @@ const CONCERNS: Record<Problem['kind'], Concern> = {
 	down: 'notBooked',
 	paused: 'notBooked',
 	restored: 'notBooked',
+	behindCounter: 'notBooked',
+	thinEvents: 'notBooked',
+	question: 'someStopped',
 	onlyPayments: 'notBooked',
 	ignored: 'someStopped',
 	failed: 'someStopped',
@@ -51,6 +55,9 @@ function linesOf({ visit, all }: Props): Array<{ concern: Concern; line: VNode }
 					{inWords(visit.words.problems, problem, (ms) => formatTime(visit, ms))}
 					{'advice' in problem && <small lang="en">{problem.advice}</small>}
 					{'trouble' in problem && <small lang="en">{describeShopTrouble(problem.trouble)}</small>}
+					{'question' in problem && (
+						<Answers visit={visit} endpoint={statistics.endpoint} question={problem.question} />
+					)}
 				</li>
 			),
 		})),

@@ -1,5 +1,6 @@
 import { counted } from '../../basics/text';
 import { describeCode } from '../../messages/explain';
+import { deLife } from './deLife';
 import { deRepairs, goOn } from './deRepairs';
 import { deShop } from './deShop';
 import type { en } from './en';
@@ -40,6 +41,7 @@ export const de: typeof en = {
 			`Die Ausgänge des Triggers sind für eine andere Art von Shop. Bestellungen laufen daher vielleicht nicht. ${ASK}`,
 		ignored: ({ name }) =>
 			`Ereignisse wie „${name}“ laufen nicht, weil der Workflow keine Schritte dafür hat. ${ASK}`,
+		thinEvents: () => `Stripe sendet seine Meldungen ohne Daten, darum wird nichts gebucht. ${ASK}`,
 		down: ({ stepName, since, fault, waiting }, time) =>
 			`Der Schritt „${stepName}“ ist seit ${time(since)} ausgefallen (${describeCode(fault)}). ${waiting > 0 ? counted(waiting, 'Ereignis wartet', 'Ereignisse warten') : 'Neue Ereignisse warten'} darauf. Danach geht es von selbst weiter.`,
 		failed: ({ count }) =>
@@ -49,6 +51,15 @@ export const de: typeof en = {
 		onlyPayments: () => `Zahlungen kommen an, laufen aber wegen einer Einstellung nicht. ${ASK}`,
 		restored: () =>
 			'Die gespeicherten Ereignisse stammen aus einer Sicherung, deshalb ist die Verarbeitung angehalten. Vergleichen Sie die Bestellungen seit dieser Sicherung im Shop mit denen im ERP. Starten Sie dann wieder.',
+		behindCounter: () =>
+			`Dieses n8n wurde auf einen früheren Stand zurückgesetzt, oder anderswo läuft eine Kopie. Darum ist die Verarbeitung angehalten. ${ASK} Beantworten Sie dann die Frage jeder fehlgeschlagenen Bestellung, und drücken Sie „Wieder starten“.`,
+		question({ question }) {
+			if (question.kind === 'newAddress')
+				return `n8n läuft jetzt unter ${question.to}, vorher unter ${question.from}. Es kann eine Kopie sein. Darum warten die offenen Bestellungen, und keine wird abgeholt.`;
+			return question.kind === 'sameShop'
+				? `Ein anderer Workflow („${question.path}“) ist mit demselben Shop verbunden. In diesem läuft nichts, bis jemand sagt, wofür er da ist.`
+				: `Bestellungen kommen von ${question.shop}, Ihr Shop ist aber ${question.known}. Es kann eine Testkopie sein, darum warten sie.`;
+		},
 		troubled: ({ stepName, total }) =>
 			`${counted(total, 'Ereignis kam', 'Ereignisse kamen')}${stepName ? ` beim Schritt „${stepName}“` : ''} nicht weiter. Es folgt ein neuer Versuch.`,
 		overdue: ({ minutes }) => `Ein Ereignis wartet seit ${minutes} Minuten.`,
@@ -121,6 +132,10 @@ export const de: typeof en = {
 			`${step} hat etwas gebucht, das der Workflow jetzt anders oder gar nicht senden würde. Nichts wurde erneut gesendet.`,
 		gaveUp: (step) =>
 			`${step} schlug fehl, bis die Zeit für neue Versuche um war. Beim Fortsetzen läuft nichts doppelt.`,
+		unopened: () =>
+			'Zu dieser Bestellung kam keine Zahlung, darum ist sie nicht gebucht. Wurde sie bezahlt, holen Sie sie vom Shop ab. Setzen Sie nur fort, wenn das ERP sie hat.',
+		overtaken: (step) =>
+			`Während des Wartens hat sich die Bestellung im Shop geändert. ${step} würde wieder ins ERP schreiben, vielleicht Überholtes. Setzen Sie fort, um es zu senden, oder markieren Sie es als erledigt.`,
 		never: (step) =>
 			`${step} schlug fehl, und neue Versuche sind abgeschaltet. Beim Fortsetzen läuft nichts doppelt.`,
 	},
@@ -239,7 +254,24 @@ export const de: typeof en = {
 		says: {
 			pending: 'Es ist als Nächstes an der Reihe.',
 			paused: 'Es wartet, weil die Verarbeitung angehalten ist.',
-			order: 'Es wird zurückgehalten, bis seine Bestellung erledigt ist.',
+			order: 'Es wird zurückgehalten, bis das Frühere zu dieser Bestellung erledigt ist.',
+			opening: 'Es wartet auf die Bestellung selbst, die noch nicht angekommen ist.',
+			loop: `Es wartet, weil der Workflow bei jeder Änderung in den Shop schreibt und so die nächste auslöst. ${ASK}`,
+			answer: 'Es wartet, bis jemand die Frage in der Übersicht beantwortet hat.',
+			counter: 'Es wurde gerade vom Shop abgeholt und läuft in wenigen Sekunden.',
+			sameSale: `Es wartet, weil dieser Verkauf schon gebucht ist und es ihn noch einmal buchen würde. ${ASK}`,
+			shopAway:
+				'Der Shop ließ sich nicht nach den Positionen dieser Erstattung fragen. Es folgt ein neuer Versuch.',
+			sameId:
+				'Der Shop hat diese Nummer schon für eine andere Bestellung verwendet. Suchen Sie im ERP nach Kunde und Summe, nicht nach der Nummer.',
+			cancelled: 'Es lief nicht, weil die Bestellung storniert wurde, bevor etwas gebucht war.',
+			outdated: 'Es lief nicht, weil schon eine neuere Fassung der Bestellung angekommen war.',
+			unchanged: 'Es lief nicht, weil sich an der Bestellung nichts geändert hatte.',
+			replaced: 'Es lief nicht, weil die Bestellung in ihrer neuesten Fassung gebucht wurde.',
+			earlier: 'Es lief nicht, weil es geschah, bevor der Workflow Schritte dafür hatte.',
+			undated:
+				'Es lief nicht, weil es vielleicht geschah, bevor der Workflow Schritte dafür hatte. Fehlt es im ERP, starten Sie es neu.',
+			discarded: 'Es lief nicht, weil jemand die Bestellungen dieses Shops verwerfen lässt.',
 			turn: 'Es wartet auf ein anderes Ereignis derselben Bestellung.',
 			otherOrder: 'Es wartet, bis die Bestellungen vor ihm durch sind.',
 			step: (step) =>
@@ -260,7 +292,7 @@ export const de: typeof en = {
 			draft: 'Es lief nicht, weil es einen Warenkorb zeigt, der noch nicht bestellt war.',
 			unpaid:
 				'Es lief nicht, weil Bestellungen erst laufen, wenn sie bezahlt sind, und es keine bezahlte Bestellung brachte.',
-			again: 'Es lief nicht, weil der Shop diese Bestellung schon gemeldet hatte.',
+			again: 'Es lief nicht, weil der Shop das schon gemeldet hatte.',
 			erased: 'Es wurde empfangen, und seine Daten wurden gelöscht.',
 			done: 'Der Workflow ist bis zum Ende gelaufen.',
 			byHand: 'Jemand hat es als erledigt markiert.',
@@ -293,6 +325,7 @@ export const de: typeof en = {
 			waitLost: 'endete beim Warten',
 			unknown: 'Ausgang unbekannt',
 			ignored: 'keine Schritte dafür',
+			shopAway: 'der Shop ließ sich nicht fragen',
 		},
 		steps: {
 			finished: 'fertig',
@@ -322,6 +355,8 @@ export const de: typeof en = {
 			correct: (by) => `Korrigiert von ${by}`,
 			correctEntry: (by) => `${by} hat die Eingabe korrigiert`,
 			acceptChanges: (by) => `${by} hat es fortgesetzt; das Gebuchte bleibt, wie es ist`,
+			takeNewer: (by) => `${by || 'Der Trigger'} hat die neuere Fassung des Shops übernommen`,
+			callOff: (by) => `${by || 'Der Trigger'} hat es geschlossen, weil der Shop storniert hat`,
 			markDone: (by) => `Als erledigt markiert von ${by}`,
 			replay: (by) => `Neu begonnen von ${by}`,
 			erase: (by) => `Gelöscht von ${by}`,
@@ -334,5 +369,6 @@ export const de: typeof en = {
 		bodyCut: 'Nur der Anfang wird gezeigt. Der Knoten Shop Webhook in n8n liefert alles.',
 	},
 	...deRepairs,
+	...deLife,
 	shop: deShop,
 };

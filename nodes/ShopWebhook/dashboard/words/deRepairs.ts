@@ -48,6 +48,8 @@ export const deRepairs: typeof enRepairs = {
 			repeat: 'Erneut senden',
 			retract: 'Es ist doch nicht im ERP',
 			acceptChanges: 'Gebuchtes belassen und fortsetzen',
+			takeNewer: 'Die neuere Fassung des Shops nehmen',
+			callOff: 'Schließen, da storniert',
 			markDone: 'Als erledigt markieren',
 			replay: 'Neu beginnen',
 			erase: 'Daten löschen',
@@ -71,6 +73,10 @@ export const deRepairs: typeof enRepairs = {
 				'Haken Sie an, was im ERP fehlt. Das wird erneut gesendet. Ist es doch dort, bekommt das ERP es doppelt.',
 			acceptChanges: () =>
 				'Das Gebuchte bleibt, wie es ist, und wird nicht erneut gesendet. Nur was fehlt, wird gesendet.',
+			takeNewer: () =>
+				'Die Bestellung hat sich seither im Shop geändert. Sie läuft so weiter, wie sie jetzt ist. Sehen Sie vorher nach, ob das ERP vom Abgelehnten einen Teil gebucht hat, denn das wird erneut gesendet.',
+			callOff: () =>
+				'Der Shop hat diese Bestellung storniert. Nichts davon wird mehr gesendet. Was im ERP gebucht ist, stornieren Sie dort selbst.',
 			markDone: () =>
 				'Für dieses Ereignis läuft kein Schritt mehr. Was im ERP fehlt, fehlt weiterhin.',
 			replay: () => 'Der ganze Workflow läuft von Anfang an.',

@@ -24,6 +24,7 @@ export const deShop: typeof enShop = {
 			'Der Shop ließ sich gerade nicht fragen. Versuchen Sie es in ein paar Minuten noch einmal.',
 		draft: 'Der Shop kennt das nur als Warenkorb, der nie bestellt wurde.',
 		unpaid: 'Die Bestellung ist noch nicht bezahlt. Sie läuft, sobald sie es ist.',
+		cancelled: 'Die Bestellung ist storniert und wurde nie bezahlt.',
 		test: 'Der Shop kennzeichnet diese Bestellung als Test.',
 		known: 'Die Bestellung ist schon früher angekommen.',
 	},

@@ -3,6 +3,7 @@ import type { Verdict } from '../../intake/verdict';
 import { describeCode } from '../../messages/explain';
 import type { Reason } from '../../model/rows';
 import type { ProblemWords } from '../../policy/health';
+import { enLife } from './enLife';
 import { enRepairs } from './enRepairs';
 import { enShop } from './enShop';
 
@@ -37,6 +38,7 @@ const problems: ProblemWords<(ms: number) => string> = {
 		`The trigger's outputs are for another kind of shop, so orders may not run. ${ASK}`,
 	ignored: ({ name }) =>
 		`Events such as “${name}” do not run, because the workflow has no steps for them. ${ASK}`,
+	thinEvents: () => `Stripe sends its messages without their data, so nothing is booked. ${ASK}`,
 	down: ({ stepName, since, fault, waiting }, time) =>
 		`The step “${stepName}” has been down since ${time(since)} (${describeCode(fault)}). ${waiting > 0 ? counted(waiting, 'event waits', 'events wait') : 'Events that need it wait'} for it, and will go on when it is back.`,
 	failed: ({ count }) =>
@@ -45,6 +47,15 @@ const problems: ProblemWords<(ms: number) => string> = {
 	onlyPayments: () => `Payments come, but a setting keeps them from running. ${ASK}`,
 	restored: () =>
 		'The stored events were put back from a backup, so processing is paused. Compare the orders since that backup in the shop with those in the ERP. Then press Unpause.',
+	behindCounter: () =>
+		`This n8n was put back to an earlier state, or a copy of it runs elsewhere, so processing is paused. ${ASK} Then answer the question of each failed order, and press Unpause.`,
+	question({ question }) {
+		if (question.kind === 'newAddress')
+			return `n8n now runs under ${question.to}, and before under ${question.from}. It may be a copy, so the orders that were open wait, and none is fetched.`;
+		return question.kind === 'sameShop'
+			? `Another workflow (“${question.path}”) is connected to the same shop. Nothing runs in this one until someone says what it is for.`
+			: `Orders come from ${question.shop}, but your shop is ${question.known}. It may be a copy for testing, so they wait.`;
+	},
 	troubled: ({ stepName, total }) =>
 		`${events(total)} did not get through${stepName ? ` at the step “${stepName}”` : ''}, and will be tried again.`,
 	overdue: ({ minutes }) => `An event has been waiting for ${minutes} minutes.`,
@@ -109,6 +120,10 @@ const reasons: Record<Reason, (step: string) => string> = {
 		`${step} has booked something that the workflow would now send differently, or not at all. Nothing was sent again.`,
 	gaveUp: (step) =>
 		`${step} kept failing until the time for retries was up. Resuming runs nothing twice.`,
+	unopened: () =>
+		'No payment of its order has come, so the order is not booked. If it was paid, fetch it from the shop. Resume only if the ERP has it.',
+	overtaken: (step) =>
+		`The order has changed in the shop while this waited. ${step} would write to the ERP again, perhaps with what is no longer true. Resume to send it, or mark it as done.`,
 	never: (step) => `${step} failed, and retries are switched off. Resuming runs nothing twice.`,
 };
 
@@ -232,7 +247,23 @@ export const en = {
 		says: {
 			pending: 'It is next in line.',
 			paused: 'It waits, because processing is paused.',
-			order: 'It is held until its order is done.',
+			order: 'It is held until what came before it for this order is done.',
+			opening: 'It waits for the order itself, which has not come yet.',
+			loop: `It waits, because the workflow writes to the shop on each update, which causes the next. ${ASK}`,
+			answer: 'It waits until someone has answered the question on the overview.',
+			counter: 'It was just fetched from the shop, and runs in a few seconds.',
+			sameSale: `It waits, because this sale is booked already, and it would book it again. ${ASK}`,
+			shopAway: 'The shop could not be asked for the lines of this refund. It will be tried again.',
+			sameId:
+				'The shop has used this number for another order before. Look in the ERP by customer and total, not by the number.',
+			cancelled: 'It did not run, because the order was cancelled before anything was booked.',
+			outdated: 'It did not run, because a newer version of the order had come before it.',
+			unchanged: 'It did not run, because nothing in the order had changed.',
+			replaced: 'It did not run, because the order was booked in its newest version.',
+			earlier: 'It did not run, because it happened before the workflow had steps for it.',
+			undated:
+				'It did not run, because it may have happened before the workflow had steps for it. If the ERP lacks it, start it over.',
+			discarded: "It did not run, because someone has said to discard this shop's orders.",
 			turn: 'It waits for another event of the same order.',
 			otherOrder: 'It waits until the orders before it are through.',
 			step: (step: string) => `${step} is down. The event goes on by itself when that is back.`,
@@ -252,7 +283,7 @@ export const en = {
 			draft: 'It did not run, because it shows a basket that was not ordered yet.',
 			unpaid:
 				'It did not run, because orders run only once they are paid, and it did not bring a paid order.',
-			again: 'It did not run, because the shop had announced this order already.',
+			again: 'It did not run, because the shop had announced this already.',
 			erased: 'It was received, and its data was erased.',
 			done: 'The workflow has run to its end.',
 			byHand: 'Someone has marked it as done.',
@@ -285,6 +316,7 @@ export const en = {
 			waitLost: 'ended while it waited',
 			unknown: 'outcome unknown',
 			ignored: 'no steps for it',
+			shopAway: 'the shop could not be asked',
 		} as Record<string, string | undefined>,
 		steps: {
 			finished: 'finished',
@@ -313,6 +345,8 @@ export const en = {
 			correct: (by: string) => `Corrected by ${by}`,
 			correctEntry: (by: string) => `${by} corrected what was entered`,
 			acceptChanges: (by: string) => `${by} let it go on, leaving what is booked as it is`,
+			takeNewer: (by: string) => `${by || 'The trigger'} took the shop's newer version`,
+			callOff: (by: string) => `${by || 'The trigger'} closed it, since the shop has cancelled it`,
 			markDone: (by: string) => `Marked as done by ${by}`,
 			replay: (by: string) => `Started over by ${by}`,
 			erase: (by: string) => `Erased by ${by}`,
@@ -324,5 +358,6 @@ export const en = {
 		bodyCut: 'Only the beginning is shown. The Shop Webhook node in n8n gives all of it.',
 	},
 	...enRepairs,
+	...enLife,
 	shop: enShop,
 };

@@ -46,6 +46,8 @@ export const enRepairs = {
 			repeat: 'Send it again',
 			retract: 'It is not in the ERP after all',
 			acceptChanges: 'Leave what is booked, and go on',
+			takeNewer: "Use the shop's newer version",
+			callOff: 'Close it, as it is cancelled',
 			markDone: 'Mark as done',
 			replay: 'Start over',
 			erase: 'Erase the data',
@@ -70,6 +72,10 @@ export const enRepairs = {
 				'Tick what is missing in the ERP. That is sent again. If it is there after all, the ERP gets it twice.',
 			acceptChanges: () =>
 				'What is booked stays as it is, and is not sent again. Only what is missing is sent.',
+			takeNewer: () =>
+				'The order has changed in the shop since. It goes on as it is now. First look whether the ERP has booked a part of what it refused, since that is sent again.',
+			callOff: () =>
+				'The shop has cancelled this order. Nothing more of it is sent. Cancel in the ERP yourself whatever is booked there.',
 			markDone: () =>
 				'No further step runs for this event. Whatever is missing in the ERP stays missing.',
 			replay: () => 'The whole workflow runs from its beginning.',

@@ -17,6 +17,7 @@ export const enShop = {
 		cannotAsk: 'The shop could not be asked just now. Try again in a few minutes.',
 		draft: 'The shop has this only as a basket that was never ordered.',
 		unpaid: 'The order is not paid yet. It runs when it is.',
+		cancelled: 'The order is cancelled, and was never paid.',
 		test: 'The shop marks this order as a test.',
 		known: 'The order has come before.',
 	},

@@ -4,7 +4,7 @@ import type { Warning } from '../../model/warning';
 import { first, type Transaction } from '../drivers/database';
 import { hash, sql, values } from '../drivers/sql';
 import { ensureEndpoint, lockEndpoint, updateEndpoint, type EndpointRef } from '../endpoints';
-import { addEvent, findPlace, type Arrival, type Limit, type Recipient } from './arrivals';
+import { addEvents, findPlace, type Arrival, type Limit, type Recipient } from './arrivals';
 import { insertDelivery } from './log';
 import { keyOf } from './keys';
 import { addTallies, talliesOf } from '../health/tallies';
@@ -32,7 +32,8 @@ const MAX_DELIVERIES_PER_KEY = 100;
 /** Reading the whole row would take longer than storing the event. */
 async function receivingEndpoint(tx: Transaction, ref: EndpointRef): Promise<Receiving> {
 	const select = sql`SELECT id, refusals_in_row, sender, previous_secret_at, shops,
-			tracked_since, forgotten_before, restored_at, paused, paused_by
+			tracked_since, forgotten_before, restored_at, paused, paused_by,
+			ledger_since, outputs_since, wiring_seen, connects, connection, other_shops, copy_of
 		FROM shop_endpoints WHERE credential_id = ${ref.credentialId} AND path = ${ref.path}`;
 	const found = (await first<Receiving>(tx, select)) ?? (await ensureEndpoint(tx, ref));
 	return { ...found, credentialId: ref.credentialId };
@@ -48,26 +49,28 @@ export async function store(
 	const news = newsFor(endpoint, given);
 	// An endpoint is locked before an order, or a repair at the same moment could deadlock with this.
 	if (news) await lockEndpoint(tx, endpoint.id);
-	const key = await keyOf(tx, endpoint.id, given);
+	let key = await keyOf(tx, endpoint.id, given);
 	const arrival = key === given.key ? given : { ...given, key };
 	const keyHash = hash(key);
-	const sameKey = sql`key_hash = ${keyHash} AND endpoint_id = ${endpoint.id}`;
-	const replayed = await seenUnderAnotherKey(tx, endpoint.id, arrival, keyHash);
-	const placed = replayed ? undefined : await findPlace(tx, endpoint, arrival);
-	const added = placed && (await addEvent(tx, endpoint, { arrival, placed }, limit));
+	const firstKeyHash = await firstSeenAs(tx, endpoint.id, arrival, keyHash);
+	// Under a second subscription it is a duplicate. Under the same signature it is a replay.
+	const sameKey = sql`key_hash = ${arrival.occasion ? firstKeyHash : keyHash} AND endpoint_id = ${endpoint.id}`;
+	const placed = firstKeyHash === keyHash ? await findPlace(tx, endpoint, arrival) : undefined;
+	const added = placed && (await addEvents(tx, endpoint, { arrival, placed }, limit));
 	if (added?.kind === 'overloaded') return { verdict: 'overloaded', key };
 
 	let eventId: number;
 	let verdict: StoreResult['verdict'];
 	let warning: Warning | undefined;
 	if (added?.kind === 'added') {
-		({ eventId } = added);
-		verdict = added.counted.status === 'ignored' ? 'ignored' : 'stored';
-		if (verdict === 'ignored' && !placed?.bar) ({ warning } = arrival);
+		eventId = added.events[0].id;
+		verdict = added.events.every(({ status }) => status === 'ignored') ? 'ignored' : 'stored';
+		if (verdict === 'ignored' && !placed?.own.bar) ({ warning } = arrival);
 	} else {
-		const known = await first<EventRow>(tx, sql`SELECT id, name FROM events WHERE ${sameKey}`);
-		// Without `replayed`, retention has dropped the key this very moment; a retry gets in.
+		const known = await first<EventRow>(tx, sql`SELECT id, key, name FROM events WHERE ${sameKey}`);
+		// Or retention has dropped the key this very moment; a retry then gets in.
 		if (!known) return { verdict: 'replayed', key };
+		({ key } = known);
 		[eventId, verdict, warning] = [known.id, 'duplicate', arrival.warnOfDuplicate?.(known.name)];
 	}
 
@@ -83,25 +86,27 @@ export async function store(
 			{ endpointId: endpoint.id, credentialId: ref.credentialId, eventId, expendable: 0 },
 		);
 	}
-	const tallies = added?.kind === 'added' ? talliesOf(added.counted) : [];
+	const tallies = added?.kind === 'added' ? added.events.flatMap((event) => talliesOf(event)) : [];
 	tallies.push({ at: arrival.receivedAt, kind: `answer ${verdict}`, total: 1 });
 	await addTallies(tx, endpoint.id, tallies, 1 + (eventId % tx.lanes));
 	return { verdict, key };
 }
 
-async function seenUnderAnotherKey(
+/** The key's hash under which the same request, or the same event, has first come. */
+async function firstSeenAs(
 	tx: Transaction,
 	endpointId: number,
-	{ fingerprint, receivedAt }: Delivered,
+	{ fingerprint: signed, occasion, receivedAt }: Delivered,
 	keyHash: string,
-): Promise<boolean> {
-	if (!fingerprint) return false;
+): Promise<string> {
+	const fingerprint = signed ?? occasion;
+	if (!fingerprint) return keyHash;
 	const [seen] = await tx.query<{ keyHash: string }>(
 		sql`INSERT INTO fingerprints ${values({ endpointId, fingerprint, keyHash, receivedAt })}
 			ON CONFLICT (endpoint_id, fingerprint) DO UPDATE SET key_hash = fingerprints.key_hash
 			RETURNING key_hash`,
 	);
-	return seen.keyHash !== keyHash;
+	return seen.keyHash;
 }
 
 /** What accepting a delivery changes in its endpoint. Mostly nothing, so they do not queue up for its row. */

@@ -60,6 +60,7 @@ const ERASABLE = [
 	'output',
 	'detail',
 	'original',
+	'refund',
 	'sideEffects',
 	'answerWithTokens',
 ];

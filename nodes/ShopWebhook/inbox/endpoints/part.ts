@@ -1,6 +1,8 @@
+import { retireIfReplaced } from '../orders/sharing';
 import type { Transactions } from '../transactions';
 import * as endpoints from '.';
 import * as connection from './connection';
+import * as copies from './copies';
 import { dashboardUrl, forgetDashboard, noteDashboard } from './dashboards';
 import { acknowledgeGaps, noteReceiver } from './gaps';
 import * as publication from './publication';
@@ -18,7 +20,10 @@ export const endpointsPart = ({ writing, reading }: Transactions) => ({
 	confirmWiring: writing(publication.confirmWiring),
 	askForLook: writing(publication.askForLook),
 	setPaused: writing(publication.setPaused),
-	handOver: writing(publication.handOver),
+	handOver: writing(copies.handOver),
+	answer: writing(copies.answerQuestion),
+	announceQuestions: writing(copies.announceQuestions),
+	retireIfReplaced: writing(retireIfReplaced),
 	noteWorker: writing(publication.noteWorker),
 	noteDashboard: writing(noteDashboard),
 	forgetDashboard: writing(forgetDashboard),
@@ -33,6 +38,10 @@ export const endpointsPart = ({ writing, reading }: Transactions) => ({
 /** The connection to the shop. */
 export const connectionPart = ({ writing, reading }: Transactions) => ({
 	writeConnection: writing(connection.writeConnection),
+	noteConnectedShop: writing(copies.noteConnectedShop),
+	readActivity: reading(copies.readActivity),
+	writeCounter: writing(copies.writeCounter),
+	fallBehind: writing(copies.fallBehind),
 	readMissed: reading(connection.readMissed),
 	askToFetch: writing(connection.askToFetch, { unsynced: true }),
 	takeFetchRequest: writing(connection.takeFetchRequest, { unsynced: true }),

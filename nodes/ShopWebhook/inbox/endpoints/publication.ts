@@ -1,11 +1,15 @@
 // What a published trigger, and the person who operates it, tell the inbox about an endpoint.
-import type { EndpointRow } from '../../model/rows';
+import type { Home } from '../../model/copies';
+import type { EndpointRow, EventRow } from '../../model/rows';
 import { isDispatcherAlive } from '../../policy/health';
+import { sinceAfterPublishing, sinceAfterWiring } from '../../policy/orders/audience';
 import { isPausedByRestore } from '../../policy/orders/placement';
+import type { Routing } from '../../policy/outputs';
 import { workersOf } from '../../policy/owner';
 import type { Wiring } from '../../policy/wiring';
 import { first, type Transaction } from '../drivers/database';
 import { assign, sql } from '../drivers/sql';
+import { endLoops } from '../orders/loops';
 import { refreshBudget } from '../queue/budgets';
 import { troubledAt } from '../queue/events';
 import { reconsiderOutages } from '../queue/outages';
@@ -17,6 +21,7 @@ import {
 	updateEndpoint,
 	type EndpointRef,
 } from '.';
+import { noteHome } from './copies';
 import { noteAttendance } from './gaps';
 
 // Workers that are set up alike share one code.
@@ -28,6 +33,7 @@ export interface Publication
 		'routing' | 'intake' | 'retention' | 'problem' | 'boundAt' | 'callsPerSecond'
 	> {
 	connects?: boolean;
+	home?: Home;
 	/** Its n8n is in queue mode. */
 	hasWorkers?: boolean;
 	paused: boolean;
@@ -42,15 +48,18 @@ export type Binding =
 export async function bindEndpoint(
 	tx: Transaction,
 	ref: EndpointRef,
-	{ paused, rateGroup, boundAt, intake, hasWorkers, ...said }: Publication,
+	{ paused, rateGroup, boundAt, intake, hasWorkers, home, ...said }: Publication,
 	now = boundAt,
 ): Promise<Binding> {
 	const endpoint = await lockEndpoint(tx, (await ensureEndpoint(tx, ref)).id);
 	if (endpoint.owner !== null && endpoint.owner !== ref.owner) return { kind: 'foreign', endpoint };
 
 	await noteAttendance(tx, endpoint, now);
+	if (home) await noteHome(tx, endpoint, home);
 	const workers = hasWorkers ? (endpoint.workers ?? '[]') : null;
-	await updateEndpoint(tx, endpoint.id, { ...ref, boundAt, intake, workers });
+	const { outputs = [] } = JSON.parse(said.routing ?? '{}') as Partial<Routing>;
+	const outputsSince = sinceAfterPublishing(endpoint.outputsSince, outputs, boundAt);
+	await updateEndpoint(tx, endpoint.id, { ...ref, boundAt, intake, workers, outputsSince });
 	// n8n no longer serves the trigger's former path, so no receiver may.
 	await tx.query(sql`UPDATE shop_endpoints SET intake = NULL, sealed = NULL, seal_asked_at = NULL
 		WHERE ${ofTrigger(ref)} AND id <> ${endpoint.id} AND intake IS NOT NULL`);
@@ -117,14 +126,21 @@ export async function noteWiring(
 	accepted?: Wiring,
 ): Promise<void> {
 	const wiring = accepted && { wiring: JSON.stringify(accepted) };
-	await updateEndpoint(tx, id, { wiringSeen: JSON.stringify(seen), ...wiring });
+	const outputsSince = sinceAfterWiring(await lockEndpoint(tx, id), seen, Date.now());
+	await updateEndpoint(tx, id, { wiringSeen: JSON.stringify(seen), outputsSince, ...wiring });
 }
 
 export async function confirmWiring(tx: Transaction, id: number): Promise<void> {
-	await tx.query(sql`UPDATE shop_endpoints SET wiring = wiring_seen WHERE id = ${id}`);
-	await tx.query(
-		sql`UPDATE events SET due_at = 0 WHERE ${troubledAt(id)} AND fault = 'rewired' AND waits_for IS NULL`,
-	);
+	const endpoint = await lockEndpoint(tx, id);
+	const woken = await tx.query<Pick<EventRow, 'fault' | 'stepId'>>(sql`UPDATE events SET due_at = 0
+		WHERE ${troubledAt(id)} AND fault IN ('rewired', 'sameSale') AND waits_for IS NULL
+		RETURNING fault, step_id`);
+	const steps = new Set([
+		...(JSON.parse(endpoint.confirmedSteps ?? '[]') as string[]),
+		...woken.filter(({ fault }) => fault === 'sameSale').map(({ stepId }) => stepId),
+	]);
+	const confirmedSteps = JSON.stringify([...steps]);
+	await updateEndpoint(tx, id, { wiring: endpoint.wiringSeen, confirmedSteps });
 }
 
 /** A new version may have mended what events ran into, so they are due at once. */
@@ -139,6 +155,7 @@ export async function noteWorkflow(
 	await updateEndpoint(tx, id, { version, errorWorkflow, fieldsRead, lookWanted: 0 });
 	if (before.version === null || before.version === version) return;
 	await reconsiderOutages(tx, id, seen.stepIds);
+	await endLoops(tx, id);
 	await tx.query(sql`UPDATE events SET due_at = 0 WHERE ${troubledAt(id)} AND waits_for IS NULL`);
 }
 
@@ -156,10 +173,6 @@ export async function setPaused(
 ): Promise<void> {
 	await tx.query(sql`UPDATE shop_endpoints SET ${assign({ paused, pausedBy: by, pausedAt: now })}
 		WHERE id = ${id} AND paused <> ${paused} AND (pause_option = 0 OR paused = 0)`);
-}
-
-export async function handOver(tx: Transaction, id: number, owner: string): Promise<void> {
-	await updateEndpoint(tx, id, { owner, workers: null, dispatcherSeenAt: null });
 }
 
 /** Only the owner's own queue can bring a worker one of its offers. */

@@ -63,14 +63,6 @@ export async function foldTallies(tx: Transaction, endpointId: number, now: numb
 	await addTallies(tx, endpointId, old);
 }
 
-/** For a restored inbox, all of whose open events have just failed. */
-export async function tallyOpenAsFailed(tx: Transaction): Promise<void> {
-	const open = await tx.query<Tally & { endpointId: number }>(sql`DELETE FROM tallies
-		WHERE kind IN ('status pending', 'status waiting') RETURNING endpoint_id, quarter * ${QUARTER_MS} AS at, total`);
-	for (const tally of open)
-		await addTallies(tx, tally.endpointId, [{ ...tally, kind: 'status failed' }]);
-}
-
 export async function readTotals(tx: Transaction, endpointId: number): Promise<Totals> {
 	const rows = await tx.query<Tally>(sql`SELECT kind, CAST(sum(total) AS BIGINT) AS total
 		FROM tallies WHERE endpoint_id = ${endpointId} GROUP BY kind`);

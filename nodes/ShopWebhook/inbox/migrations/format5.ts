@@ -90,6 +90,70 @@ function* renameCursors(): Migration {
 	}
 }
 
+/** The trigger fills it from the stored events at its first start, since only it knows their sender. */
+function* addLedger(bytes: string): Migration {
+	const columns = (table: string, list: string): string =>
+		list
+			.split(',')
+			.map((column) => `ALTER TABLE ${table} ADD COLUMN ${column.trim()};`)
+			.join('\n');
+	const ZERO = 'NOT NULL DEFAULT 0';
+	yield columns(
+		'orders',
+		`same_as TEXT, happened TEXT, course TEXT, number TEXT, created_at BIGINT, changed_at BIGINT,
+		first_seen_at BIGINT ${ZERO}, opened_at BIGINT, status TEXT, was_paid INTEGER ${ZERO}, currency TEXT,
+		total DOUBLE PRECISION, refunded DOUBLE PRECISION ${ZERO}, unheard TEXT, unheard_at BIGINT,
+		review_for BIGINT, erased_at BIGINT`,
+	);
+	const [opening, listed, end] = ['{"opening":', ',"listed":', '}'];
+	yield sql`UPDATE orders SET first_seen_at = seen_at, happened = CAST(${opening} AS TEXT)
+		|| coalesce(opening, 0) || CAST(${listed} AS TEXT) || coalesce(listed, 0) || CAST(${end} AS TEXT)`;
+	yield columns(
+		'events',
+		`place_in_line BIGINT ${ZERO}, changes_seen INTEGER ${ZERO}, has_rested INTEGER ${ZERO},
+		runs_if_after BIGINT, erases INTEGER ${ZERO}, parked_for TEXT`,
+	);
+	yield columns(
+		'shop_endpoints',
+		`ledger_since BIGINT ${ZERO}, ledger_of BIGINT, outputs_since TEXT, confirmed_steps TEXT,
+		other_shops TEXT, home TEXT, connected_to TEXT, counter TEXT, copy_of TEXT`,
+	);
+	yield `
+	ALTER TABLE orders DROP COLUMN opening;
+	ALTER TABLE orders DROP COLUMN listed;
+	CREATE INDEX orders_to_review ON orders (review_for) WHERE review_for IS NOT NULL;
+	CREATE INDEX orders_unheard ON orders (endpoint_id, unheard_at) WHERE unheard_at IS NOT NULL;
+	CREATE INDEX orders_erased ON orders (erased_at) WHERE erased_at IS NOT NULL;
+
+	ALTER TABLE events DROP COLUMN order_aliases;
+	ALTER TABLE events RENAME COLUMN slot TO happening;
+	UPDATE events SET place_in_line = CASE WHEN attempt > 0 THEN 1 ELSE received_at END
+		WHERE status <> 'done' AND leads = 0;
+	UPDATE events SET has_rested = changed WHERE status <> 'done' AND status = 'waiting';
+	DROP INDEX events_of_order;
+	CREATE INDEX events_of_order ON events (order_key, ended_at, place_in_line, id) WHERE order_key IS NOT NULL;
+	CREATE INDEX events_parked ON events (endpoint_id, parked_for, id) WHERE parked_for IS NOT NULL;
+	ALTER TABLE bodies ADD COLUMN refund ${bytes};
+	UPDATE orders SET erased_at = seen_at WHERE (order_key, endpoint_id) IN
+		(SELECT order_key, endpoint_id FROM events WHERE erased_at IS NOT NULL);
+
+	CREATE TABLE erp_ids (
+		event_id BIGINT NOT NULL,
+		position INTEGER NOT NULL,
+		endpoint_id BIGINT NOT NULL,
+		order_key TEXT,
+		step_name TEXT NOT NULL,
+		erp_id TEXT NOT NULL,
+		is_number INTEGER NOT NULL,
+		booked_at BIGINT NOT NULL,
+		PRIMARY KEY (event_id, position)
+	);
+	CREATE INDEX erp_ids_of_order ON erp_ids (order_key) WHERE order_key IS NOT NULL;
+	CREATE INDEX erp_ids_by_id ON erp_ids (erp_id);
+
+	UPDATE shop_endpoints SET ledger_since = ${Date.now()}, learned_by = NULL;`;
+}
+
 export function* format5({ bytes }: ColumnTypes): Migration {
 	// Dropping a column would rewrite the whole table, so an emptied one gets a new name instead.
 	yield `
@@ -116,4 +180,5 @@ export function* format5({ bytes }: ColumnTypes): Migration {
 	yield* failEventsWithoutCalls();
 	yield* recordReads();
 	yield* renameCursors();
+	yield* addLedger(bytes);
 }

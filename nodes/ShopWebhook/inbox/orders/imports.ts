@@ -1,23 +1,47 @@
-// Stores an order that was not delivered, unless it is known. It races a delivery as two deliveries do.
+// Stores an order that was not delivered, or what has happened to it since it was. It races a
+// delivery as two deliveries do.
 import { forgottenWarning } from '../../messages/orders';
-import type { Bar, Mention } from '../../model/order';
+import type { ImportResult } from '../../model/connection';
+import type { Ledger } from '../../model/ledger';
 import type { EndpointRow, EventRow } from '../../model/rows';
-import { placeEvent, type Placement } from '../../policy/orders/placement';
+import { standingOfShop } from '../../policy/copies';
+import { Audience } from '../../policy/orders/audience';
+import { holderOf } from '../../policy/orders/ledger';
+import { planArrival, type Plan } from '../../policy/orders/plan';
+import {
+	addEvents,
+	findPlace,
+	madeKey,
+	type Arrival,
+	type Limit,
+	type Placed,
+} from '../deliveries/arrivals';
 import { first, type Transaction } from '../drivers/database';
 import { hash, sql } from '../drivers/sql';
-import { addEvent, findPlace, type Arrival, type Limit, type Placed } from '../deliveries/arrivals';
-import { orderKeys, readOrder, writeOrder } from '.';
 import { addTallies, talliesOf } from '../health/tallies';
 import { raiseWarning } from '../health/warnings';
+import { orderKeys, readOrder } from '.';
 
 export interface Imported {
-	result: 'imported' | 'needsPerson' | 'known' | 'overloaded' | Exclude<Bar, 'again'>;
+	result:
+		| Exclude<ImportResult, 'wouldImport' | 'wouldUpdate' | 'test'>
+		| 'overloaded'
+		| 'secondShop'
+		| 'heldAsCopy';
 	/** The event that opens the order, if there is one. */
 	event?: Pick<EventRow, 'id' | 'key' | 'status'>;
 }
 
-function resultOf({ bar, isDoubtful }: Placement): Imported['result'] {
-	if (bar) return bar === 'again' ? 'known' : bar;
+const runsAsUpdate = (endpoint: EndpointRow, { rules }: Arrival, { own }: Plan): boolean =>
+	!own.bar && new Audience(rules, endpoint).asksFor(own);
+
+function resultOf(endpoint: EndpointRow, arrival: Arrival, plan: Plan): Imported['result'] {
+	const { bar, isDoubtful } = plan.own;
+	if (plan.isRevision) {
+		const runs = runsAsUpdate(endpoint, arrival, plan) || plan.made.some((one) => !one.bar);
+		return runs ? 'updated' : plan.ledger.stage === null ? 'older' : 'known';
+	}
+	if (bar) return bar === 'draft' || bar === 'unpaid' || bar === 'cancelled' ? bar : 'known';
 	return isDoubtful ? 'needsPerson' : 'imported';
 }
 
@@ -26,23 +50,47 @@ async function knownAs(
 	tx: Transaction,
 	endpointId: number,
 	key: string,
-	holder: number | null,
+	holder: number | undefined,
 ): Promise<Imported | undefined> {
 	const where =
-		holder === null
+		holder === undefined
 			? sql`key_hash = ${hash(key)} AND endpoint_id = ${endpointId}`
 			: sql`id = ${holder}`;
 	const event = await first<EventRow>(tx, sql`SELECT id, key, status FROM events WHERE ${where}`);
-	return event || holder !== null ? { result: 'known', event } : undefined;
+	return event || holder !== undefined ? { result: 'known', event } : undefined;
 }
 
-export async function isHeldBack(
+/** An order that is revived has had its key once, and its versions must be told apart. */
+const keyFor = (arrival: Arrival, before: Ledger, { isRevision, own }: Plan): string =>
+	isRevision || own.hasKnownId || before.stage === 'cancelled'
+		? madeKey(arrival, own.name, `${before.course.changes}`)
+		: arrival.key;
+
+/** What is known of it, if nothing is left to store. */
+async function knownBefore(
+	tx: Transaction,
+	{ id }: EndpointRow,
+	arrival: Arrival,
+	{ before, plan }: { before: Ledger; plan: Plan },
+): Promise<Imported | undefined> {
+	if (plan.isRevision) return undefined;
+	const holder = holderOf(before, plan.own.happening);
+	const known = await knownAs(tx, id, keyFor(arrival, before, plan), holder);
+	// It was delivered, and its output has no wire.
+	return known ?? (arrival.missed && before.stage === 'placed' ? { result: 'known' } : undefined);
+}
+
+async function withOpening(
 	tx: Transaction,
 	endpoint: EndpointRow,
-	order: Mention,
-): Promise<boolean> {
-	const { stage } = await readOrder(tx, orderKeys(endpoint, order));
-	return stage === 'draft' || stage === 'unpaid';
+	arrival: Arrival,
+	plan: Plan,
+): Promise<Imported> {
+	const result = resultOf(endpoint, arrival, plan);
+	// Nobody looks at what a round has found.
+	if (!plan.isRevision || arrival.missed) return { result };
+	const opening = await knownAs(tx, endpoint.id, arrival.key, holderOf(plan.ledger, 'opening'));
+	return { result, event: opening?.event };
 }
 
 /** What `importOrder` would do. */
@@ -51,30 +99,41 @@ export async function tryImport(
 	endpoint: EndpointRow,
 	arrival: Arrival,
 ): Promise<Imported> {
-	const known = await readOrder(tx, orderKeys(endpoint, arrival.order));
-	const placed = placeEvent(arrival, known, endpoint);
-	const holder = placed.slot && known[placed.slot];
-	return (await knownAs(tx, endpoint.id, arrival.key, holder)) ?? { result: resultOf(placed) };
+	const standing = standingOfShop(endpoint, arrival.order.shop);
+	if (typeof standing === 'string')
+		return { result: standing === 'discarded' ? 'older' : 'secondShop' };
+	const before = await readOrder(tx, orderKeys(endpoint, { ...arrival.order, ...standing }));
+	const plan = planArrival(arrival, before, endpoint);
+	return (
+		(await knownBefore(tx, endpoint, arrival, { before, plan })) ??
+		(await withOpening(tx, endpoint, arrival, plan))
+	);
 }
 
 export async function importOrder(
 	tx: Transaction,
 	endpoint: EndpointRow,
-	arrival: Arrival,
+	given: Arrival,
 	limit: Limit,
 ): Promise<Imported> {
-	const placed = await findPlace(tx, endpoint, arrival);
-	const { slot, known, keys, stage } = placed;
-	const earlier = await knownAs(tx, endpoint.id, arrival.key, slot && known[slot]);
-	if (earlier) return earlier;
-	// It was delivered, and its output has no wire.
-	if (arrival.missed && known.stage === 'placed') return { result: 'known' };
-	if (placed.bar) {
-		// No event is kept, since the next import may bring it again. But its payment now opens it.
-		await writeOrder(tx, keys, { ...known, stage });
-		return { result: resultOf(placed) };
-	}
-	return await add(tx, endpoint, { arrival, placed }, limit);
+	const placed = await findPlace(tx, endpoint, given);
+	if (placed.own.parkedFor !== undefined)
+		return { result: endpoint.copyOf === null ? 'secondShop' : 'heldAsCopy' };
+	if (placed.own.bar === 'discarded') return { result: 'older' };
+	const before = placed.order.ledger;
+	const known = await knownBefore(tx, endpoint, given, { before, plan: placed });
+	if (known) return known;
+
+	const { isRevision, own } = placed;
+	const hasOutput = !isRevision || runsAsUpdate(endpoint, given, placed);
+	const key = keyFor(given, before, placed);
+	const arrival = { ...given, key, hasOutput, name: isRevision ? own.name : given.name };
+	// What does not run is not kept, since the next import may bring it again.
+	const keepsOwn = (hasOutput && !own.bar) || placed.mayRenew;
+	const added = await add(tx, endpoint, { arrival, placed, keepsOwn }, limit);
+	return isRevision && added.result !== 'overloaded'
+		? await withOpening(tx, endpoint, given, placed)
+		: added;
 }
 
 /** For an event that the shop has listed as it would have delivered it, with the same key. */
@@ -84,24 +143,26 @@ export async function importEvent(
 	arrival: Arrival,
 	limit: Limit,
 ): Promise<Imported> {
-	return await add(
-		tx,
-		endpoint,
-		{ arrival, placed: await findPlace(tx, endpoint, arrival) },
-		limit,
-	);
+	const placed = await findPlace(tx, endpoint, arrival);
+	return await add(tx, endpoint, { arrival, placed, keepsOwn: true }, limit);
 }
 
 async function add(
 	tx: Transaction,
 	endpoint: EndpointRow,
-	{ arrival, placed }: { arrival: Arrival; placed: Placed },
+	adding: { arrival: Arrival; placed: Placed; keepsOwn: boolean },
 	limit: Limit,
 ): Promise<Imported> {
-	const added = await addEvent(tx, endpoint, { arrival, placed }, limit);
+	const { arrival, placed } = adding;
+	const added = await addEvents(tx, endpoint, adding, limit);
 	if (added.kind !== 'added') return { result: added.kind === 'duplicate' ? 'known' : added.kind };
-	const { eventId: id, counted } = added;
-	if (placed.isDoubtful) await raiseWarning(tx, endpoint.id, forgottenWarning, arrival.receivedAt);
-	await addTallies(tx, endpoint.id, talliesOf(counted), 1 + (id % tx.lanes));
-	return { result: resultOf(placed), event: { id, key: arrival.key, status: counted.status } };
+	const { events } = added;
+	const result = resultOf(endpoint, arrival, placed);
+	if (events.length === 0) return { result };
+	if (!placed.own.hasKnownId && events.some(({ status }) => status === 'failed'))
+		await raiseWarning(tx, endpoint.id, forgottenWarning, arrival.receivedAt);
+	const [{ id, key, status }] = events;
+	const tallies = events.flatMap((event) => talliesOf(event));
+	await addTallies(tx, endpoint.id, tallies, 1 + (id % tx.lanes));
+	return { result, event: { id, key, status } };
 }

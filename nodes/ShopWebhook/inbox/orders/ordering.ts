@@ -1,38 +1,23 @@
-import { HOUR_MS } from '../../basics/time';
+// Events with the same value under Order By Field, or about the same object, run one at a time.
 import type { Hold, Wait } from '../../model/order';
 import type { EventRow, EventStatus } from '../../model/rows';
 import { first, type Transaction } from '../drivers/database';
 import { sql, type Sql } from '../drivers/sql';
-import { notDoneOf } from '.';
-
-/** A waiting event is woken when its reason ends. This is only the safety net. */
-export const RECHECK_MS = HOUR_MS;
+import { RECHECK_MS } from './line';
 
 /** Test dispatches form their own group, so that they never release or outdate real events. */
 const group = (event: EventRow): Sql =>
 	sql`order_hash = ${event.orderHash} AND endpoint_id = ${event.endpointId} AND test = ${event.test}`;
 
-async function isBehindOpening(tx: Transaction, event: EventRow): Promise<boolean> {
-	if (event.orderKey === null || event.leads) return false;
-	const opening = sql`SELECT id FROM events WHERE ${notDoneOf(event)}
-		AND role = 'opens' AND status <> 'ignored' AND id <> ${event.id} LIMIT 1`;
-	return (await first(tx, opening)) !== undefined;
-}
-
-export async function wakeFollowers(tx: Transaction, opening: EventRow): Promise<void> {
-	if (opening.orderKey === null) return;
-	await tx.query(sql`UPDATE events SET due_at = 0, waits_for = NULL
-		WHERE ${notDoneOf(opening)} AND waits_for = 'order'`);
-}
+const NOT_BEHIND_OWN_ORDER = sql`coalesce(waits_for, '') NOT IN ('order', 'opening', 'loop', 'answer')`;
 
 /** What a due event must still wait for, if anything. Those that lead go first, then by age. */
-export async function findWait(
+export async function waitInGroup(
 	tx: Transaction,
 	event: EventRow,
 	hold: Hold | undefined,
 	now: number,
 ): Promise<Wait | undefined> {
-	if (await isBehindOpening(tx, event)) return { waitsFor: 'order', dueAt: now + RECHECK_MS };
 	if (event.orderHash === null) return undefined;
 	const exists = async (condition: Sql): Promise<boolean> =>
 		(await first(tx, sql`SELECT id FROM events WHERE ${group(event)} AND ${condition} LIMIT 1`)) !==
@@ -53,10 +38,11 @@ export async function findWait(
 		notHeld = sql`AND (coalesce(role, '') <> 'follows' OR received_at <= ${freeBy} OR queued_at <= ${freeBy})`;
 	}
 	const older = sql`status = 'pending' AND leads = ${event.leads}
-		AND (received_at, id) < (${event.receivedAt}, ${event.id}) AND coalesce(waits_for, '') <> 'order' ${notHeld}`;
+		AND (received_at, id) < (${event.receivedAt}, ${event.id}) AND ${NOT_BEHIND_OWN_ORDER} ${notHeld}`;
 	const blocked =
 		(await exists(sql`status = 'running'`)) ||
-		(!event.leads && (await exists(sql`status = 'pending' AND leads = 1`))) ||
+		(!event.leads &&
+			(await exists(sql`status = 'pending' AND leads = 1 AND ${NOT_BEHIND_OWN_ORDER}`))) ||
 		(await exists(older));
 	return blocked ? { waitsFor: 'turn', dueAt: now + RECHECK_MS } : undefined;
 }
@@ -68,7 +54,6 @@ export async function wakeGroup(
 	status: EventStatus,
 ): Promise<void> {
 	const isOver = status === 'done' || status === 'ignored';
-	if (isOver && event.slot === 'opening') await wakeFollowers(tx, event);
 	if (event.orderHash === null) return;
 	const wake = async (condition: Sql): Promise<unknown> =>
 		await tx.query(sql`UPDATE events SET due_at = 0, waits_for = NULL WHERE ${condition}`);

@@ -1,9 +1,14 @@
-import type { EndpointRow } from '../../model/rows';
+import type { EndpointRow, EventRow } from '../../model/rows';
 import type { Arrival } from '../deliveries/arrivals';
 import type { Backlog } from '../deliveries/backlog';
 import type { Transactions } from '../transactions';
-import { importEvent, importOrder, isHeldBack, tryImport } from './imports';
-import { isSecond, runAsSent } from './slots';
+import { readLedger } from '.';
+import { keepRefund } from './context';
+import { erpIdsFor } from './erpIds';
+import { isSecond, runAsSent } from './holders';
+import { importEvent, importOrder, tryImport } from './imports';
+import { newsOf } from './renewal';
+import { announceUnheard, dismissUnheard, readUnheard } from './unheard';
 
 /** Which orders are known, and bringing more in. */
 export const ordersPart = ({ writing, reading }: Transactions, backlog: Backlog) => ({
@@ -16,7 +21,15 @@ export const ordersPart = ({ writing, reading }: Transactions, backlog: Backlog)
 			await importEvent(tx, endpoint, arrival, { backlog, maxPending }),
 	),
 	tryImport: reading(tryImport),
-	isHeldBack: reading(isHeldBack),
+	ledger: reading(readLedger),
+	erpIdsFor: reading(erpIdsFor),
+	newsOf: reading(
+		async (tx, event: EventRow) => await newsOf(tx, event, await readLedger(tx, event)),
+	),
+	keepRefund: writing(keepRefund),
+	unheard: reading(readUnheard),
+	announceUnheard: writing(announceUnheard),
+	dismissUnheard: writing(dismissUnheard),
 	runAsSent: writing(runAsSent),
 	isSecond: reading(isSecond),
 });

@@ -4,17 +4,22 @@ import { digest } from '../../basics/text';
 import type { CallRecord } from '../../model/call';
 import type { Hold } from '../../model/order';
 import type { RetryDenial } from '../../model/repair';
-import type { EndpointRow, EventRow } from '../../model/rows';
+import type { BodyRow, EndpointRow, EventRow } from '../../model/rows';
 import type { JournalEntries } from '../../model/journal';
+import { awaitsCounter, isAwayFromHome, waitForCopies } from '../../policy/copies';
 import { isForeign, type Process } from '../../policy/owner';
 import { releaseRefused, retryDenial } from '../../policy/repairs';
 import { first, type Transaction } from '../drivers/database';
 import { manyValues, sql, values } from '../drivers/sql';
 import { readEndpoint } from '../endpoints';
-import { lockEvent, type Lease } from './events';
+import { lockEvent, updateEvent, type Lease } from './events';
 import { readCalls, readJournal, writeJournal } from '../journal';
 import { LEASE_MS } from './leases';
-import { findWait, isStale } from '../orders/ordering';
+import { readLedger } from '../orders';
+import { orderContext, type OrderContext } from '../orders/context';
+import { STARTED, waitInLine } from '../orders/line';
+import { endLoop } from '../orders/loops';
+import { isStale, waitInGroup } from '../orders/ordering';
 import { takeProbe } from './outages';
 import { admitOffered, offer, resume } from './transitions';
 import { recordWaitEnd, type WaitEnd } from './waits';
@@ -35,7 +40,10 @@ export interface Admission {
 	stale: boolean;
 	/** A hash of the body, if a person has corrected it. */
 	correction?: string;
+	/** The JSON of its refund, if the shop has been asked for that. */
+	refund?: Uint8Array;
 	journal: JournalEntries;
+	order: OrderContext;
 }
 
 /** Nothing if the lease is another execution's by now, or processing is paused. */
@@ -47,20 +55,24 @@ export async function admit(
 	const { eventId, leaseId, workflowId, executionId } = claim;
 	const event = await admitOffered(tx, { ...claim, leaseUntil: now + LEASE_MS }, now);
 	if (!event) return undefined;
-	const stored = await first<{ body: Uint8Array; corrected: number | null }>(
+	const stored = await first<BodyRow & { corrected: number | null }>(
 		tx,
-		sql`SELECT body, length(original) AS corrected FROM bodies WHERE event_id = ${eventId}`,
+		sql`SELECT body, refund, length(original) AS corrected FROM bodies WHERE event_id = ${eventId}`,
 	);
 	if (!stored) throw new Error(`The inbox has no body for the event ${JSON.stringify(event.key)}`);
 	const row = { eventId, attempt: event.attempt, workflowId, executionId, startedAt: now };
 	await tx.query(sql`INSERT INTO attempts ${values(row)}`);
+	const endpoint = await readEndpoint(tx, event.endpointId);
+	const journal = await readJournal(tx, eventId);
 	return {
 		event: { ...event, eventId, leaseId },
-		endpoint: await readEndpoint(tx, event.endpointId),
+		endpoint,
 		body: stored.body,
+		refund: stored.refund ?? undefined,
 		correction: stored.corrected === null ? undefined : digest(stored.body),
 		stale: await isStale(tx, event),
-		journal: await readJournal(tx, eventId),
+		journal,
+		order: await orderContext(tx, event, endpoint, journal.calls),
 	};
 }
 
@@ -76,11 +88,15 @@ export type Denied = { why: RetryDenial; event?: EventRow };
 async function obstacle(
 	tx: Transaction,
 	event: EventRow,
-	hold: Hold | undefined,
+	{ hold, me }: LateClaim,
 	now: number,
 ): Promise<RetryDenial | undefined> {
-	if ((await readEndpoint(tx, event.endpointId)).paused) return 'paused';
-	return (await findWait(tx, event, hold, now)) && 'waitsForOrder';
+	const endpoint = await readEndpoint(tx, event.endpointId);
+	if (endpoint.paused) return 'paused';
+	if (isAwayFromHome(endpoint, me) || waitForCopies(event, endpoint, now)) return 'mayBeCopy';
+	// It has started, so it no longer waits for an opening that has not come.
+	const wait = (await waitInLine(tx, event, 0, now)) ?? (await waitInGroup(tx, event, hold, now));
+	return wait && 'waitsForOrder';
 }
 
 async function admitAtOnce(
@@ -106,7 +122,7 @@ export async function admitRetry(
 	if (!event) return { why: 'gone' };
 	if (isForeign(await readEndpoint(tx, event.endpointId), claim.me))
 		return { why: 'foreign', event };
-	const why = retryDenial(claim.emitId, event) ?? (await obstacle(tx, event, claim.hold, now));
+	const why = retryDenial(claim.emitId, event) ?? (await obstacle(tx, event, claim, now));
 	if (why) return { why, event };
 	await resumeByHand(tx, event, releaseRefused(await readCalls(tx, event.id)), now);
 	return await admitAtOnce(tx, event, claim, now);
@@ -123,8 +139,19 @@ export async function admitAfterWait(
 		return { why: 'foreign', event: found };
 	const event = await recordWaitEnd(tx, claim);
 	if (!event) return { why: 'movedOn', event: found };
-	const why = await obstacle(tx, event, claim.hold, now);
+	const isUnchecked = awaitsCounter(await readEndpoint(tx, event.endpointId), claim.me);
+	const why = isUnchecked ? 'mayBeCopy' : await obstacle(tx, event, claim, now);
 	return why ? { why, event } : await admitAtOnce(tx, event, claim, now);
+}
+
+/** It goes on although its order has not opened, has changed, or is in a loop. */
+async function overruleOrder(tx: Transaction, event: EventRow): Promise<void> {
+	if (event.waitsFor === 'loop') await endLoop(tx, event);
+	if (event.waitsFor === 'opening' || event.reason === 'unopened')
+		await updateEvent(tx, event.id, { placeInLine: STARTED });
+	if (event.reason !== 'overtaken') return;
+	const { changes = 0 } = (await readLedger(tx, event)).course;
+	await updateEvent(tx, event.id, { changesSeen: changes });
 }
 
 /** A person's wish to go on also counts as a try of a step that is down. */
@@ -139,6 +166,7 @@ export async function resumeByHand(
 	if (stepId !== null && !isConfirmed)
 		await takeProbe(tx, { endpointId, stepId }, event.id, now, true);
 	await writeJournal(tx, event.id, { calls });
+	await overruleOrder(tx, event);
 	return await resume(tx, event, isConfirmed, now);
 }
 

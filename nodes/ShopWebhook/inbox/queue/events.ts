@@ -73,6 +73,8 @@ export async function deleteEvents(tx: Transaction, eventIds: number[]): Promise
 	const ids = join(eventIds);
 	for (const table of [sql`bodies`, sql`steps`, sql`calls`, sql`attempts`, sql`repairs`])
 		await tx.query(sql`DELETE FROM ${table} WHERE event_id IN (${ids})`);
+	// Those of an order go with its ledger.
+	await tx.query(sql`DELETE FROM erp_ids WHERE event_id IN (${ids}) AND order_key || '' IS NULL`);
 	const gone = await tx.query<EventRow>(sql`DELETE FROM events WHERE id IN (${ids})
 		RETURNING endpoint_id, status, received_at, role, test`);
 	if (gone.length > 0)

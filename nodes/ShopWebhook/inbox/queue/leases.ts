@@ -2,17 +2,23 @@ import { randomUUID } from 'node:crypto';
 
 import { WHOLE_RUN } from '../../model/call';
 import type { Hold } from '../../model/order';
+import type { Cause } from '../../model/outcome';
 import type { BudgetRow, EndpointRow, EventRow } from '../../model/rows';
+import { waitForCopies } from '../../policy/copies';
 import type { RetrySettings } from '../../policy/decide';
+import type { Settings } from '../../policy/settings';
 import { first, type Transaction } from '../drivers/database';
 import { sql } from '../drivers/sql';
 import { readBudget } from './budgets';
 import { leasedTo, updateEvent, type Lease } from './events';
 import { hasCall } from '../journal';
-import { findWait, wakeGroup } from '../orders/ordering';
+import { wakeNext, waitInLine } from '../orders/line';
+import { announceLoop } from '../orders/loops';
+import { waitInGroup, wakeGroup } from '../orders/ordering';
+import { reviewOrders } from '../orders/renewal';
 import { sendProbes } from './outages';
 import { settleSilent } from './settling';
-import { offer } from './transitions';
+import { fail, offer } from './transitions';
 import { countResting, leaveLine } from './turns';
 import { hasWork } from './watch';
 
@@ -34,7 +40,7 @@ export interface LeaseRequest {
 	isAwaited(leaseId: string): boolean;
 	/** How long to wait before offering the lease yet again. */
 	offerMs(leaseId: string): number;
-	settings: RetrySettings;
+	settings: RetrySettings & Pick<Settings, 'holdMinutes'>;
 }
 
 export interface Leased {
@@ -44,6 +50,7 @@ export interface Leased {
 	more: boolean;
 }
 
+type Leasing = Pick<EndpointRow, 'paused' | 'budget' | 'home' | 'counter' | 'connects'>;
 type Running = Lease & Pick<EventRow, 'leasePhase' | 'leaseUntil'>;
 
 export async function lease(
@@ -56,9 +63,10 @@ export async function lease(
 	const pending = sql`${here} AND status = 'pending'`;
 	const leased: Leased = { offers: [], running: [], more: false };
 	// In Postgres a lock is a write, which an idle endpoint should not pay for at every poll.
-	const endpoint = await first<Pick<EndpointRow, 'paused' | 'budget'>>(
+	const endpoint = await first<Leasing>(
 		tx,
-		sql`SELECT paused, budget FROM shop_endpoints WHERE id = ${endpointId} AND ${hasWork(now)} ${tx.forUpdate}`,
+		sql`SELECT paused, budget, home, counter, connects FROM shop_endpoints
+			WHERE id = ${endpointId} AND ${hasWork(now)} ${tx.forUpdate}`,
 	);
 	if (!endpoint) return leased;
 
@@ -75,6 +83,7 @@ export async function lease(
 	}
 	leased.running = running.map(({ leaseId }) => leaseId);
 	if (endpoint.paused) return leased;
+	await reviewOrders(tx, endpointId, now);
 
 	let free = request.room({
 		running: running.length,
@@ -97,14 +106,7 @@ export async function lease(
 		if (due.length === 0) break;
 		lookedAt += due.length;
 		for (const event of due) {
-			const wait = await findWait(tx, event, request.hold, now);
-			if (wait) {
-				await updateEvent(tx, event.id, wait);
-				await leaveLine(tx, event);
-				// A held event leaves its order's line, where it may have been the one to wake the next.
-				if (wait.waitsFor === 'order') await wakeGroup(tx, event, 'pending');
-				continue;
-			}
+			if (await mustWait(tx, event, endpoint, request)) continue;
 			if (!(await hasRoomToRun(tx, event, now))) {
 				onlySmall = true;
 				break;
@@ -117,6 +119,35 @@ export async function lease(
 		}
 	}
 	return leased;
+}
+
+/** Notes what a due event waits for, if anything. */
+async function mustWait(
+	tx: Transaction,
+	event: EventRow,
+	endpoint: Leasing,
+	{ settings, hold, now }: LeaseRequest,
+): Promise<boolean> {
+	const wait =
+		waitForCopies(event, endpoint, now) ??
+		(await waitInLine(tx, event, settings.holdMinutes, now)) ??
+		(await waitInGroup(tx, event, hold, now));
+	if (wait === 'overdue') {
+		const { stepId, stepName, fault, tries, changed, announcedFault } = event;
+		const stop = { stepId, stepName, fault, tries, changed, announcedFault };
+		const cause = JSON.stringify({ kind: 'unopened' } satisfies Cause);
+		await fail(tx, event, { ...stop, cause, doubt: null, reason: 'unopened' }, now);
+	} else if (wait) {
+		await updateEvent(tx, event.id, wait);
+		await leaveLine(tx, event);
+		// It steps out of its group's line, where it may have been the one to wake the next.
+		if (wait.waitsFor !== 'turn') await wakeGroup(tx, event, 'pending');
+		if (wait.waitsFor === 'loop') {
+			await announceLoop(tx, event, now);
+			await wakeNext(tx, event);
+		}
+	}
+	return wait !== undefined;
 }
 
 /** The bound is for the whole inbox, since all its endpoints run in the same processes. */

@@ -6,7 +6,7 @@ import { first, type Transaction } from '../drivers/database';
 import { assign, sql, values, type Sql } from '../drivers/sql';
 import { lockEndpoint } from '../endpoints';
 import { troubledAt, updateEvent } from './events';
-import { RECHECK_MS } from '../orders/ordering';
+import { RECHECK_MS } from '../orders/line';
 import { raiseWarning } from '../health/warnings';
 
 type StepAt = Pick<OutageRow, 'endpointId' | 'stepId'>;

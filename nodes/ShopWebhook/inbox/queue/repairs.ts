@@ -1,7 +1,9 @@
 import type { OrderNaming } from '../../model/order';
+import { barOf } from '../../model/outcome';
 import type { Repair, RepairSubject } from '../../model/repair';
 import type { EndpointRow, EventRow, RepairRow } from '../../model/rows';
 import type { RetrySettings } from '../../policy/decide';
+import { kindOf, withoutUnheard } from '../../policy/orders/ledger';
 import { isForeign, type Process } from '../../policy/owner';
 import type { Transaction } from '../drivers/database';
 import { assign, sql, values } from '../drivers/sql';
@@ -12,7 +14,10 @@ import { lockEvent, readBody, updateEvent } from './events';
 import { readCalls } from '../journal';
 import { GRACE_MS, LEASE_MS } from './leases';
 import { settleSilent } from './settling';
-import { lockIsSecond, takeFreeSlot } from '../orders/slots';
+import { changeOrder, lockLedger } from '../orders';
+import { noteErpIds } from '../orders/erpIds';
+import { holdIfFree, isSecondIn } from '../orders/holders';
+import { callOff, newsOf, takeNewer } from '../orders/renewal';
 import { close, erase, resume, startOver } from './transitions';
 
 export interface RepairRequest {
@@ -39,8 +44,9 @@ export async function repair(
 	if (event.leaseUntil !== null && event.leaseUntil + LEASE_MS + GRACE_MS < now)
 		event = await settleSilent(tx, event, request.settings, now);
 	const body = request.correctsBody ? await readBody(tx, eventId) : undefined;
-	const isSecond = await lockIsSecond(tx, event);
-	const subject = { event, endpoint, body, isSecond, calls: await readCalls(tx, eventId) };
+	const ledger = await lockLedger(tx, event);
+	const [isSecond, news] = [isSecondIn(ledger, event), await newsOf(tx, event, ledger)];
+	const subject = { event, endpoint, body, isSecond, news, calls: await readCalls(tx, eventId) };
 	const planned = request.plan(subject);
 	const {
 		calls,
@@ -56,7 +62,9 @@ export async function repair(
 			sql`INSERT INTO repairs ${values({ ...request.record, eventId, madeAt: now, detail })}`,
 		);
 	if (corrected !== undefined) await replaceBody(tx, event, endpoint, Buffer.from(corrected));
-	return { repair: planned, changed, event: await carryOut(tx, event, planned, now) };
+	const repaired = await carryOut(tx, event, planned, now);
+	if (calls?.length) await noteErpIds(tx, repaired, endpoint, await readCalls(tx, eventId));
+	return { repair: planned, changed, event: repaired };
 }
 
 /** What the sender signed is kept beside it. */
@@ -82,12 +90,19 @@ async function carryOut(
 	switch (planned.action) {
 		case 'resume':
 			return await resumeByHand(tx, event, planned.calls, now);
+		case 'takeNewer':
+			await takeNewer(tx, event, now);
+			return await resumeByHand(tx, event, planned.calls, now);
+		case 'callOff':
+			return await callOff(tx, event, now);
 		case 'startOver':
-			return await startOver(tx, await takeFreeSlot(tx, event), now);
+			if (barOf(event) === 'undated')
+				await changeOrder(tx, event, (ledger) => withoutUnheard(ledger, kindOf(event.happening)));
+			return await startOver(tx, await holdIfFree(tx, event), now);
 		case 'markDone':
 			return await close(
 				tx,
-				await takeFreeSlot(tx, event),
+				await holdIfFree(tx, event),
 				{ status: 'done', cause: { kind: 'markedDone' } },
 				now,
 			);

@@ -1,26 +1,36 @@
 // Writes how an attempt has ended, and moves its event on.
+import { sameSaleWarning } from '../../messages/orders';
 import { WHOLE_RUN, type CallState } from '../../model/call';
 import { causeOf, failureOf, stepOf, type Outcome, type Report } from '../../model/outcome';
 import type { EventRow } from '../../model/rows';
+import { isBooked } from '../../policy/calls/records';
 import { afterSilence, decide, faultOf, type Next, type RetrySettings } from '../../policy/decide';
+import { goesToShop } from '../../policy/orders/waiting';
 import { afterSetback, setbackIn } from '../../policy/outage';
 import { slowDown } from '../../policy/pace';
 import { first, type Transaction } from '../drivers/database';
 import { sql } from '../drivers/sql';
 import { readEndpoint } from '../endpoints';
+import { raiseWarning } from '../health/warnings';
 import { changeBudget } from './budgets';
 import { leasedTo, lockEvent, updateEvent, type Lease } from './events';
 import { writeHistory, type Progress } from '../journal/fence';
 import { hasCall, readCalls, writeJournal } from '../journal';
-import { RECHECK_MS } from '../orders/ordering';
+import { noteErpIds } from '../orders/erpIds';
+import { handOn } from '../orders/holders';
+import { RECHECK_MS } from '../orders/line';
+import { countWriteBack } from '../orders/loops';
+import { renewIfSafe } from '../orders/renewal';
+import { noteUnheard } from '../orders/unheard';
 import { noteAnswer, readOutage, writeOutage } from './outages';
-import { giveUpSlot } from '../orders/slots';
 import { close, fail, handToWait, putOff, takeBack, type Stop } from './transitions';
 
 export interface AttemptEnd extends Partial<Progress> {
 	outcome: Outcome;
 	/** A changing call was accepted in it. */
 	progressed?: boolean;
+	/** A change has gone to the shop, perhaps from a step that is safe and so has no record. */
+	wroteToShop?: boolean;
 }
 
 const SAYS_NOTHING: Array<Outcome['kind']> = ['succeeded', 'ignored', 'waiting'];
@@ -35,7 +45,7 @@ export async function applyOutcome(
 	now: number,
 ): Promise<EventRow> {
 	const { outcome, journal, history, progressed } = end;
-	if (outcome.kind === 'ignored') before = await giveUpSlot(tx, before, now);
+	if (outcome.kind === 'ignored') before = await handOn(tx, before, now);
 	// A closed event keeps no steps or reads, so they need not be written first.
 	if (journal)
 		await writeJournal(
@@ -50,14 +60,34 @@ export async function applyOutcome(
 	// Getting a call further starts the row of delays afresh.
 	const event = progressed ? { ...before, tries: 1, announcedFault: null } : before;
 	const next = decide({ event, outcome, settings, now, random: Math.random() });
-	if (next.to === 'done') return await close(tx, event, { status: 'done' }, now);
-	if (next.to === 'ignored')
-		return await close(tx, event, { status: 'ignored', cause: outcome }, now);
 	if (next.to === 'unstarted') return await takeBack(tx, event, outcome, next.dueAt);
+	if (outcome.kind === 'ignored') {
+		if (outcome.bar === 'undated') await noteUnheard(tx, event, 'refund', now);
+		const cause = outcome.bar ? { kind: outcome.bar } : outcome;
+		return await close(tx, event, { status: 'ignored', cause }, now);
+	}
+	await noteBookings(tx, event, end);
+	if (next.to === 'done') return await close(tx, event, { status: 'done' }, now);
 
 	const moved = await moveOn(tx, event, end, next, now);
 	await learnFrom(tx, event, outcome, settings.timeZone, now);
-	return moved;
+	if (outcome.kind === 'held' && outcome.why === 'sameSale') {
+		const twice = { events: [outcome.other, event.name], step: outcome.step.name };
+		await raiseWarning(tx, event.endpointId, sameSaleWarning(twice), now);
+	}
+	return await renewIfSafe(tx, moved, now);
+}
+
+/** What the order's later events need to know of this one's calls. */
+async function noteBookings(tx: Transaction, event: EventRow, end: AttemptEnd): Promise<void> {
+	const { outcome, progressed, wroteToShop = false } = end;
+	if (outcome.kind === 'held' && !progressed) return;
+	const calls = await readCalls(tx, event.id);
+	const endpoint = await readEndpoint(tx, event.endpointId);
+	await noteErpIds(tx, event, endpoint, calls);
+	const hasWritten =
+		wroteToShop || calls.some((call) => isBooked(call) && goesToShop(endpoint, call));
+	if (outcome.kind === 'succeeded') await countWriteBack(tx, event, endpoint, hasWritten);
 }
 
 async function moveOn(

@@ -5,8 +5,10 @@ import { first, type Transaction } from '../drivers/database';
 import { assign, join, sql } from '../drivers/sql';
 import { dropBodies, leasedTo, type Lease } from './events';
 import { dropJournals, trimJournal } from '../journal';
+import { changeOrder } from '../orders';
+import { STARTED, wakeNext } from '../orders/line';
 import { wakeGroup } from '../orders/ordering';
-import { addTallies, talliesOf, tallyOpenAsFailed } from '../health/tallies';
+import { addTallies, talliesOf, type Counted } from '../health/tallies';
 import { advanceLine, OUT_OF_LINE } from './turns';
 
 /** Where and why an attempt has stopped, and how far the event has got. */
@@ -36,6 +38,10 @@ async function move(
 		throw new Error(`An event cannot go from ${event.status} to ${change.status}`);
 	const moved = { ...event, ...all };
 	await wakeGroup(tx, event, moved.status);
+	const next = await wakeNext(tx, event);
+	// A person was asked only because the opening had not come.
+	if (next?.reason === 'unopened' && event.happening === 'opening' && change.status === 'done')
+		await resume(tx, next, false, change.endedAt ?? next.queuedAt);
 	if (event.wantsTurn) await advanceLine(tx, event.endpointId);
 	await addTallies(tx, event.endpointId, [...talliesOf(event, -1), ...talliesOf(moved)]);
 	return moved;
@@ -45,7 +51,8 @@ async function move(
 export async function offer(tx: Transaction, lease: Lease, now: number, forMs = 0): Promise<void> {
 	const { eventId, leaseId } = lease;
 	await tx.query(sql`UPDATE events SET status = 'running', lease_phase = 'offered',
-		${assign({ leaseId, leaseUntil: now + forMs, dueAt: now, waitsFor: null })}
+		${assign({ leaseId, leaseUntil: now + forMs, dueAt: now, waitsFor: null })},
+		place_in_line = CASE WHEN place_in_line > ${STARTED} THEN ${STARTED} ELSE place_in_line END
 		WHERE id = ${eventId} AND status = 'pending'`);
 }
 
@@ -89,6 +96,11 @@ export async function takeBack(
 	return await move(tx, event, ['running'], { status: 'pending', dueAt, ...refused });
 }
 
+/** offered ▶ pending, so that no execution is admitted for it. */
+export async function putBack(tx: Transaction, event: EventRow): Promise<EventRow> {
+	return await move(tx, event, ['running'], { status: 'pending' });
+}
+
 /** It goes on from its journal at `dueAt`. */
 export async function putOff(
 	tx: Transaction,
@@ -105,7 +117,7 @@ export async function fail(
 	failure: Stop & Pick<EventRow, 'doubt' | 'reason'>,
 	now: number,
 ): Promise<EventRow> {
-	return await move(tx, event, ['running', 'waiting'], {
+	return await move(tx, event, ['pending', 'running', 'waiting'], {
 		...failure,
 		status: 'failed',
 		announceAt: now,
@@ -123,6 +135,7 @@ export async function handToWait(
 		...stop,
 		fault: null,
 		status: 'waiting',
+		hasRested: stop.changed,
 		dueAt: checkAt,
 	});
 }
@@ -141,7 +154,8 @@ export async function close(
 	await trimJournal(tx, event.id);
 	const changed = event.doubt || status === 'done' ? 1 : event.changed;
 	const closed = { status, cause: cause ? JSON.stringify(cause) : null, changed, endedAt: now };
-	return await move(tx, event, ['running', ...AT_REST], { ...NO_STOP, ...closed });
+	const ended = await move(tx, event, ['running', ...AT_REST], { ...NO_STOP, ...closed });
+	return event.erases && event.erasedAt === null ? await erase(tx, ended, now) : ended;
 }
 
 /** It is due at once, and keeps its journal. `isConfirmed`: a person has said that a call took effect. */
@@ -159,7 +173,13 @@ export async function resume(
 /** It is due at once, from the trigger and with an empty journal. */
 export async function startOver(tx: Transaction, event: EventRow, now: number): Promise<EventRow> {
 	await dropJournals(tx, [event.id]);
-	const replayed = { queuedAt: now, replays: event.replays + 1, changed: 0, emitId: null };
+	const replayed = {
+		queuedAt: now,
+		replays: event.replays + 1,
+		changed: 0,
+		emitId: null,
+		hasRested: 0,
+	};
 	return await move(tx, event, AT_REST, { ...NO_STOP, ...AFRESH, ...replayed, status: 'pending' });
 }
 
@@ -176,6 +196,7 @@ export async function letIn(tx: Transaction, event: EventRow, now: number): Prom
 /** It is closed, without its data. The key stays, so a duplicate brings nothing back. */
 export async function erase(tx: Transaction, event: EventRow, now: number): Promise<EventRow> {
 	await dropBodies(tx, [event.id]);
+	await changeOrder(tx, event, (ledger) => ({ ...ledger, erasedAt: now }));
 	// An order's number still finds the event, or it would look as if it had never come.
 	const orderHash = /^[\w#./-]*\d[\w./-]*$/.test(event.orderValue ?? '0') ? event.orderHash : null;
 	const gone = { orderValue: null, orderHash, sequence: null, bodySize: null, erasedAt: now };
@@ -187,10 +208,14 @@ export async function erase(tx: Transaction, event: EventRow, now: number): Prom
 	return await move(tx, event, AT_REST, { ...NO_STOP, ...gone, ...closed });
 }
 
-/** In a restored inbox, every open event ▶ failed: it may have run since. Returns how many. */
-export async function doubtAllOpen(tx: Transaction): Promise<number> {
-	await tx.query(sql`UPDATE attempts SET outcome = 'unknown' WHERE outcome IS NULL`);
-	await tx.query(sql`UPDATE events SET changed = 1 WHERE status = 'ignored'`);
+/** In an inbox that is behind, the endpoint's open events ▶ failed: they may have run since. Returns how many. */
+export async function doubtOpen(tx: Transaction, endpointId: number): Promise<number> {
+	const here = sql`endpoint_id = ${endpointId}`;
+	await tx.query(sql`UPDATE attempts SET outcome = 'unknown' WHERE outcome IS NULL
+		AND event_id IN (SELECT id FROM events WHERE ${here} AND status = 'running')`);
+	await tx.query(
+		sql`UPDATE events SET changed = 1 WHERE ${here} AND status = 'ignored' AND changed = 0`,
+	);
 	const cause: Cause = { kind: 'restored' };
 	const change = {
 		...UNLEASED,
@@ -200,9 +225,17 @@ export async function doubtAllOpen(tx: Transaction): Promise<number> {
 		reason: null,
 		changed: 1,
 	};
-	const rows = await tx.query(sql`UPDATE events SET status = 'failed', ${assign(change)},
-			doubt = CASE WHEN doubt = 'run' THEN 'run' ELSE 'restored' END
-		WHERE ended_at IS NULL RETURNING id`);
-	await tallyOpenAsFailed(tx);
-	return rows.length;
+	let count = 0;
+	for (const status of ['failed', 'pending', 'running', 'waiting'] as const) {
+		const rows = await tx.query<Counted>(sql`UPDATE events SET status = 'failed', ${assign(change)},
+				doubt = CASE WHEN doubt = 'run' THEN 'run' ELSE 'restored' END
+			WHERE ${here} AND status = ${status} AND parked_for IS NULL RETURNING status, received_at, role, test`);
+		const tallies = rows.flatMap((row) => [
+			...talliesOf({ ...row, status }, -1),
+			...talliesOf(row),
+		]);
+		await addTallies(tx, endpointId, tallies);
+		count += rows.length;
+	}
+	return count;
 }

@@ -23,6 +23,7 @@ const AWAITED = sql`AND (SELECT min(received_at) FROM events
 export const hasWork = (now: number): Sql => sql`(
 	${least(sql`queued_at`, sql`events`, sql`AND status = 'running'`)} IS NOT NULL
 	OR paused = 0 AND (${least(sql`due_at`, sql`events`, sql`AND status = 'pending'`)} <= ${now}
+		OR (SELECT min(review_for) FROM orders WHERE review_for = shop_endpoints.id) IS NOT NULL
 		OR ${least(sql`probe_at`, sql`outages`, AWAITED)} <= ${now}))`;
 
 /** What an event or a delivery is waiting for. */

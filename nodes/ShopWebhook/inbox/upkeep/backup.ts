@@ -10,7 +10,7 @@ import { loadSqlite } from '../drivers/loadSqlite';
 import { SqliteDatabase } from '../drivers/sqlite';
 import { receiverSeenAt } from '../endpoints/receivers';
 import { FORMAT_VERSION } from '../migrations';
-import { doubtAllOpen } from '../queue/transitions';
+import { doubtOpen } from '../queue/transitions';
 import { raiseWarning } from '../health/warnings';
 
 type Row = Record<string, Value>;
@@ -24,6 +24,7 @@ const TABLES = [
 	'calls',
 	'fingerprints',
 	'orders',
+	'erp_ids',
 	'warnings',
 	'outages',
 	'budgets',
@@ -124,8 +125,12 @@ export async function markRestored(
 				pausedAt: now,
 			})} RETURNING id`,
 		);
-		for (const { id } of endpoints) await raiseWarning(tx, id, restoredWarning, now);
-		return await doubtAllOpen(tx);
+		let open = 0;
+		for (const { id } of endpoints) {
+			await raiseWarning(tx, id, restoredWarning, now);
+			open += await doubtOpen(tx, id);
+		}
+		return open;
 	});
 }
 

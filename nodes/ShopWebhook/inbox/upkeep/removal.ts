@@ -2,6 +2,7 @@ import type { EventRow } from '../../model/rows';
 import type { Transaction } from '../drivers/database';
 import { sql } from '../drivers/sql';
 import { lockEndpoint } from '../endpoints';
+import { bequeathLedger } from '../orders/sharing';
 import { refreshBudget } from '../queue/budgets';
 import { deleteEvents, oneStep } from '../queue/events';
 
@@ -11,6 +12,7 @@ const STEP = 100;
 export async function removeStep(tx: Transaction, endpointId: number): Promise<boolean> {
 	const endpoint = await lockEndpoint(tx, endpointId);
 	if (!endpoint) return false;
+	await bequeathLedger(tx, endpointId);
 	const here = sql`endpoint_id = ${endpointId}`;
 	const events = await tx.query<Pick<EventRow, 'id' | 'bodySize'>>(
 		sql`SELECT id, body_size FROM events WHERE ${here} LIMIT ${STEP}`,
@@ -27,7 +29,7 @@ export async function removeStep(tx: Transaction, endpointId: number): Promise<b
 		(SELECT order_key FROM orders WHERE ${here} LIMIT ${STEP}) RETURNING order_key`);
 	if ([events, deliveries, fingerprints, orders].some((rows) => rows.length > 0)) return true;
 
-	for (const table of [sql`warnings`, sql`outages`, sql`tallies`])
+	for (const table of [sql`erp_ids`, sql`warnings`, sql`outages`, sql`tallies`])
 		await tx.query(sql`DELETE FROM ${table} WHERE ${here}`);
 	await tx.query(sql`DELETE FROM shop_endpoints WHERE id = ${endpointId}`);
 	await refreshBudget(tx, endpoint.budget);

@@ -1,10 +1,11 @@
 import { DAY_MS } from '../../basics/time';
-import type { KnownOrder } from '../../model/order';
 import type { EventRow } from '../../model/rows';
+import { keptDays } from '../../policy/orders/placement';
 import { MAX_REPLAY_WINDOW_SECONDS } from '../../policy/settings';
 import type { Transaction } from '../drivers/database';
-import { sql } from '../drivers/sql';
+import { join, sql } from '../drivers/sql';
 import { lockEndpoint } from '../endpoints';
+import { sharing, type LedgerRow } from '../orders';
 import { deleteEvents, dropBodies, oneStep } from '../queue/events';
 import { foldTallies } from '../health/tallies';
 
@@ -58,23 +59,36 @@ export async function pruneStep(
 		(SELECT fingerprint FROM fingerprints
 			WHERE ${here} AND received_at < ${now - KEEP_FINGERPRINTS_MS} LIMIT ${STEP})
 		RETURNING fingerprint`);
-	const orders = await forgetOrders(tx, endpointId, keysBefore);
+	const orders = await forgetOrders(tx, endpointId, now - keptDays(retention) * DAY_MS);
 	return [expired, unreadable, deliveries, fingerprints, orders].some((rows) => rows.length > 0);
 }
 
-/** An order is remembered from its last event on, and for as long as the one that opened it is kept. */
+/** An order is remembered from its last event on, and for as long as any of its events is kept. */
 async function forgetOrders(
 	tx: Transaction,
 	endpointId: number,
 	before: number,
 ): Promise<unknown[]> {
 	const old = sql`endpoint_id = ${endpointId} AND seen_at < ${before}`;
-	const gone = await tx.query<KnownOrder>(sql`DELETE FROM orders WHERE ${old} AND order_key IN
-		(SELECT order_key FROM orders WHERE ${old}
-			AND (SELECT min(id) FROM events WHERE id IN (orders.opening, orders.listed)) IS NULL LIMIT ${STEP})
-		RETURNING opening, listed`);
-	if (gone.some(({ opening, listed }) => opening !== null || listed !== null))
+	const gone = await tx.query<LedgerRow>(sql`DELETE FROM orders WHERE ${old} AND order_key IN
+		(SELECT order_key FROM orders AS old WHERE ${old}
+			AND (SELECT count(*) FROM events WHERE order_key = old.order_key AND +endpoint_id IN (${sharing(endpointId)})) = 0
+			AND (SELECT count(*) FROM orders WHERE order_key = old.same_as AND endpoint_id = old.endpoint_id) = 0
+			LIMIT ${STEP})
+		RETURNING order_key, stage`);
+	if (gone.length === 0) return gone;
+	await tx.query(sql`DELETE FROM erp_ids
+		WHERE order_key IN (${join(gone.map(({ orderKey }) => orderKey))}) AND +endpoint_id IN (${sharing(endpointId)})`);
+	if (gone.some(({ stage }) => stage === 'placed'))
 		await tx.query(sql`UPDATE shop_endpoints SET forgotten_before = ${before}
-			WHERE id = ${endpointId} AND forgotten_before < ${before}`);
+			WHERE id IN (${sharing(endpointId)}) AND forgotten_before < ${before}`);
 	return gone;
+}
+
+/** Whether an event has been erased after this time. One that erased itself has had no scrub. */
+export async function hasErased(tx: Transaction, since: number): Promise<boolean> {
+	const [{ at }] = await tx.query<{ at: number | null }>(
+		sql`SELECT max(erased_at) AS at FROM orders WHERE erased_at IS NOT NULL`,
+	);
+	return at !== null && at >= since;
 }

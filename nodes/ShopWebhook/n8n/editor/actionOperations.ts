@@ -96,16 +96,24 @@ export const operations: INodeProperties[] = [
 				description: 'Say that a time in which nobody took deliveries was compared with the shop',
 			},
 			{
+				name: 'Answer',
+				value: 'answer',
+				action: 'Answer a question about a copy',
+				description: 'Say what a second workflow, a second shop or a new address of n8n means',
+			},
+			{
 				name: 'Confirm Wiring',
 				value: 'confirmWiring',
 				action: 'Confirm the wiring of an endpoint',
-				description: 'Accept wires that were made for other events, or were taken away',
+				description:
+					'Accept wires that were made for other events, were taken away, or book one sale twice',
 			},
 			{
 				name: 'Fetch',
 				value: 'fetch',
 				action: 'Fetch orders from the shop',
-				description: "Let the connected shop's orders since a time run, unless they are known",
+				description:
+					"Let the connected shop's orders and changes since a time run, unless they are known",
 			},
 			{
 				name: 'Get Health',
@@ -117,7 +125,7 @@ export const operations: INodeProperties[] = [
 				name: 'Hand Over',
 				value: 'handOver',
 				action: 'Hand an endpoint over',
-				description: 'Let another n8n process the endpoint from now on',
+				description: 'Let n8n go on under a new address, or another n8n process the endpoint',
 			},
 			{
 				name: 'Pause',

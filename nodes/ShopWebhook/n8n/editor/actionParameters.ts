@@ -2,12 +2,14 @@ import type { INodeProperties } from 'n8n-workflow';
 
 import { deliveryFilters, endpoint, eventFilters } from './actionFilters';
 import { operations } from './actionOperations';
+import { answerParameters } from './answerParameters';
 import { inbox } from './connection';
 import { importParameters } from './importParameters';
 
 const BY_KEY = ['erase', 'get', 'markDone', 'replay', 'resume'];
 const ON_ENDPOINTS = [
 	'acknowledgeGap',
+	'answer',
 	'confirmWiring',
 	'fetch',
 	'getHealth',
@@ -96,13 +98,14 @@ export const actionParameters: INodeProperties[] = [
 			'Booked calls that are not in the other system after all, each by the callId that Get shows. They are sent again, also if the event is done.',
 		displayOptions: { show: { operation: ['resume'] } },
 	},
+	...answerParameters,
 	{
 		displayName: 'Code of the New Owner',
 		name: 'owner',
 		type: 'string',
-		required: true,
 		default: '',
-		description: 'The new n8n gives its code in its warning and its log',
+		description:
+			'Leave it empty to let this n8n go on under its new address. If another n8n shares the Postgres inbox, that one gives its code in its warning and its log.',
 		displayOptions: { show: { operation: ['handOver'] } },
 	},
 	{

@@ -1,4 +1,29 @@
-import type { INodeProperties } from 'n8n-workflow';
+import type { INodeProperties, INodePropertyOptions } from 'n8n-workflow';
+
+import { LIFE, type LifeKind } from '../../model/order';
+import { SENDERS } from '../../senders';
+
+const WHEN: Record<LifeKind, [label: string, description: string]> = {
+	paid: ['Paid', 'Once, when an order is paid'],
+	shipped: ['Completed', 'Once, when an order is completed or shipped'],
+	edited: ['Edited', 'Each time an order is edited'],
+	refund: ['Refunded', 'Once for each refund, in part or in full'],
+	cancelled: ['Cancelled', 'When an order is cancelled'],
+	deleted: ['Deleted', 'When an order is deleted'],
+};
+
+/** What can happen to an order, as far as the chosen shop's first outputs do not have it. */
+const lifeOptions = Object.entries(SENDERS).flatMap(([routing, { outputs = [], orders }]) => {
+	const events = [
+		...LIFE.map((kind) => [orders.life?.[kind]?.name, ...WHEN[kind]]),
+		[orders.updateEvent, 'Updated', 'After any change, with the whole order'],
+	];
+	return events.flatMap(([value, name = '', when]): INodePropertyOptions[] => {
+		if (!value || outputs.some(([, event]) => event === value)) return [];
+		const displayOptions = { show: { '/routing': [routing] } };
+		return [{ name, value, description: `${when} (${value})`, displayOptions }];
+	});
+});
 
 export const furtherOutputs: INodeProperties = {
 	displayName: 'Further Outputs',
@@ -20,6 +45,7 @@ export const furtherOutputs: INodeProperties = {
 					noDataExpression: true,
 					default: 'named',
 					options: [
+						...lifeOptions,
 						{ name: 'An Event by Name', value: 'named' },
 						{
 							name: 'Another Endpoint Was Switched Off',

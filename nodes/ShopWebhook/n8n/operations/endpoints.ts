@@ -1,8 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
 import { counted, quote } from '../../basics/text';
+import { describeQuestion } from '../../messages/copies';
 import { foreignProblem } from '../../messages/warnings';
+import type { Answer } from '../../model/copies';
 import type { EndpointRow } from '../../model/rows';
+import { openQuestion, questionsOf } from '../../policy/copies';
 import { isDispatcherAlive } from '../../policy/health';
 import { isForeign, ownFirst, type Process } from '../../policy/owner';
 import { shiftsOf } from '../../policy/wiring';
@@ -71,6 +74,25 @@ const setPaused =
 		return endpoints.map(({ path }) => ({ endpoint: path, paused }));
 	};
 
+/** Of a credential's endpoints, mostly just one has that question. */
+async function answer(invocation: Invocation, given: Answer): ReturnType<Operation> {
+	const shop = String(read(invocation, 'shop') ?? '').trim();
+	const endpoints = await chosenOwn(invocation);
+	const asking = endpoints.filter((endpoint) => openQuestion(endpoint, given, shop));
+	if (asking.length === 0) {
+		const open = endpoints.flatMap(questionsOf).map(describeQuestion).join(' ');
+		fail(
+			invocation,
+			open
+				? `That answers none of the open questions, or several. For a shop, fill in "Shop". ${open}`
+				: 'No question about a copy or a move is open here.',
+		);
+	}
+	const answered = given === 'handOver' ? asking : [onlyOne(invocation, asking)];
+	for (const { id } of answered) await invocation.inbox.endpoints.answer(id, given, shop);
+	return answered.map(({ path }) => ({ endpoint: path, answer: given }));
+}
+
 export const ENDPOINT_OPERATIONS: Record<string, Operation> = {
 	async 'endpoint:getHealth'(invocation) {
 		const { inbox } = invocation;
@@ -112,10 +134,17 @@ export const ENDPOINT_OPERATIONS: Record<string, Operation> = {
 		];
 	},
 
+	'endpoint:answer': async (invocation) =>
+		await answer(invocation, String(read(invocation, 'answer')) as Answer),
+
 	async 'endpoint:handOver'(invocation) {
 		const owner = String(read(invocation, 'owner')).trim().toLowerCase();
+		if (owner === '') return await answer(invocation, 'handOver');
 		if (invocation.inbox.location.kind !== 'postgres')
-			fail(invocation, "The built-in inbox moves with n8n's folder, and needs no hand-over.");
+			fail(
+				invocation,
+				'With the built-in inbox, leave the code empty, and run this in the new n8n.',
+			);
 		if (!/^[\da-f]{12}$/.test(owner))
 			fail(
 				invocation,

@@ -65,7 +65,9 @@ async function importOne(invocation: Invocation, importer: Importer): Promise<Fo
 	const arrival = toImport(importer.target, readFetched(invocation), Date.now());
 	if ('rejection' in arrival) return fail(invocation, arrival.rejection);
 	const found = await importer.order(arrival, isDryRun(invocation));
-	return found === 'overloaded' ? fail(invocation, describeShopTrouble({ fault: found })) : found;
+	return typeof found === 'string'
+		? fail(invocation, describeShopTrouble({ fault: found }))
+		: found;
 }
 
 const isDryRun = (invocation: Invocation): boolean => read(invocation, 'dryRun', false) === true;
@@ -113,7 +115,8 @@ export async function importOrders(context: IExecuteFunctions): Promise<INodeExe
 		const make = async (): Promise<Importer> => new Importer(inbox, await findTarget(invocation));
 		const importer = await once(importers, String(read(invocation, 'options.endpoint')), make);
 		const found = await importOne(invocation, importer);
-		if (found.event && found.result !== 'known') storedIds.push(found.event.id);
+		if (found.event && found.result !== 'known' && !isDryRun(invocation))
+			storedIds.push(found.event.id);
 		return foundView(found, isDryRun(invocation));
 	};
 

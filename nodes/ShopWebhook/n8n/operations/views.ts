@@ -21,16 +21,23 @@ const CALL_OUTCOMES: Partial<Record<CallState, string>> = {
 	confirmedByUser: 'accepted',
 };
 
+const WAITS: Record<Exclude<EventRow['waitsFor'], 'step' | null>, string> = {
+	order: 'Held until the earlier events of its order are done, first of all the one that opens it.',
+	opening: 'Held for a while, since the event that opens its order has not come.',
+	turn: 'Waiting for another event of the same order.',
+	otherOrder: 'Waiting until the orders before it are through.',
+	loop: "Held, because its order's updates keep writing to the shop. Publish a change, or use Resume.",
+	answer: 'Held until someone has answered a question about a copy. Get Health shows it.',
+	counter: 'It was fetched, and waits a few seconds until it is clear that no copy of n8n has it.',
+};
+
 function summary(event: EventRow, down: Story['down'], timeZone: string): string {
 	const erased = event.erasedAt ? ' Its body was erased.' : '';
 	switch (event.status) {
 		case 'pending':
 			if (down)
 				return `${describeOutage(down, down.waiting, timeZone)} This one goes on by itself when it is back.`;
-			if (event.waitsFor === 'order')
-				return 'Held until the event that opens its order is done. If that has not come, only until the time limit is up.';
-			if (event.waitsFor === 'otherOrder') return 'Waiting until the orders before it are through.';
-			if (event.waitsFor === 'turn') return 'Waiting for another event of the same order.';
+			if (event.waitsFor && event.waitsFor !== 'step') return WAITS[event.waitsFor];
 			return explain(event) ?? 'Waiting to run.';
 		case 'running':
 			return event.leasePhase === 'offered'

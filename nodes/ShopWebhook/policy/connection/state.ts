@@ -1,4 +1,4 @@
-import type { ConnectionState, Gap } from '../../model/connection';
+import type { ConnectionState, Gap, ShopFault, ShopTrouble } from '../../model/connection';
 import type { EndpointRow } from '../../model/rows';
 
 /** Nothing while the trigger has no connection, or has not asked the shop yet. */
@@ -7,3 +7,15 @@ export const connectionOf = ({ connects, connection }: EndpointRow): ConnectionS
 
 export const gapsOf = ({ gaps }: Pick<EndpointRow, 'gaps'>): Gap[] =>
 	JSON.parse(gaps ?? '[]') as Gap[];
+
+const PASSING: ShopFault[] = [
+	'unreachable',
+	'down',
+	'throttled',
+	'notJson',
+	'partial',
+	'noCredential',
+];
+
+/** It often passes by itself, so it is told only if it lasts. */
+export const isPassing = ({ fault }: ShopTrouble): boolean => PASSING.includes(fault);

@@ -1,6 +1,6 @@
 // Which webhooks the shop should have for us, and what is to be done about those that it has.
 import type { KeptWebhook, Webhook } from '../../model/connection';
-import type { Connection } from '../../senders/api';
+import { sameAddress, type Connection } from '../../senders/api';
 import type { Orders } from '../../senders/sender';
 import { fitsPattern, route } from '../outputs';
 import type { Settings } from '../settings';
@@ -19,9 +19,6 @@ export type WebhookPlan =
 	/** `doubles` are ours too, and one too many. */
 	| { action: 'keep' | 'update' | 'revive'; webhook: Webhook; doubles: Webhook[] };
 
-const sameAddress = (a: string, b: string): boolean =>
-	decodeURI(a).replace(/\/$/, '') === decodeURI(b).replace(/\/$/, '');
-
 /** A copy of n8n has the same memory, and must not move the original's webhooks to itself. */
 export function isOurs(
 	webhook: Webhook,
@@ -30,7 +27,9 @@ export function isOurs(
 ): boolean {
 	return (
 		sameAddress(webhook.address, address) ||
-		(kept?.madeBy === me && sameAddress(webhook.address, kept.address))
+		(kept !== undefined &&
+			(kept.madeBy === me || kept.isHandedOver === true) &&
+			sameAddress(webhook.address, kept.address))
 	);
 }
 
@@ -61,7 +60,11 @@ export function neededTopics(
 			? usualTopics.filter((topic) => subscribed.includes(listsTopicAs(topic)))
 			: subscribed),
 	];
-	const needed = candidates.filter((name) => !name.includes('*') && isWired(name));
+	const made = Object.values(orders.life ?? {}).flatMap(({ name, isOurs }) => (isOurs ? name : []));
+	const needed = candidates
+		.filter((name) => !name.includes('*') && isWired(name))
+		// The shop has no such topic. These events are made from its updates.
+		.map((name) => (made.includes(name) ? (orders.updateEvent ?? name) : name));
 	if (settings.opensWhen === 'paid' && needed.includes(orders.openingEvent)) needed.push(paidTopic);
 	return [...new Set(needed)];
 }

@@ -1,11 +1,13 @@
 // Which order an event is about, and whether only one such event may run for it.
-import type { Mention, OrderNaming, OrderRules, Slot } from '../../model/order';
+import type { Happening } from '../../model/ledger';
+import type { Mention, OrderNaming, OrderRules } from '../../model/order';
 import { senderOf } from '../../senders';
 import { usualCreationTime } from '../../senders/unknown';
 import type { Json } from '../../verify/body';
 import { firstValue } from '../../verify/fields';
 import { fitsPattern, route } from '../outputs';
 import type { IntakeSettings } from '../settings';
+import { happeningOf } from './ledger';
 import { shopIn } from './shops';
 
 export interface EventContent {
@@ -17,10 +19,10 @@ export interface EventContent {
 
 export function orderRules(settings: IntakeSettings, sender: string): OrderRules {
 	const { orderNumberFields, oncePerOrder, opensWhen, keepKeysDays } = settings;
-	const opening = { name: senderOf(sender).orders.openingEvent, test: false };
-	const hasOpeningOutput = route(settings, opening) !== undefined;
+	const outputOf = (name: string): string | undefined =>
+		settings.outputs[route(settings, { name, test: false }) ?? -1]?.pattern;
 	const naming = { sender, numberFields: orderNumberFields, oncePerOrder };
-	return { ...naming, opensWhen, keepKeysDays, hasOpeningOutput };
+	return { ...naming, opensWhen, keepKeysDays, outputOf };
 }
 
 /** Whether any event can be told to be of one order or another. */
@@ -33,18 +35,23 @@ export function mentionIn(
 ): Mention {
 	const { read } = senderOf(sender).orders;
 	const shown = read ? read(name, body) : { id: undefined, createdAt: usualCreationTime(body) };
-	if (!shown || test) return { shop: '', ids: [] };
+	if (!shown || test) return { shop: test ? '' : shopIn(sender, headers), ids: [] };
 	const { id, ...state } = shown;
 	const number = firstValue(body, numberFields, headers)?.trim();
 	const ids = [id && `id ${id}`, number && `number ${number}`].flatMap((one) => one || []);
 	return { ...state, shop: shopIn(sender, headers), ids };
 }
 
-/** A list that has the opening event in it names other events that stand for the same thing. */
-export function slotOf(name: string, { sender, oncePerOrder }: OrderNaming): Slot | null {
+/** What only one event of its order may run for. A list with the opening event in it names its equals. */
+export function onceAs(
+	name: string,
+	{ sender, oncePerOrder }: OrderNaming,
+	{ announces }: Partial<Mention> = {},
+): Happening | null {
 	const { opens, openingEvent } = senderOf(sender).orders;
 	if (opens.test(name)) return 'opening';
-	if (!oncePerOrder.some((pattern) => fitsPattern(pattern, name))) return null;
+	if (!oncePerOrder.some((pattern) => fitsPattern(pattern, name)))
+		return announces ? happeningOf(announces) : null;
 	const hasOpening = oncePerOrder.some(
 		(line) => opens.test(line) || fitsPattern(line, openingEvent),
 	);

@@ -8,11 +8,11 @@ const COMES_BEFORE = /^(draft_order|carts?|checkouts?|customers?)([./_s]|$)/;
 
 /** An event leads if it opens an order or comes before one. The order's others may depend on it. */
 export function roleOf(
-	{ name, slot, bar }: Pick<Placement, 'name' | 'slot' | 'bar'>,
+	{ name, happening, bar }: Placement,
 	{ orders: { follows } }: Sender,
 ): { role: Role | null; leads: boolean } {
 	if (bar) return { role: null, leads: false };
-	if (slot === 'opening') return { role: 'opens', leads: true };
+	if (happening === 'opening') return { role: 'opens', leads: true };
 	return follows.test(name)
 		? { role: 'follows', leads: false }
 		: { role: null, leads: COMES_BEFORE.test(name) };

@@ -1,6 +1,6 @@
 // Reads customer, lines and total from a body. Shops differ in the names, but hardly in the shape.
 import type { Money, OrderLine, OrderSummary } from '../../model/orderSummary';
-import { stripeTotal } from '../../senders/stripe';
+import { stripeTotal } from '../../senders/stripe/money';
 import { valueAt, type Json } from '../../verify/body';
 import { firstValue } from '../../verify/fields';
 import { isObject } from '../../systems/request';

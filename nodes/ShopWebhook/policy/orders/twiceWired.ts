@@ -6,7 +6,7 @@ import { route } from '../outputs';
 import type { Settings } from '../settings';
 import { isBranch, meansToChange, traitsOf, type StepNode } from '../steps';
 import { reachedFrom } from '../wiring';
-import { slotOf } from './mention';
+import { onceAs } from './mention';
 
 export interface Graph {
 	trigger: string;
@@ -23,7 +23,7 @@ export interface TwiceWired {
 export function announcedTwiceBy(sender: string, settings: Settings): [string, string] | undefined {
 	const events = senderOf(sender).orders.announcedTwiceBy;
 	const naming: OrderNaming = { sender, numberFields: [], oncePerOrder: settings.oncePerOrder };
-	return events?.some((name) => slotOf(name, naming) !== 'opening') ? events : undefined;
+	return events?.some((name) => onceAs(name, naming) !== 'opening') ? events : undefined;
 }
 
 function stepsBehind(

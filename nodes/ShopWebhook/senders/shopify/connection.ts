@@ -30,6 +30,39 @@ const UPDATE = `mutation ($id: ID!, $uri: String!) {
 	webhookSubscriptionUpdate(id: $id, webhookSubscription: { uri: $uri }) { userErrors { message } }
 }`;
 
+// The app's own data at the shop, which needs no scope and outlasts its subscriptions.
+const READ_COUNTER = `query ($key: String!) {
+	currentAppInstallation { id metafield(namespace: "n8n_shop_webhook", key: $key) { value } }
+}`;
+const WRITE_COUNTER = `mutation ($owner: ID!, $key: String!, $value: String!) {
+	metafieldsSet(metafields: [{
+		ownerId: $owner, namespace: "n8n_shop_webhook", key: $key, type: "single_line_text_field", value: $value
+	}]) { userErrors { message } }
+}`;
+
+// The topics of orders, refunds and transactions need only read_orders.
+const SCOPES = new Map([
+	['customers', 'read_customers'],
+	['products', 'read_products'],
+	['collections', 'read_products'],
+	['fulfillments', 'read_fulfillments'],
+	['fulfillment_events', 'read_fulfillments'],
+	['draft_orders', 'read_draft_orders'],
+	['inventory_levels', 'read_inventory'],
+	['inventory_items', 'read_inventory'],
+	['returns', 'read_returns'],
+]);
+
+/** Shopify says only that the topic is not allowed. */
+function namingScope(error: unknown, topic: string): unknown {
+	const scope = SCOPES.get(topic.split('/')[0]);
+	const { fault, detail = '' } = (error as Partial<ShopError>).trouble ?? {};
+	const isDenied = fault === 'forbidden' || (fault === 'refused' && /specified topic/.test(detail));
+	if (!isDenied) return error;
+	const lacking = scope ? `the scope ${scope}` : "a scope that Shopify's documentation names";
+	return new ShopError('forbidden', `${lacking}, for the topic ${topic}`);
+}
+
 const toEnum = (topic: string): string => topic.toUpperCase().replaceAll('/', '_');
 
 /** Shopify deletes a subscription that keeps failing, so each that it lists is active. */
@@ -69,6 +102,14 @@ async function* changedSince(
 
 function openApi(client: ShopClient, requests: ShopifyRequests): ShopApi {
 	return {
+		async openCounter(key) {
+			const app = await requests.graphql(READ_COUNTER, { key });
+			const owner = textAt(app, 'id');
+			return {
+				found: [textAt(app, 'metafield.value')],
+				write: async (value) => void (await requests.graphql(WRITE_COUNTER, { owner, key, value })),
+			};
+		},
 		async listWebhooks() {
 			const webhooks: Webhook[] = [];
 			for (let after: string | null = null; ; ) {
@@ -78,11 +119,14 @@ function openApi(client: ShopClient, requests: ShopifyRequests): ShopApi {
 				after = textAt(page, 'pageInfo.endCursor');
 			}
 		},
-		createWebhook: async (topic, { address: uri }) =>
-			textAt(
-				await requests.graphql(CREATE, { topic: toEnum(topic), uri }),
-				'webhookSubscription.id',
-			),
+		async createWebhook(topic, { address: uri }) {
+			const made = await requests
+				.graphql(CREATE, { topic: toEnum(topic), uri })
+				.catch((error: unknown) => {
+					throw namingScope(error, topic);
+				});
+			return textAt(made, 'webhookSubscription.id');
+		},
 		updateWebhook: async ({ id }, { address: uri }) =>
 			void (await requests.graphql(UPDATE, { id, uri })),
 		changedSince: (time) => changedSince(requests, client, time),
@@ -112,6 +156,10 @@ export const shopifyConnection: Connection = {
 		},
 	],
 	exampleUrl: 'https://my-shop.myshopify.com',
+	fromAdminUrl({ host, pathname }) {
+		const name = host === 'admin.shopify.com' && /^\/store\/([\w-]+)/.exec(pathname)?.[1];
+		return name ? `https://${name}.myshopify.com` : undefined;
+	},
 	fetches: 'orders',
 	usualTopics: [
 		...['create', 'paid', 'cancelled', 'updated', 'fulfilled', 'delete'].map(

@@ -29,10 +29,12 @@ export const shopify: Sender = {
 	identify({ headers, raw }, body) {
 		const name = shopifyHeader(headers, 'Topic');
 		// One event can come under several topics, so its id alone is no key.
-		const occasion = header(headers, 'Shopify-Event-Id');
+		const eventId = shopifyHeader(headers, 'Event-Id');
+		const occasion = hashKey(`${name}\n${eventId}`, raw);
 		return {
 			name,
-			key: shopifyHeader(headers, 'Webhook-Id') || hashKey(`${name}\n${occasion}`, raw),
+			key: shopifyHeader(headers, 'Webhook-Id') || occasion,
+			occasion: eventId ? occasion : undefined,
 			test: shopifyHeader(headers, 'Test') === 'true' || valueAt(body, 'test') === true,
 		};
 	},

@@ -131,6 +131,17 @@ export function shopifyBody(occasion: Occasion): Fields | undefined {
 	if (event === 'orders/delete') return { id: orderId };
 	if (/^orders\/(create|paid|cancelled|updated|fulfilled|partially_fulfilled)$/.test(event))
 		return order(occasion, orderId);
+	if (event === 'orders/edited')
+		return {
+			order_edit: {
+				id: 7800000001,
+				order_id: orderId,
+				created_at: AT,
+				notify_customer: false,
+				staff_note: '',
+				line_items: { additions: [{ id: lineItem.id, delta: 1 }], removals: [] },
+			},
+		};
 	if (/^customers\/(create|update)$/.test(event)) return customer;
 	if (/^products\/(create|update)$/.test(event))
 		return {
@@ -167,7 +178,7 @@ export function shopifyBody(occasion: Occasion): Fields | undefined {
 		created_at: AT,
 		note: null,
 		refund_line_items: [refunded],
-		transactions: [],
+		transactions: [{ ...transaction(occasion, orderId), kind: 'refund', amount: '12.50' }],
 	};
 }
 

@@ -3,6 +3,7 @@ import { textAt, valueAt, type Json } from '../../verify/body';
 import {
 	accepted,
 	listIn,
+	sameAddress,
 	ShopError,
 	withQuery,
 	type Connection,
@@ -45,10 +46,7 @@ async function* eventsInTurn(read: (after?: string) => Promise<Listed>): AsyncGe
 }
 
 function openApi(client: ShopClient, apiKey: string): ShopApi {
-	const headers = {
-		Authorization: `Bearer ${apiKey}`,
-		'Content-Type': 'application/x-www-form-urlencoded',
-	};
+	const headers = { Authorization: `Bearer ${apiKey}` };
 	const get = async (route: string, query: string[][] = []): Promise<ShopAnswer> =>
 		await client.send(() => ({
 			method: 'GET',
@@ -68,26 +66,35 @@ function openApi(client: ShopClient, apiKey: string): ShopApi {
 		return { found, next: textAt(found[found.length - 1], 'id') };
 	}
 
+	async function allEndpoints(): Promise<Json[]> {
+		const endpoints: Json[] = [];
+		for (let page: Listed | undefined; !page || page.next; endpoints.push(...page.found))
+			page = await list('webhook_endpoints', [], page?.next);
+		return endpoints;
+	}
+
 	return {
-		async listWebhooks() {
-			const webhooks: Webhook[] = [];
-			for (
-				let page: Listed | undefined;
-				!page || page.next;
-				webhooks.push(...page.found.map(toWebhook))
-			)
-				page = await list('webhook_endpoints', [], page?.next);
-			return webhooks;
-		},
-		async updateWebhook({ id }) {
-			const url = `${client.baseUrl}/v1/webhook_endpoints/${encodeURIComponent(id)}`;
-			const answer = await client.send(() => ({
-				method: 'POST',
-				url,
-				headers,
-				body: 'disabled=false',
-			}));
-			accepted(answer, 'the right to write webhook_endpoints');
+		listWebhooks: async () => (await allEndpoints()).map(toWebhook),
+		// It stands in the metadata of the webhook's endpoint.
+		async openCounter(label, { address }) {
+			const [endpoints, key] = [await allEndpoints(), `n8n_${label}`];
+			const counterOf = (endpoint: Json): string => textAt(endpoint, `metadata.${key}`);
+			const carrier =
+				endpoints.find(counterOf) ??
+				endpoints.find((endpoint) => sameAddress(textAt(endpoint, 'url'), address));
+			return {
+				found: endpoints.map(counterOf),
+				async write(text) {
+					if (!carrier) throw new ShopError('noWebhook');
+					const answer = await client.send(() => ({
+						method: 'POST',
+						url: `${client.baseUrl}/v1/webhook_endpoints/${encodeURIComponent(textAt(carrier, 'id'))}`,
+						headers: { ...headers, 'Content-Type': 'application/x-www-form-urlencoded' },
+						body: new URLSearchParams({ [`metadata[${key}]`]: text }).toString(),
+					}));
+					accepted(answer, 'the right to write webhook_endpoints');
+				},
+			};
 		},
 		changedSince(time, topics) {
 			const isFew = topics.length <= MAX_TYPES;

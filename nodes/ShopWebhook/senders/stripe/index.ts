@@ -1,25 +1,9 @@
-import type { Money } from '../../model/orderSummary';
-import { textAt, valueAt, type Json } from '../../verify/body';
+import { textAt, valueAt } from '../../verify/body';
 import { TIME_AND_V1 } from '../../verify/schemes';
 import { hashKey, type Sender } from '../sender';
 import { stripeConnection } from './connection';
 import { stripeOrders } from './orders';
 import { stripeBody } from './samples';
-
-// Stripe counts in cents, except in these.
-const WHOLE_UNITS = /^(bif|clp|djf|gnf|jpy|kmf|krw|mga|pyg|rwf|vnd|vuv|xaf|xof|xpf)$/;
-const THOUSANDTHS = /^(bhd|jod|kwd|omr|tnd)$/;
-
-/** Nothing for a body that is not Stripe's. */
-export function stripeTotal(body: Json): Money | undefined {
-	const currency = textAt(body, 'data.object.currency');
-	const units = ['amount_total', 'total', 'amount']
-		.map((name) => valueAt(body, `data.object.${name}`))
-		.find((value) => typeof value === 'number');
-	if (textAt(body, 'object') !== 'event' || units === undefined) return undefined;
-	const perWhole = WHOLE_UNITS.test(currency) ? 1 : THOUSANDTHS.test(currency) ? 1000 : 100;
-	return { amount: units / perWhole, currency: currency.toUpperCase() };
-}
 
 export const stripe: Sender = {
 	label: 'Stripe',
@@ -50,3 +34,7 @@ export const stripe: Sender = {
 
 export const isDelayedPayment = (name: string): boolean =>
 	name.startsWith('checkout.session.async_payment_');
+
+/** Such as `v1.checkout.session.completed`. It names its object, and carries none of its data. */
+export const isThinEvent = (name: string): boolean =>
+	/^v1\.(checkout|payment_intent|charge|invoice|refund)\./.test(name);

@@ -7,7 +7,7 @@ import { BARE_DIGEST } from '../../verify/schemes';
 import { hashKey, type Sender } from '../sender';
 import { wooCommerceConnection } from './connection';
 import { wooCommerceOrders } from './orders';
-import { wooCommerceBody, wooCommerceHeaders } from './samples';
+import { wooCommerceBody, wooCommerceHeaders, wooCommerceRefund } from './samples';
 
 const ENTITIES = {
 	'&': 'amp|#0*38|#x0*26',
@@ -84,5 +84,5 @@ export const woocommerce: Sender = {
 	},
 	orders: wooCommerceOrders,
 	connection: wooCommerceConnection,
-	samples: { body: wooCommerceBody, headers: wooCommerceHeaders },
+	samples: { body: wooCommerceBody, headers: wooCommerceHeaders, refund: wooCommerceRefund },
 };

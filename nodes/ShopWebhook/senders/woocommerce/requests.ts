@@ -68,8 +68,9 @@ export class WooRequests {
 			method: request.method,
 			url: withQuery(
 				url,
+				// A page cache may keep the API's answers, so no two addresses are alike. OAuth has a nonce.
 				login === 'basic'
-					? { ...request.query }
+					? { ...request.query, _: randomUUID() }
 					: this.signed(request, url.replace(/^https?/, login)),
 			),
 			headers: {

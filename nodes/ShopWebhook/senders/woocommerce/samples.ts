@@ -36,6 +36,34 @@ const lineItem = {
 	meta_data: [],
 };
 
+const STATUSES = new Map([
+	['created', 'pending'],
+	['completed', 'completed'],
+	['cancelled', 'cancelled'],
+]);
+
+/** An order lists a refund without its lines, which only the API has. */
+const refund = { id: 91, reason: 'One mug came broken', total: '-12.50', total_tax: '-2.00' };
+export const wooCommerceRefund = {
+	...refund,
+	amount: '12.50',
+	date_created: LOCAL,
+	date_created_gmt: GMT,
+	line_items: [
+		{
+			...lineItem,
+			id: 32,
+			quantity: -1,
+			subtotal: '-10.50',
+			subtotal_tax: '-2.00',
+			total: '-10.50',
+			total_tax: '-2.00',
+		},
+	],
+	shipping_lines: [],
+	fee_lines: [],
+};
+
 export function wooCommerceBody({ event, order: number }: Occasion): Fields | undefined {
 	const [resource, action] = event.split('.');
 	const id = Number(number) || 1;
@@ -80,11 +108,13 @@ export function wooCommerceBody({ event, order: number }: Occasion): Fields | un
 	return {
 		id,
 		number,
-		status: isNew ? 'pending' : 'processing',
+		status: STATUSES.get(action) ?? 'processing',
 		currency: 'EUR',
 		...times,
 		date_paid: isNew ? null : LOCAL,
 		date_paid_gmt: isNew ? null : GMT,
+		date_completed: action === 'completed' ? LOCAL : null,
+		date_completed_gmt: action === 'completed' ? GMT : null,
 		prices_include_tax: true,
 		discount_total: '0.00',
 		shipping_total: '0.00',
@@ -102,7 +132,7 @@ export function wooCommerceBody({ event, order: number }: Occasion): Fields | un
 		shipping_lines: [],
 		fee_lines: [],
 		coupon_lines: [],
-		refunds: [],
+		refunds: action === 'refunded' ? [refund] : [],
 		meta_data: [],
 	};
 }

@@ -1,7 +1,7 @@
 // Which output an event leaves by. Only an execution sees the wires as they are published now.
 import type { Admission } from '../../inbox/queue/admission';
 import { lostWireWarning } from '../../messages/orders';
-import { orderRules, slotOf } from '../../policy/orders/mention';
+import { orderRules, onceAs } from '../../policy/orders/mention';
 import { route } from '../../policy/outputs';
 import { intakeOf } from '../../policy/settings';
 import { missingWire, readWiring, type Wiring } from '../../policy/wiring';
@@ -38,11 +38,11 @@ export async function findExit(
 	}
 	const { sentAs } = event;
 	if (sentAs === null || event.changed || !leadsOn(exitFor(sentAs))) return exit;
-	const keepsSlot =
-		slotOf(sentAs, orderRules(intakeOf(settings), endpoint.sender ?? '')) === 'opening';
-	const asSent = await inbox.orders.runAsSent(event, keepsSlot, now());
+	const staysOpening =
+		onceAs(sentAs, orderRules(intakeOf(settings), endpoint.sender ?? '')) === 'opening';
+	const asSent = await inbox.orders.runAsSent(event, staysOpening, now());
 	if (!asSent) throw new LeaseLostError();
-	const { name, role, slot, leads } = asSent;
-	Object.assign(event, { name, role, slot, leads, sentAs: null });
+	const { name, role, happening, leads } = asSent;
+	Object.assign(event, { name, role, happening, leads, sentAs: null });
 	return exitFor(name);
 }

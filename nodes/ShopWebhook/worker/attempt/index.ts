@@ -26,6 +26,7 @@ export class Attempt {
 	readonly lookUps?: LookUps;
 	private readonly writer: Writer;
 	private readonly turn: Turn;
+	private readonly fence: Fence;
 	private settling?: Promise<boolean>;
 	private settled = false;
 
@@ -41,7 +42,8 @@ export class Attempt {
 		this.writer = new Writer(host, event, journal);
 		this.turn = new Turn(event.endpointId, turnRules);
 		this.lookUps = retryPolicy === 'safe' ? new LookUps(host, admission) : undefined;
-		this.run = new Run(journal, new Fence(host, admission, this.writer, this.turn), {
+		this.fence = new Fence(host, admission, this.writer, this.turn);
+		this.run = new Run(journal, this.fence, {
 			mode: 'workflow',
 			secrets: new Secrets(order.mentions),
 			order,
@@ -74,7 +76,8 @@ export class Attempt {
 		const outcome = (run.halted = (await this.lookUps?.conclude(run, ended)) ?? ended);
 		return await this.writer
 			.writeLast(async (inbox, progress) => {
-				const all = { ...progress, outcome, progressed: run.progressed };
+				const { wroteToShop } = this.fence;
+				const all = { ...progress, outcome, progressed: run.progressed, wroteToShop };
 				await inbox.queue.settle(this.admission.event, all, host.settings, host.now());
 				this.turn.noteGivenUp();
 				return true;

@@ -21,6 +21,8 @@ export interface HousekeeperHost extends AnnouncerHost, SealingHost {
 	settings: Settings;
 	/** The trigger has a connection to the shop. */
 	connects?: boolean;
+	/** n8n's own address for webhooks. */
+	ownAddress?: string;
 	/** Why nothing may be dispatched, if that is so. */
 	problem?: string;
 	/** The inbox that this trigger used before. Kept outside it, which is how its loss is noticed. */
@@ -46,6 +48,7 @@ export class Housekeeper {
 	private endpointId?: number;
 	private lookedAt = -Infinity;
 	private canLook = true;
+	private scrubbedAt = 0;
 
 	constructor(private readonly host: HousekeeperHost) {
 		this.boundAt = host.now();
@@ -86,6 +89,8 @@ export class Housekeeper {
 		];
 		for (const warning of found)
 			if (warning) await inbox.health.raiseWarning(endpoint.id, warning, host.now());
+		await inbox.endpoints.announceQuestions(endpoint.id, host.now());
+		await inbox.orders.announceUnheard(endpoint.id, host.now());
 		this.inboxId = inboxId;
 		return true;
 	}
@@ -150,6 +155,7 @@ export class Housekeeper {
 		let unfinished = 0;
 		for (const endpoint of await inbox.endpoints.ownedEndpoints(this.host.ref)) {
 			if (endpoint.boundAt !== this.boundAt) continue;
+			await inbox.endpoints.retireIfReplaced(endpoint.id);
 			unfinished += await inbox.health.countEvents(endpoint.id, ['running', 'waiting']);
 			await this.warnOfStranded(inbox, endpoint, 'unpublished');
 			while (await this.announcer.announceDue(endpoint.id));
@@ -175,7 +181,10 @@ export class Housekeeper {
 		const inbox = await host.open();
 		for (const { id } of await inbox.endpoints.ownedEndpoints(host.ref))
 			if (await inbox.upkeep.pruneStep(id, host.settings, host.now())) return true;
-		if (host.now() - this.boundAt < DESERTED_MS) return false;
+		const now = host.now();
+		if (await inbox.upkeep.hasErased(this.scrubbedAt)) await inbox.scrub();
+		this.scrubbedAt = now;
+		if (now - this.boundAt < DESERTED_MS) return false;
 
 		for (const endpoint of await inbox.endpoints.desertedEndpoints(host.now() - DESERTED_MS)) {
 			if (endpoint.owner !== null && endpoint.owner !== host.ref.owner) continue;
@@ -231,13 +240,14 @@ export class Housekeeper {
 	}
 
 	private publication(): Publication {
-		const { settings, problem = null } = this.host;
+		const { settings, ownAddress, problem = null } = this.host;
 		const { routing, outputs, testDispatches, keepBodiesDays, keepKeysDays } = settings;
 		return {
 			routing: JSON.stringify({ routing, outputs, testDispatches }),
 			intake: JSON.stringify(intakeOf(settings)),
 			retention: JSON.stringify({ keepBodiesDays, keepKeysDays }),
 			connects: this.host.connects ?? false,
+			home: ownAddress ? { address: ownAddress, publicUrl: settings.publicUrl } : undefined,
 			hasWorkers: isQueueMode(),
 			paused: settings.paused,
 			rateGroup: settings.rateGroup,

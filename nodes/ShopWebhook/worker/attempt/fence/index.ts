@@ -2,12 +2,14 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 import type { Admission } from '../../../inbox/queue/admission';
 import type { Clearance } from '../../../inbox/journal/fence';
-import type { CallKind, CallRecord, Failure } from '../../../model/call';
+import type { CallKind, CallRecord, CallRequest, Failure } from '../../../model/call';
 import type { Outcome } from '../../../model/outcome';
 import type { StepRef } from '../../../model/step';
+import { goesToShop } from '../../../policy/orders/waiting';
 import { mayTryUnchecked } from '../../../policy/outage';
 import type { StepTraits } from '../../../policy/steps';
 import { LeaseLostError, type AttemptHost } from '../host';
+import { objectionToChange } from './otherEvents';
 import type { Turn } from './turn';
 import type { Writer } from '../journal/writer';
 
@@ -17,6 +19,7 @@ export interface Departure {
 	traits: Pick<StepTraits, 'local' | 'optional' | 'safe'>;
 	kind: CallKind;
 	host?: string;
+	request?(): CallRequest;
 	/** Asks the other side something harmless. Nothing if it answers well. */
 	check?: () => Promise<Failure | undefined>;
 	/** For a call that must be on record before it leaves. */
@@ -40,11 +43,13 @@ const LEAVE_AFTER_MS = 10_000;
 
 /** Every call passes here. It needs the lease, perhaps the turn, a step that is not down, and room under the pace. */
 export class Fence implements Gate {
+	/** A change has left for the shop that the order came from. */
+	wroteToShop = false;
 	private readonly attemptStartedAt: number;
 
 	constructor(
 		private readonly host: AttemptHost,
-		private readonly admission: Pick<Admission, 'event' | 'endpoint'>,
+		private readonly admission: Admission,
 		readonly writer: Writer,
 		private readonly turn: Turn,
 	) {
@@ -54,11 +59,14 @@ export class Fence implements Gate {
 	async pass(call: Departure, isWanted: () => boolean): Promise<Passage> {
 		const { host, turn } = this;
 		const { step } = call;
+		const objection = call.kind === 'changing' && objectionToChange(call, this.admission);
+		if (objection) return objection;
 		let check = call.record && call.check;
 		while (isWanted() && host.now() <= (host.shutdown?.since ?? Infinity) + LEAVE_AFTER_MS) {
 			const clearance = await this.ask(call, check !== undefined);
 			switch (clearance.kind) {
 				case 'go':
+					this.wroteToShop ||= this.isUnrecordedWriteBack(call);
 					return clearance;
 				case 'leaseLost':
 					throw new LeaseLostError();
@@ -104,6 +112,12 @@ export class Fence implements Gate {
 		if (!this.turn.isHeld) return;
 		await this.writer.write(async (inbox) => await inbox.queue.giveUpTurn(this.admission.event));
 		this.turn.noteGivenUp();
+	}
+
+	/** The journal shows all others. */
+	private isUnrecordedWriteBack({ kind, record, host, request }: Departure): boolean {
+		if (kind !== 'changing' || record || !request) return false;
+		return goesToShop(this.admission.endpoint, { host, request: request() });
 	}
 
 	private async ask(call: Departure, canCheck: boolean): Promise<Clearance> {
