@@ -1,11 +1,39 @@
 // Answers as Shopify's documentation says: a token for a day, GraphQL for webhooks, REST for orders.
 import { SECRET } from '../shop';
-import { StandIn, type Answer, type Order, type Request } from './standIn';
+import {
+	refundedOf,
+	StandIn,
+	totalOf,
+	type Action,
+	type Answer,
+	type Message,
+	type Order,
+	type Request,
+} from './standIn';
 
 interface Cursor {
 	from: number;
 	below: number;
 }
+
+const TOPICS: Partial<Record<Action, string>> = {
+	place: 'orders/create',
+	pay: 'orders/paid',
+	ship: 'orders/fulfilled',
+	refund: 'refunds/create',
+	cancel: 'orders/cancelled',
+};
+
+const inNewYork = (ms: number): string =>
+	new Date(ms - 18e6).toISOString().replace('.000Z', '-05:00');
+
+const showRefunds = ({ id: order_id, refunds }: Order): object[] =>
+	refunds.map(({ id, amount, at }) => ({
+		id,
+		order_id,
+		created_at: inNewYork(at),
+		transactions: [{ kind: 'refund', status: 'success', amount: amount.toFixed(2) }],
+	}));
 
 export class Shopify extends StandIn {
 	readonly sender = 'shopify';
@@ -13,6 +41,8 @@ export class Shopify extends StandIn {
 	hasScope = true;
 	/** So many of the next GraphQL requests are throttled, inside a 200. */
 	throttles = 0;
+	/** The app's own data, by key. */
+	readonly metafields = new Map<string, string>();
 
 	get credential(): Record<string, string> {
 		return { shop: this.sender, url: this.url, clientId: 'app', clientSecret: SECRET };
@@ -24,12 +54,20 @@ export class Shopify extends StandIn {
 		this.hooks = [];
 	}
 
-	protected async announce(order: Order): Promise<void> {
-		await this.deliver('ORDERS_CREATE', this.show(order), {
-			'X-Shopify-Topic': 'orders/create',
-			'X-Shopify-Webhook-Id': `delivery-${order.id}`,
-			'X-Shopify-Shop-Domain': 'tea.myshopify.com',
-		});
+	messagesFor(order: Order, action: Action): Message[] {
+		const names = [
+			...(TOPICS[action] ? [TOPICS[action]] : []),
+			...(action === 'place' ? [] : ['orders/updated']),
+		];
+		return names.map((name) => ({
+			topic: name.toUpperCase().replace('/', '_'),
+			content: name === 'refunds/create' ? showRefunds(order).slice(-1)[0] : this.show(order),
+			headers: {
+				'X-Shopify-Topic': name,
+				'X-Shopify-Webhook-Id': `delivery-${order.id}-${order.changedAt}-${name}`,
+				'X-Shopify-Shop-Domain': 'tea.myshopify.com',
+			},
+		}));
 	}
 
 	protected answer({ path, query, headers, body }: Request): Answer {
@@ -59,7 +97,21 @@ export class Shopify extends StandIn {
 		if (this.throttles-- > 0)
 			return { errors: [{ message: 'Throttled', extensions: { code: 'THROTTLED' } }] };
 		const gid = (id: number): string => `gid://shopify/WebhookSubscription/${id}`;
-		const { topic, uri, id } = variables;
+		const { topic, uri, id, key, value } = variables;
+		if (query.includes('currentAppInstallation')) {
+			const metafield = this.metafields.has(key) ? { value: this.metafields.get(key) } : null;
+			return {
+				data: { currentAppInstallation: { id: 'gid://shopify/AppInstallation/1', metafield } },
+			};
+		}
+		if (query.includes('metafieldsSet')) {
+			this.metafields.set(key, value);
+			return { data: { metafieldsSet: { userErrors: [] } } };
+		}
+		if (topic?.startsWith('CUSTOMERS_')) {
+			const message = 'You cannot create a webhook subscription with the specified topic';
+			return { data: { webhookSubscriptionCreate: { userErrors: [{ message }] } } };
+		}
 		if (query.includes('webhookSubscriptionCreate')) {
 			const isTaken = this.hooks.some((hook) => hook.topic === topic && hook.address === uri);
 			const webhookSubscription = isTaken ? null : { id: gid(this.addHook(topic, uri).id) };
@@ -103,17 +155,21 @@ export class Shopify extends StandIn {
 		};
 	}
 
-	private show({ id, createdAt, changedAt }: Order): object {
-		const [created_at, updated_at] = [createdAt, changedAt].map((ms) =>
-			new Date(ms - 18e6).toISOString().replace('.000Z', '-05:00'),
-		);
+	private show(order: Order): object {
+		const { id, createdAt, changedAt, status, paidAt, shippedAt, cancelledAt, quantity } = order;
+		const isPaid = paidAt !== undefined || status === 'processing';
 		return {
 			id,
 			name: `#${id}`,
-			financial_status: 'paid',
-			total_price: '25.00',
-			created_at,
-			updated_at,
+			financial_status: refundedOf(order) > 0 ? 'partially_refunded' : isPaid ? 'paid' : 'pending',
+			fulfillment_status: shippedAt ? 'fulfilled' : null,
+			total_price: totalOf(order).toFixed(2),
+			currency: 'EUR',
+			line_items: [{ variant_id: 11, sku: 'MUG-BLUE', quantity, price: '12.50' }],
+			refunds: showRefunds(order),
+			created_at: inNewYork(createdAt),
+			updated_at: inNewYork(changedAt),
+			cancelled_at: cancelledAt ? inNewYork(cancelledAt) : null,
 		};
 	}
 }

@@ -24,12 +24,14 @@ export interface Answer {
 
 export interface Hook {
 	id: number;
+	/** Stripe's can have several, with spaces between. */
 	topic: string;
 	address: string;
 	secret: string;
 	status: string;
 	name: string;
 	failures: number;
+	metadata?: Record<string, string>;
 }
 
 export interface Order {
@@ -37,7 +39,28 @@ export interface Order {
 	status: string;
 	createdAt: number;
 	changedAt: number;
+	quantity: number;
+	paidAt?: number;
+	shippedAt?: number;
+	cancelledAt?: number;
+	refunds: Array<{ id: number; amount: number; at: number }>;
+	/** What a workflow or a person has noted on it. */
+	note?: string;
 }
+
+export type Action = 'place' | 'pay' | 'ship' | 'edit' | 'refund' | 'cancel' | 'revive' | 'save';
+
+/** One delivery that the shop would make, with its subscription's topic. */
+export interface Message {
+	topic: string;
+	content: object;
+	headers: Record<string, string>;
+}
+
+export const PRICE = 12.5;
+export const totalOf = ({ quantity }: Order): number => quantity * PRICE;
+export const refundedOf = ({ refunds }: Order): number =>
+	refunds.reduce((sum, { amount }) => sum + amount, 0);
 
 export abstract class StandIn {
 	abstract readonly sender: string;
@@ -61,7 +84,8 @@ export abstract class StandIn {
 	/** What the shop does with a webhook that keeps failing. */
 	abstract switchOff(): void;
 	protected abstract answer(request: Request): Answer | Promise<Answer>;
-	protected abstract announce(order: Order): Promise<void>;
+	/** What it sends for an order to which this has just been done. */
+	abstract messagesFor(order: Order, action: Action): Message[];
 
 	async start(): Promise<this> {
 		const port = await freePort();
@@ -91,27 +115,54 @@ export abstract class StandIn {
 		const createdAt = more.createdAt ?? this.now();
 		return Array.from({ length: count }, () => {
 			const id = 1000 + this.orders.length;
-			this.orders.push({ id, status: 'processing', createdAt, changedAt: createdAt, ...more });
+			const usual = { status: 'processing', quantity: 2, refunds: [], changedAt: createdAt };
+			this.orders.push({ id, ...usual, createdAt, ...more });
 			return this.orders[this.orders.length - 1];
 		});
 	}
 
 	/** Adds an order, and delivers it to the active webhooks. */
-	async place(): Promise<Order> {
-		const [order] = this.add(1);
-		await this.announce(order);
+	async place(more: Partial<Order> = {}): Promise<Order> {
+		const [order] = this.add(1, more);
+		for (const message of this.messagesFor(order, 'place')) await this.deliver(message);
 		return order;
 	}
 
-	protected async deliver(
-		topic: string,
-		content: object,
-		headers: Record<string, string>,
-	): Promise<void> {
+	/** Changes an order without telling anybody, and gives what the shop would send. */
+	alter(order: Order, action: Action, amount = PRICE): Message[] {
+		// Two changes in one second are a case of their own.
+		if (this.now() <= order.changedAt) this.skewMs += order.changedAt + 1000 - this.now();
+		const at = (order.changedAt = this.now());
+		if (action === 'pay') Object.assign(order, { status: 'processing', paidAt: at });
+		if (action === 'ship') Object.assign(order, { status: 'completed', shippedAt: at });
+		if (action === 'cancel') Object.assign(order, { status: 'cancelled', cancelledAt: at });
+		if (action === 'revive') order.status = order.paidAt ? 'processing' : 'on-hold';
+		if (action === 'edit') order.quantity++;
+		if (action === 'refund') order.refunds.push({ id: 900_000 + ++this.serial, amount, at });
+		if (action === 'refund' && refundedOf(order) >= totalOf(order)) order.status = 'refunded';
+		return this.messagesFor(order, action);
+	}
+
+	async change(order: Order, action: Action, amount?: number): Promise<void> {
+		for (const message of this.alter(order, action, amount)) await this.deliver(message);
+	}
+
+	/** As a delivery has it, with this secret. */
+	signed(
+		{ content, headers }: Message,
+		secret = SECRET,
+	): { body: string; headers: Message['headers'] } {
 		const body = JSON.stringify(content);
-		for (const hook of this.hooks.filter((one) => one.status === 'active' && one.topic === topic)) {
-			const signed = signatureHeaders({ scheme: this.sender, secret: hook.secret }, '', body);
-			const sent = { method: 'POST', body, headers: { ...headers, ...signed } };
+		return {
+			body,
+			headers: { ...headers, ...signatureHeaders({ scheme: this.sender, secret }, '', body) },
+		};
+	}
+
+	async deliver(message: Message): Promise<void> {
+		for (const hook of this.hooks) {
+			if (hook.status !== 'active' || !hook.topic.split(' ').includes(message.topic)) continue;
+			const sent = { method: 'POST', ...this.signed(message, hook.secret) };
 			const isTaken = await fetch(hook.address, sent).then(
 				({ ok }) => ok,
 				() => false,

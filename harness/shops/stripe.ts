@@ -1,5 +1,14 @@
 // Answers as Stripe's documentation says: events with their ids, the newest first.
-import { StandIn, type Answer, type Order, type Request } from './standIn';
+import {
+	refundedOf,
+	StandIn,
+	totalOf,
+	type Action,
+	type Answer,
+	type Message,
+	type Order,
+	type Request,
+} from './standIn';
 
 const KEY = 'rk_live_invented';
 const CHECKOUT = 'checkout.session.completed';
@@ -18,8 +27,10 @@ export class Stripe extends StandIn {
 		for (const hook of this.hooks) hook.status = 'disabled';
 	}
 
-	protected async announce(order: Order): Promise<void> {
-		for (const event of this.eventsOf(order)) await this.deliver(event.type, event, {});
+	messagesFor(order: Order, action: Action): Message[] {
+		const events = this.eventsOf(order);
+		const sent = action === 'place' ? events : action === 'refund' ? events.slice(-1) : [];
+		return sent.map((content) => ({ topic: content.type, content, headers: {} }));
 	}
 
 	protected answer({ method, path, query, headers, body }: Request): Answer {
@@ -27,15 +38,20 @@ export class Stripe extends StandIn {
 			return { status: 401, body: { error: { message: 'Invalid API Key' } } };
 		if (method === 'POST') {
 			if (!this.mayWrite) return { status: 403, body: { error: { message: 'No permission' } } };
-			for (const hook of this.hooks)
-				if (path.endsWith(`/we_${hook.id}`) && body === 'disabled=false') hook.status = 'active';
+			const hook = this.hooks.find(({ id }) => path.endsWith(`/we_${id}`));
+			for (const [name, value] of new URLSearchParams(body)) {
+				const key = /^metadata\[(\w+)\]$/.exec(name)?.[1];
+				if (hook && key) hook.metadata = { ...hook.metadata, [key]: value };
+				if (hook && name === 'disabled') hook.status = value === 'true' ? 'disabled' : 'active';
+			}
 			return {};
 		}
 		if (path === '/v1/webhook_endpoints') {
-			const data = this.hooks.map(({ id, address, topic, status }) => ({
+			const data = this.hooks.map(({ id, address, topic, status, metadata = {} }) => ({
 				id: `we_${id}`,
 				url: address,
-				enabled_events: [topic],
+				enabled_events: topic.split(' '),
+				metadata,
 				status: status === 'active' ? 'enabled' : 'disabled',
 			}));
 			return { body: { data, has_more: false } };
@@ -58,17 +74,18 @@ export class Stripe extends StandIn {
 		return { body: { data: all.slice(start, start + 100), has_more: all.length > start + 100 } };
 	}
 
-	private eventsOf({
-		id,
-		createdAt,
-	}: Order): Array<{ id: string; type: string; created: number; data: { object: object } }> {
+	private eventsOf(
+		order: Order,
+	): Array<{ id: string; type: string; created: number; data: { object: object } }> {
+		const { id, createdAt, refunds } = order;
+		const payment = { created: createdAt / 1000, currency: 'eur', amount: 100 * totalOf(order) };
 		const common = { object: 'event', livemode: true, created: createdAt / 1000 };
 		const session = {
 			id: `cs_${id}`,
 			object: 'checkout.session',
 			payment_intent: `pi_${id}`,
 			client_reference_id: String(id),
-			created: createdAt / 1000,
+			...payment,
 		};
 		return [
 			{ ...common, id: `evt_${id}`, type: CHECKOUT, data: { object: session } },
@@ -76,8 +93,22 @@ export class Stripe extends StandIn {
 				...common,
 				id: `evt_pi_${id}`,
 				type: 'payment_intent.succeeded',
-				data: { object: { id: `pi_${id}` } },
+				data: { object: { id: `pi_${id}`, ...payment } },
 			},
+			...refunds.map(({ id: refundId, at }, nth) => {
+				const [before, after] = [nth, nth + 1].map((count) => ({
+					amount_refunded: 100 * refundedOf({ ...order, refunds: refunds.slice(0, count) }),
+				}));
+				const object = { id: `ch_${id}`, payment_intent: `pi_${id}`, ...payment, ...after };
+				const data = { object, previous_attributes: before };
+				return {
+					...common,
+					id: `evt_re_${refundId}`,
+					type: 'charge.refunded',
+					created: at / 1000,
+					data,
+				};
+			}),
 		];
 	}
 }

@@ -1,7 +1,17 @@
 // Answers as WooCommerce 11 was seen to, in Berlin's winter time.
 import { createHmac } from 'node:crypto';
 
-import { StandIn, type Answer, type Hook, type Order, type Request } from './standIn';
+import {
+	PRICE,
+	StandIn,
+	totalOf,
+	type Action,
+	type Answer,
+	type Hook,
+	type Message,
+	type Order,
+	type Request,
+} from './standIn';
 
 const [KEY, KEY_SECRET] = ['ck_invented', 'cs_invented'];
 const ZONE_MS = 3_600_000;
@@ -11,6 +21,13 @@ const gmt = (ms: number): string => new Date(ms).toISOString().slice(0, 19);
 const refusal = (status: number, message: string): Answer => ({
 	status,
 	body: { code: 'woocommerce_rest_error', message },
+});
+
+const showRefund = ({ id, amount, at }: Order['refunds'][number]): object => ({
+	id,
+	date_created_gmt: gmt(at),
+	amount: amount.toFixed(2),
+	line_items: [{ sku: 'MUG-BLUE', quantity: -amount / PRICE, total: (-amount).toFixed(2) }],
 });
 
 export class WooCommerce extends StandIn {
@@ -35,12 +52,12 @@ export class WooCommerce extends StandIn {
 		for (const hook of this.hooks) Object.assign(hook, { status: 'disabled', failures: 6 });
 	}
 
-	protected async announce(order: Order): Promise<void> {
-		for (const topic of ['order.updated', 'order.created'])
-			await this.deliver(topic, this.show(order), {
-				'X-WC-Webhook-Topic': topic,
-				'X-WC-Webhook-Source': `${this.url}/`,
-			});
+	messagesFor(order: Order, action: Action): Message[] {
+		return ['order.updated', ...(action === 'place' ? ['order.created'] : [])].map((topic) => ({
+			topic,
+			content: this.show(order),
+			headers: { 'X-WC-Webhook-Topic': topic, 'X-WC-Webhook-Source': `${this.url}/` },
+		}));
 	}
 
 	protected async answer(request: Request): Promise<Answer> {
@@ -51,9 +68,16 @@ export class WooCommerce extends StandIn {
 				: { body: '<!doctype html><title>Shop</title>' };
 		if (!this.isLoggedIn(request)) return refusal(401, 'Du darfst keine Ressourcen auflisten.');
 		if (this.isReadOnly && method !== 'GET') return refusal(401, 'Keine Schreibrechte.');
-		const [, resource, id] = /^\/wp-json\/wc\/v3\/(\w+)\/?(\d*)$/.exec(path) ?? [];
+		const [, resource, id, part] =
+			/^\/wp-json\/wc\/v3\/(\w+)\/?(\d*)(\/refunds)?$/.exec(path) ?? [];
 		if (resource === 'webhooks') return await this.answerWebhooks(request, id);
 		const one = this.orders.find((order) => order.id === Number(id));
+		if (one && part) return this.page(query, one.refunds.toReversed(), showRefund);
+		if (one && method === 'PUT') {
+			// It is an update even if nothing is different.
+			one.note = JSON.parse(request.body).customer_note;
+			void this.change(one, 'save');
+		}
 		if (id) return one ? { body: this.show(one) } : refusal(404, 'Ungültige ID.');
 		return this.page(query, this.matching(query), (order) => this.show(order));
 	}
@@ -90,7 +114,7 @@ export class WooCommerce extends StandIn {
 			.filter(
 				({ id, status, changedAt }) =>
 					changedAt > after &&
-					!UNLISTED.includes(status) &&
+					(query.get('status') === 'trash' ? status === 'trash' : !UNLISTED.includes(status)) &&
 					String(id).includes(query.get('search') ?? ''),
 			)
 			.sort((a, b) => a.changedAt - b.changedAt || a.id - b.id);
@@ -123,7 +147,9 @@ export class WooCommerce extends StandIn {
 		return { body: show(Object.assign(hook, given, address && { address })) };
 	}
 
-	private show({ id, status, createdAt, changedAt }: Order): object {
+	private show(order: Order): object {
+		const { id, status, createdAt, changedAt, quantity, paidAt, shippedAt, refunds, note } = order;
+		const total = totalOf(order).toFixed(2);
 		return {
 			id,
 			number: String(id),
@@ -132,9 +158,13 @@ export class WooCommerce extends StandIn {
 			date_created: gmt(createdAt + ZONE_MS),
 			date_created_gmt: gmt(createdAt),
 			date_modified_gmt: gmt(changedAt),
-			total: '25.00',
+			date_paid_gmt: paidAt ? gmt(paidAt) : null,
+			date_completed_gmt: shippedAt ? gmt(shippedAt) : null,
+			total,
+			line_items: [{ product_id: 11, sku: 'MUG-BLUE', quantity, total }],
+			refunds: refunds.map((one) => ({ id: one.id, total: (-one.amount).toFixed(2) })).reverse(),
 			currency: 'EUR',
-			customer_note: this.note,
+			customer_note: note ?? this.note,
 			...this.content,
 			_links: { self: [{ href: `${this.url}/wp-json/wc/v3/orders/${id}` }] },
 		};

@@ -72,8 +72,9 @@ async function fill(db, ref, from, to, status) {
 				received_at, verdict, status, duration_ms, expendable)
 				SELECT endpoint_id, credential_id, id, key, key_hash, name, received_at, 'stored', 200, 1, 0
 				FROM events WHERE id > ${last}`);
-			await tx.query(sql`INSERT INTO orders (order_key, endpoint_id, seen_at, stage, opening)
-				SELECT order_key, endpoint_id, received_at, 'placed', id FROM events WHERE id > ${last}`);
+			await tx.query(sql`INSERT INTO orders (order_key, endpoint_id, seen_at, stage, number, happened)
+				SELECT order_key, endpoint_id, received_at, 'placed', order_number,
+					CAST(${'{"opening":'} AS TEXT) || id || '}' FROM events WHERE id > ${last}`);
 			// In as many rows as deliveries would have made.
 			for (const lane of range(tx.lanes)) {
 				const own = events.filter((_, n) => n % tx.lanes === lane);

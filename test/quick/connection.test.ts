@@ -61,6 +61,30 @@ describe("the credential's test", () => {
 		expect(await says({ ...shop.credential, url: 'https://shop.example' }, proxy)).toBe('OK');
 	});
 
+	test("understands the address of Shopify's admin", async () => {
+		const shop = await start(Shopify);
+		const hosts = new Set();
+		const toStandIn = (request) => {
+			const { origin, href } = new URL(request.url);
+			hosts.add(origin);
+			return plainTransport({ ...request, url: href.replace(origin, shop.url) });
+		};
+		const url = 'https://admin.shopify.com/store/tea-shop/orders?query=1';
+		expect([await says({ ...shop.credential, url }, toStandIn), ...hosts]).toEqual([
+			'OK',
+			'https://tea-shop.myshopify.com',
+		]);
+	});
+
+	test('asks WooCommerce at no address twice, since a page cache would answer', async () => {
+		const shop = Object.assign(await start(WooCommerce), { home: 'https://shop.example' });
+		const proxy = (request) =>
+			plainTransport({ ...request, url: request.url.replace(shop.home, shop.url) });
+		for (const _ of [1, 2]) await says({ ...shop.credential, url: shop.home }, proxy);
+		const addresses = shop.requests.map(({ path, query }) => `${path}?${query}`);
+		expect(addresses).toEqual([...new Set(addresses)]);
+	});
+
 	test('follows no redirect, and repeats no key', async () => {
 		const [shop, other] = [await start(WooCommerce), await start(WooCommerce)];
 		shop.intercept = ({ query }) => ({

@@ -4,7 +4,7 @@ import { SECRET } from '../../harness/shop';
 import { examine } from '../../nodes/ShopWebhook/intake/examine';
 import { rejectionsWarning } from '../../nodes/ShopWebhook/messages/senderWarnings';
 import { roleOf } from '../../nodes/ShopWebhook/policy/orders/ordering';
-import { slotOf } from '../../nodes/ShopWebhook/policy/orders/mention';
+import { onceAs } from '../../nodes/ShopWebhook/policy/orders/mention';
 import { listOutputs } from '../../nodes/ShopWebhook/policy/outputs';
 import { SENDERS } from '../../nodes/ShopWebhook/senders';
 import { sampleBody } from '../../nodes/ShopWebhook/senders/samples';
@@ -212,8 +212,8 @@ test.each([
 	['shopify', 'refunds/create', 'follows'],
 	['shopify', 'draft_orders/create', null],
 ])('for %s, %s has the role %s', (sender, name, role) => {
-	const slot = slotOf(name, { sender, oncePerOrder: [] });
-	expect(roleOf({ name, slot }, SENDERS[sender]).role).toBe(role);
+	const happening = onceAs(name, { sender, oncePerOrder: [] });
+	expect(roleOf({ name, happening }, SENDERS[sender]).role).toBe(role);
 });
 
 test.each([

@@ -96,7 +96,7 @@ export function leasingContract(current) {
 			expect(keys([a, small])).toEqual(['a', 'small']);
 			const { endpoint } = await inbox.bind(other);
 			expect(
-				(await inbox.real.queue.lease(endpoint.id, { now: T0, room: () => 9 })).offers,
+				(await inbox.real.queue.lease(endpoint.id, { now: T0, room: () => 9, settings })).offers,
 			).toEqual([]);
 			await inbox.end(a);
 			expect(keys(await inbox.take())).toEqual(['b', 'c']);

@@ -9,6 +9,7 @@ import { markRestored } from '../../nodes/ShopWebhook/inbox/upkeep/backup';
 import { accept } from '../../nodes/ShopWebhook/intake/accept';
 import { examine } from '../../nodes/ShopWebhook/intake/examine';
 import { toImport } from '../../nodes/ShopWebhook/intake/imported';
+import { takeInParked } from '../../nodes/ShopWebhook/intake/parked';
 import { explain } from '../../nodes/ShopWebhook/messages/explain';
 import { hasOnlyPayments } from '../../nodes/ShopWebhook/policy/health';
 import { orderRules } from '../../nodes/ShopWebhook/policy/orders/mention';
@@ -16,14 +17,20 @@ import { route } from '../../nodes/ShopWebhook/policy/outputs';
 import { intakeOf, toSettings } from '../../nodes/ShopWebhook/policy/settings';
 import { toCredential } from '../../nodes/ShopWebhook/verify/credential';
 import { NO_ANSWER, REF } from '../support/inbox';
-import { hmac, shopify, stripe, wooCommerce } from '../support/senders';
+import { hmac, shopify, stripe } from '../support/senders';
 import { BOTH_OF_STRIPE, openings, payment, shopifyOrder, STORIES, woo } from '../support/stories';
 
 export function openingContract(current) {
 	/** The endpoint, as one of this sender's with these options. */
-	async function shopOf(scheme, options = {}) {
+	async function shopOf(scheme, options = {}, further = []) {
 		const inbox = current();
-		const all = toSettings({ routing: scheme === 'hmac' ? 'other' : scheme }, options);
+		const all = toSettings(
+			{
+				routing: scheme === 'hmac' ? 'other' : scheme,
+				furtherOutputs: { output: further.map((event) => ({ event })) },
+			},
+			options,
+		);
 		const settings = intakeOf(all);
 		const credential = toCredential({ scheme, secret: SECRET });
 		const said = { routing: JSON.stringify(all), intake: JSON.stringify(settings) };
@@ -60,7 +67,7 @@ export function openingContract(current) {
 		const learn = async () => {
 			while (await inbox.real.upkeep.learnStep(id, orderRules(settings, scheme), Date.now()));
 		};
-		return { ...inbox, id, deliver, send, fetched, take, run, names, perOutput, learn };
+		return { ...inbox, id, settings, deliver, send, fetched, take, run, names, perOutput, learn };
 	}
 
 	describe.each(STORIES)('$name', (story) => {
@@ -109,41 +116,32 @@ export function openingContract(current) {
 			]);
 		});
 
-		test("is one for each shop, and a basket's deletion does not run", async () => {
+		test("is not made by a basket's deletion", async () => {
 			const shop = await shopOf('woocommerce');
-			const from = (source, step) => woo(1, step, Date.now(), { 'x-wc-webhook-source': source });
-			expect(
-				await shop.send(
-					from('https://tea.example/', 'created pending'),
-					from('https://mugs.example/', 'created on-hold'),
-					from('http://www.Tea.example', 'created completed'),
-					woo(2, 'created checkout-draft'),
-					woo(2, 'deleted'),
-				),
-			).toEqual(['stored', 'stored', 'ignored', 'ignored', 'ignored']);
+			expect(await shop.send(woo(2, 'created checkout-draft'), woo(2, 'deleted'))).toEqual([
+				'ignored',
+				'ignored',
+			]);
 		});
 
-		test("is known by its token if the shop's address changes, and by a subscription's invoice", async () => {
-			const shop = await shopOf('woocommerce');
-			const from = (source, order_key) =>
-				wooCommerce(
-					'order.created',
-					{ id: 1, order_key, source },
-					{ 'x-wc-webhook-source': source },
-				);
-			expect(
-				await shop.send(
-					from('https://tea.example/', 'wc_order_aaaaaaaaaaaaa'),
-					from('https://tea.example/en/', 'wc_order_aaaaaaaaaaaaa'),
-					from('https://tea.example/mugs/', 'wc_order_bbbbbbbbbbbbb'),
-				),
-			).toEqual(['stored', 'ignored', 'stored']);
-
-			const till = await shopOf('stripe', { oncePerOrder: BOTH_OF_STRIPE });
-			const events = BOTH_OF_STRIPE.split('\n').map((type) =>
-				stripe({ id: type, type, livemode: true, data: { object: { id: type, invoice: 'in_1' } } }),
+		test("is shared by a subscription's checkout and its first invoice, and a renewal has its own", async () => {
+			const shop = await shopOf(
+				'stripe',
+				{ oncePerOrder: 'checkout.session.completed\ninvoice.paid' },
+				['invoice.paid'],
 			);
-			expect(await till.send(...events)).toEqual(['stored', 'ignored']);
+			const event = (type, object) =>
+				stripe({ id: `evt_${object.id}`, type, livemode: true, data: { object } });
+			const checkout = (n) =>
+				event('checkout.session.completed', {
+					id: `cs_${n}`,
+					payment_intent: null,
+					invoice: `in_${n}`,
+				});
+			const invoice = (n) => event('invoice.paid', { id: `in_${n}` });
+			expect(await shop.send(checkout(1), invoice(1), invoice(2), invoice(3), checkout(3))).toEqual(
+				['stored', 'ignored', 'stored', 'stored', 'ignored'],
+			);
 		});
 
 		test('is warned of if Order Number Field finds nothing, or the same in two orders', async () => {
@@ -283,6 +281,8 @@ export function openingContract(current) {
 			const from = (name) =>
 				shopifyOrder(1, 'orders/create', 'paid', {}, { 'x-shopify-shop-domain': name });
 			await shop.send(from('tea.myshopify.com'), from('mugs.myshopify.com'));
+			await shop.real.endpoints.answer(shop.id, 'anotherShop');
+			await takeInParked(shop.real, REF, shop.settings);
 			expect(await shop.fetched('{"id":1}')).toMatch('Several shops');
 			expect(await shop.fetched('{"id":1}', { shop: 'mugs.myshopify.com' })).toBe('known');
 			expect(await shop.fetched('{"order":{"id":2}}', { shop: 'mugs.myshopify.com' })).toMatch(
@@ -329,7 +329,7 @@ export function openingContract(current) {
 			await shop.send(woo(2, 'created pending', createdAt));
 			await shop.end((await shop.take())[0], NO_ANSWER, Date.now());
 			const retention = { keepBodiesDays: 1, keepKeysDays: 1 };
-			while (await shop.real.upkeep.pruneStep(shop.id, retention, createdAt + 2 * DAY_MS));
+			while (await shop.real.upkeep.pruneStep(shop.id, retention, createdAt + 401 * DAY_MS));
 
 			expect(await shop.send(woo(2, 'created on-hold', createdAt))).toEqual(['ignored']);
 			await shop.send(woo(1, 'updated completed', createdAt));

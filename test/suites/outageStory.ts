@@ -25,7 +25,8 @@ export async function expectCatchingUp(site, shops, settings = {}) {
 	let held = 0;
 	const paused = Promise.withResolvers();
 	for (const { shop, old, placed } of stories) {
-		shop.switchOff();
+		// Stripe does not show who has switched an endpoint off, so the trigger leaves that alone.
+		if (!(shop instanceof Stripe)) shop.switchOff();
 		placed.push(...shop.add(250));
 		for (let seconds = 0; seconds < 25; seconds++) {
 			shop.skewMs += 1000;

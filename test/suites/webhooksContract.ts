@@ -121,21 +121,32 @@ export function webhooksContract(current) {
 			]);
 		});
 
-		test("Stripe's is missed, revived if the key may, and says which events an output for all gets", async () => {
-			const shop = Object.assign(await start(Stripe), { mayWrite: false });
+		test("Stripe's is missed, is never switched on, and says which events an output for all gets", async () => {
+			const shop = await start(Stripe);
 			const connection = await connected(shop, { routing: 'other' });
 			await connection.round();
 			expect(await connection.told()).toMatch('is missing');
 			shop.addHook('checkout.session.completed', ADDRESS, { status: 'disabled' });
-			await connection.round();
-			expect(await connection.told()).toMatch('write webhook_endpoints');
-			shop.mayWrite = true;
 			shop.add(1);
 			await connection.round();
-			expect([hooksOf(shop), await connection.count(sql`events`)]).toEqual([
-				['checkout.session.completed active'],
-				1,
-			]);
+			expect([hooksOf(shop), await connection.told(), await connection.count(sql`events`)]).toEqual(
+				[['checkout.session.completed disabled'], expect.stringContaining('is switched off'), 1],
+			);
+		});
+
+		test("for an order's life are WooCommerce's one for updates", async () => {
+			const shop = await start(WooCommerce);
+			await (
+				await connected(shop, { further: ['order.paid', 'order.refunded'], wired: [0, 4, 5] })
+			).round();
+			expect(hooksOf(shop)).toEqual(['order.created active', 'order.updated active']);
+		});
+
+		test('that Shopify denies name the scope that is missing', async () => {
+			const shop = await start(Shopify);
+			const connection = await connected(shop, { further: ['customers/update'], wired: [0, 4] });
+			await connection.round();
+			expect(await connection.told()).toMatch('lacks the scope read_customers');
 		});
 	});
 }

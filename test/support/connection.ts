@@ -5,10 +5,12 @@ import { Access } from '../../nodes/ShopWebhook/connection/access';
 import { askToFetch, serveRequest } from '../../nodes/ShopWebhook/connection/requests';
 import { Round } from '../../nodes/ShopWebhook/connection/round';
 import { sql } from '../../nodes/ShopWebhook/inbox/drivers/sql';
+import { accept } from '../../nodes/ShopWebhook/intake/accept';
+import { examine } from '../../nodes/ShopWebhook/intake/examine';
 import { problemsOf } from '../../nodes/ShopWebhook/policy/health';
 import { intakeOf, toSettings } from '../../nodes/ShopWebhook/policy/settings';
 import { toCredential } from '../../nodes/ShopWebhook/verify/credential';
-import { until } from '../../harness/wait';
+import { inParallel, until } from '../../harness/wait';
 import { REF } from './inbox';
 
 // Nothing listens there, so a ping fails at once.
@@ -35,21 +37,29 @@ export const idsOf = (orders) => orders.map(({ id }) => id);
 export async function connectedTo(
 	inbox,
 	shop,
-	{ wired = [0], options = {}, routing = shop.sender, ...more } = {},
+	{ wired = [0], options = {}, routing = shop.sender, further = [], ref = REF, ...more } = {},
 ) {
-	const settings = toSettings({ routing }, options);
+	const settings = toSettings(
+		{ routing, furtherOutputs: { output: further.map((event) => ({ event })) } },
+		options,
+	);
 	const said = {
 		connects: true,
 		boundAt: Date.now(),
+		routing: JSON.stringify(settings),
 		intake: JSON.stringify(intakeOf(settings)),
 	};
-	const { id } = (await inbox.bind(REF, said)).endpoint;
+	const { id } = (await inbox.bind(ref, { ...said, ...more.said })).endpoint;
+	await inbox.real.endpoints.noteSender(id, shop.sender);
 	const outputs = settings.outputs.map(({ pattern }, n) => ({
 		pattern,
 		targets: wired.includes(n) ? [{}] : [],
 	}));
 	await inbox.real.endpoints.noteWiring(id, { routing, outputs });
 	const host = {
+		ref,
+		open: async () => inbox.real,
+		lookAtWires: async () => {},
 		settings,
 		address: ADDRESS,
 		me: 'live',
@@ -62,8 +72,40 @@ export async function connectedTo(
 	};
 	const access = new Access(host);
 	const endpoint = () => inbox.real.endpoints.endpoint(id);
+	const take = async () => {
+		// Whatever waits for a time has waited long enough.
+		await inbox.query(sql`UPDATE events SET due_at = 0, waits_for = NULL
+			WHERE status = 'pending' AND (waits_for IS NULL OR waits_for = 'opening')`);
+		return await inbox.take(Date.now(), { settings, endpointId: id });
+	};
+	/** Runs all that can run, and gives each event with its body. */
+	async function run(outcomeOf = () => undefined) {
+		const ran = [];
+		for (let leases; (leases = await take()).length > 0; )
+			for (const lease of leases) {
+				const { body } = await inbox.end(lease, outcomeOf(lease), Date.now());
+				ran.push({ ...lease, body: JSON.parse(Buffer.from(body)) });
+			}
+		return ran;
+	}
+	async function receive(message) {
+		const { body, headers } = shop.signed(message);
+		const [raw, receivedAt] = [Buffer.from(body), Date.now()];
+		const request = { raw, headers: Object.fromEntries(new Headers(headers)) };
+		const window = { nowMs: receivedAt, windowSeconds: 300 };
+		const genuine = examine(request, await host.credential(), window);
+		return (await accept(inbox.real, ref, intakeOf(settings), { ...genuine, raw, receivedAt }))
+			.verdict;
+	}
 	return {
 		...inbox,
+		endpoint,
+		access,
+		take,
+		run,
+		names: async () => (await run()).map(({ name }) => name),
+		/** Delivers these messages of the shop's, one after the other. */
+		receive: (...messages) => inParallel(messages.flat(), 1, receive),
 		id,
 		host,
 		round: async () => await new Round(host, access, inbox.real, await endpoint()).run(),
@@ -80,7 +122,7 @@ export async function connectedTo(
 				.map(({ message }) => message)
 				.join('\n'),
 		problems: async () =>
-			problemsOf(await inbox.statistics(), {}, Date.now())
+			problemsOf(await inbox.real.health.statistics(await endpoint(), Date.now()), {}, Date.now())
 				.map(({ kind }) => kind)
 				.filter((kind) => kind !== 'unattended'),
 		async ask(wish) {
@@ -94,3 +136,21 @@ export async function connectedTo(
 		},
 	};
 }
+
+const LIFE = {
+	woocommerce: [
+		'order.paid',
+		'order.completed',
+		'order.edited',
+		'order.refunded',
+		'order.cancelled',
+	],
+	shopify: ['orders/updated', 'orders/fulfilled', 'refunds/create'],
+	stripe: [],
+};
+
+/** What `connectedTo` takes for a workflow that follows an order's whole life. */
+export const wholeLife = ({ sender }) => ({
+	further: LIFE[sender],
+	wired: [0, 1, 2, ...LIFE[sender].map((_, n) => 4 + n)],
+});

@@ -92,7 +92,7 @@ export function driver(db) {
 	};
 	const put = (key, more = {}, ref = REF, limit = 1e6) =>
 		inbox.deliveries.store(ref, arrival(key, more), limit).then(({ verdict }) => verdict);
-	const take = async (now = T0, { concurrency = 10, ...more } = {}) => {
+	const take = async (now = T0, { concurrency = 10, endpointId, ...more } = {}) => {
 		const request = {
 			now,
 			room: ({ running, resting }) => concurrency - running - resting,
@@ -104,7 +104,7 @@ export function driver(db) {
 		const [{ id }] = await query(sql`SELECT id FROM shop_endpoints ORDER BY id`);
 		const offers = [];
 		for (let leased; leased?.more !== false; offers.push(...leased.offers))
-			leased = await inbox.queue.lease(id, request);
+			leased = await inbox.queue.lease(endpointId ?? id, request);
 		return offers;
 	};
 	const claim = (lease, now = T0) =>

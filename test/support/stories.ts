@@ -54,7 +54,7 @@ export const STORIES = [
 	),
 	ofWoo(
 		'an order made through the API',
-		[1, 2],
+		[1, 1],
 		'created pending',
 		'updated pending',
 		'updated processing',

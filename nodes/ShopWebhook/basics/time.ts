@@ -9,3 +9,6 @@ export const isoOrNull = (ms: number | null | undefined): string | null => (ms ?
 /** For sentences, such as 2026-01-31 09:00 (Europe/Berlin). The Swedish format is ISO's. */
 export const inZone = (ms: number, timeZone: string): string =>
 	`${new Date(ms).toLocaleString('sv', { timeZone, dateStyle: 'short', timeStyle: 'short' })} (${timeZone})`;
+
+/** As shops write their times. */
+export const wholeSecond = (ms: number): number => ms - (ms % 1000);

@@ -12,7 +12,7 @@ export const BARS: Record<Bar, string> = {
 		'Not run, because "Order Opens When" is set to paid, and it did not bring a whole, paid order.',
 	cancelled:
 		'Not run, because the order was cancelled before anything was booked. It runs if the shop revives it.',
-	again: 'Not run, because another event had announced this already.',
+	again: 'Not run, because another event had announced this order already, or what happened to it.',
 	outdated: 'Not run, because a newer version of the order had come before it.',
 	unchanged: 'Not run, because the order was the same as before, but for its time.',
 	replaced: "Not run, because the order's opening has taken over its newest version.",

@@ -21,7 +21,7 @@ import { raiseWarning, withdrawWarnings } from '../health/warnings';
 import { shareLedger } from '../orders/sharing';
 import { doubtOpen, putBack } from '../queue/transitions';
 import { newestEventId } from '../queue/watch';
-import { lockEndpoint, readEndpoint, updateEndpoint } from '.';
+import { lockEndpoint, ofTrigger, readEndpoint, updateEndpoint } from '.';
 
 // Their names come from a header that is not signed.
 const MAX_OTHER_SHOPS = 100;
@@ -67,7 +67,7 @@ export async function noteConnectedShop(
 	const isOfShop = (one: EndpointRow): boolean =>
 		one.connectedTo === identity || (one.connectedTo === null && stateOf(one).tried?.shop === name);
 	const others = await tx.query<EndpointRow>(sql`SELECT * FROM shop_endpoints WHERE connects = 1
-		AND NOT (workflow_id = ${endpoint.workflowId} AND node_id = ${endpoint.nodeId})
+		AND NOT (${ofTrigger({ ...endpoint, owner: endpoint.owner ?? undefined })})
 		AND copy_of IS NULL AND coalesce(ledger_of, id) <> ${endpoint.ledgerOf ?? id}
 		ORDER BY coalesce(attended_at, 0) DESC`);
 	const wasThere = isOfShop(endpoint) || stateOf(endpoint).known?.shop === name;

@@ -1,5 +1,5 @@
 // Where reading the shop's orders begins, and when to ask again.
-import { MINUTE_MS } from '../../basics/time';
+import { MINUTE_MS, wholeSecond } from '../../basics/time';
 import type { ConnectionState, Cursor } from '../../model/connection';
 
 // An order is stamped a moment before others can see it, and a shop's servers may differ a little.
@@ -7,8 +7,7 @@ const OVERLAP_MS = MINUTE_MS;
 const LONGEST_REST_MS = 15 * MINUTE_MS;
 
 export function firstCursor(since: number, now: number): Cursor {
-	// Shops write whole seconds.
-	const second = since - (since % 1000);
+	const second = wholeSecond(since);
 	return { since: second, changedAt: second, reachedAt: now, isSettled: false };
 }
 
@@ -39,7 +38,7 @@ export const readFrom = ({ changedAt, isSettled }: Cursor): number =>
 
 /** An order with a date in the future must not take the cursor past those that are still to come. */
 export function movedTo(cursor: Cursor, reached: number, shopNow: number, now: number): Cursor {
-	const changedAt = Math.min(reached, shopNow - (shopNow % 1000));
+	const changedAt = Math.min(reached, wholeSecond(shopNow));
 	return changedAt > cursor.changedAt
 		? { ...cursor, changedAt, reachedAt: now, isSettled: false }
 		: cursor;

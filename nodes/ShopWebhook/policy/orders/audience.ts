@@ -1,6 +1,7 @@
 // Which outputs would hear of an event, as far as the inbox knows. Only an execution sees the wires
 // as they are now, so what can wait for that is left to it.
 import { remembering } from '../../basics/maps';
+import { wholeSecond } from '../../basics/time';
 import type { ConnectionState } from '../../model/connection';
 import type { OrderRules } from '../../model/order';
 import type { EndpointRow } from '../../model/rows';
@@ -52,7 +53,7 @@ export class Audience {
 
 	/** Before this, nothing was kept of what happens to an order. */
 	get began(): number {
-		return Math.max(this.endpoint.trackedSince, this.endpoint.ledgerSince);
+		return wholeSecond(Math.max(this.endpoint.trackedSince, this.endpoint.ledgerSince));
 	}
 
 	isWired(name: string): boolean {
@@ -68,11 +69,9 @@ export class Audience {
 		return this.isWired(name) && (pattern !== '*' || isSubscribed);
 	}
 
-	/** In whole seconds, as shops write them. */
 	since(name: string): number {
 		const pattern = this.rules.outputOf(name) ?? '';
 		const all = read<Since>(this.endpoint.outputsSince) ?? {};
-		const since = Object.hasOwn(all, pattern) ? all[pattern] : this.began;
-		return since - (since % 1000);
+		return Object.hasOwn(all, pattern) ? wholeSecond(all[pattern]) : this.began;
 	}
 }

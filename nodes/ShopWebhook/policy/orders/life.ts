@@ -1,4 +1,5 @@
 // What a version of an order shows to have happened, and the events that are made for that.
+import { wholeSecond } from '../../basics/time';
 import { DUE, NO_EVENT, type Ledger } from '../../model/ledger';
 import { LIFE, type Sign } from '../../model/order';
 import { senderOf } from '../../senders';
@@ -42,7 +43,7 @@ function earliestOf({ event, before, ledger, audience }: Scene, sign: Sign): num
 	// Had the order changed before the connection's last reading, that would have brought it.
 	const wasWatched =
 		(before.course.versionSeenAt ?? 0) >= Math.max(audience.began, known?.cursor.since ?? 0) &&
-		(event.order.changedAt ?? 0) >= readAt - (readAt % 1000);
+		(event.order.changedAt ?? 0) >= wholeSecond(readAt);
 	return sign.at ?? Math.max(ledger.createdAt ?? 0, before.changedAt ?? 0, wasWatched ? readAt : 0);
 }
 

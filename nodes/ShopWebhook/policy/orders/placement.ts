@@ -1,5 +1,5 @@
 // What becomes of a new event itself, given what is known of its order.
-import { DAY_MS } from '../../basics/time';
+import { DAY_MS, wholeSecond } from '../../basics/time';
 import { LEDGER_DAYS, type Awaited, type Happening, type Ledger } from '../../model/ledger';
 import type { Bar, Mention, OrderRules, Source, Stage } from '../../model/order';
 import type { EndpointRow } from '../../model/rows';
@@ -89,8 +89,7 @@ function isRecent({ event, ledger, memory }: Scene): boolean {
 	// Without a date, only a payment is sure to be news.
 	if (ledger.createdAt === null) return rules.opensWhen === 'paid' && order.isPaid === true;
 	const keptSince = receivedAt - keptDays(rules) * DAY_MS;
-	// Shops write whole seconds.
-	const trackedSince = memory.trackedSince - (memory.trackedSince % 1000);
+	const trackedSince = wholeSecond(memory.trackedSince);
 	return ledger.createdAt >= Math.max(trackedSince, memory.forgottenBefore, keptSince);
 }
 

@@ -64,7 +64,10 @@ export const stripeOrders: Orders = {
 			changedAt: firstTime(body, ['created']),
 			total: SALES.includes(name) ? stripeTotal(body) : undefined,
 			refunded: name === REFUND ? moneyIn(body, ['amount_refunded'])?.amount : undefined,
-			announces: name === REFUND ? { kind: 'refund', id: textAt(body, 'id') } : undefined,
+			announces:
+				name === REFUND
+					? { kind: 'refund', id: textAt(body, 'id'), at: firstTime(body, ['created']) }
+					: undefined,
 			createdAt: firstTime(body, ['data.object.created', 'created']),
 			// Only the API lists a checkout that was never completed.
 			isDraft: name === CHECKOUT && /^(open|expired)$/.test(textAt(body, 'data.object.status')),
