@@ -1,5 +1,7 @@
 import type { Icon, ICredentialType, INodeProperties } from 'n8n-workflow';
 
+import { WITHOUT_TLS } from '../nodes/ShopWebhook/messages/senderWarnings';
+import { PLAIN_HTTP } from '../nodes/ShopWebhook/policy/settings';
 import { sendersInOrder } from '../nodes/ShopWebhook/senders';
 
 const SHOPS = sendersInOrder().flatMap(([name, { label, connection }]) =>
@@ -18,6 +20,14 @@ const fieldsOfShops = SHOPS.flatMap(({ name: shop, connection }): INodePropertie
 		: { placeholder: `e.g. ${exampleUrl}`, required: true };
 	return [
 		{ ...text, ...address, displayName: 'Address', name: 'url' },
+		// n8n drops the message of a credential test that succeeds.
+		{
+			displayName: WITHOUT_TLS,
+			name: 'tlsNotice',
+			type: 'notice',
+			default: '',
+			displayOptions: { show: { shop: [shop], url: [{ _cnd: { regex: PLAIN_HTTP.source } }] } },
+		},
 		...keys.map(({ name, label, hint, isSecret }) => ({
 			...text,
 			displayName: label,

@@ -46,7 +46,7 @@ export class ShopWebhookLookUp implements INodeType {
 		],
 	};
 
-	/** In production, the trigger stands in for this and decides what is let out. */
+	/** In a workflow with our trigger, that stands in for this and decides what is let out. */
 	async execute(this: IExecuteFunctions): Promise<INodeExecutionData[][]> {
 		return [this.getMode() === 'manual' ? letOutInEditor(this) : []];
 	}

@@ -14,8 +14,11 @@ import { credentialTest, triggerCredentials } from './n8n/editor/connection';
 import { executeInEditor } from './n8n/editor/executeInEditor';
 import { triggerHints, triggerSubtitle, WAITING } from './n8n/editor/hints';
 import { listSampleEvents, prepareRehearsal } from './n8n/editor/rehearsal';
+import { examineOrder } from './n8n/editor/testedOrder';
 import { triggerParameters } from './n8n/editor/triggerParameters';
 import { webhookAtPath } from './n8n/editor/webhook';
+import { guardTestRun } from './n8n/engine/testRuns';
+import { watchEditorRuns } from './n8n/engine/testRuns/hook';
 import { executeTrigger } from './n8n/execute';
 import { shared } from './n8n/shared';
 import { startTrigger } from './n8n/trigger';
@@ -24,9 +27,11 @@ import { OUTPUTS_EXPRESSION } from './policy/outputs';
 
 shared.bootGuard.start();
 shared.shortWay.start();
+watchEditorRuns((run) => guardTestRun(run, examineOrder));
 
+// These texts cannot depend on a parameter, so they must hold with a connection and without one.
 const WHERE_EVENTS_GO =
-	"Put the <b>Production URL</b> into the shop and publish this workflow. Real events then show in the <a data-key='executions'>executions list</a>, not here. The <b>Test URL</b> works only while the editor is listening.";
+	"Once this workflow is published, real events come to the <b>Production URL</b>. They show in the <a data-key='executions'>executions list</a>, not here. The <b>Test URL</b> works only while the editor is listening.";
 
 export class ShopWebhookTrigger implements INodeType {
 	description: INodeTypeDescription = {
@@ -43,14 +48,14 @@ export class ShopWebhookTrigger implements INodeType {
 		description: 'Verifies and stores signed shop webhooks, then runs the workflow for each event',
 		defaults: { name: 'Shop Webhook Trigger' },
 		eventTriggerDescription: WAITING,
-		activationMessage: "Put the trigger's Production URL into your shop's webhook settings.",
+		activationMessage: "The shop's events now run this workflow.",
 		triggerPanel: {
 			header: 'No order yet? Set "Test With" to a sample event',
 			executionsHelp: { active: WHERE_EVENTS_GO, inactive: WHERE_EVENTS_GO },
 			activationHint: {
 				active:
 					'To stop events from running, use Pause in the Shop Webhook node. While the workflow is unpublished, deliveries are refused.',
-				inactive: 'Publish the workflow before you put the Production URL into the shop.',
+				inactive: 'Deliveries to the Production URL are refused until the workflow is published.',
 			},
 		},
 		hints: triggerHints,

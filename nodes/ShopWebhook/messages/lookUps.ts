@@ -46,17 +46,36 @@ interface Tried {
 	lookUp: StepRef;
 	stepName: string;
 	needed: string[];
-	version: string;
 }
+
+const describeMiss = (miss: LookUpMiss, needed: string[]): string =>
+	`${MISSES[miss]}${miss === 'incomplete' ? ` (${needed.map(quote).join(', ')})` : ''}`;
 
 export function lookUpWarning(
 	miss: LookUpMiss,
-	{ lookUp, stepName, needed, version }: Tried,
+	{ lookUp, stepName, needed, version }: Tried & { version: string },
 ): Warning {
-	const fields = miss === 'incomplete' ? ` (${needed.map(quote).join(', ')})` : '';
 	return {
 		kind: `lookUp ${lookUp.id} ${version}`,
-		message: `The look-up ${quote(lookUp.name)} was tried on a call that the step ${quote(stepName)} had just booked, and ${MISSES[miss]}${fields}. It is not believed, so that step's calls in doubt are left to a person. What to do: Run the workflow in the editor, see that the look-up's branch ends with the one record that was booked, and publish.`,
+		message: `The look-up ${quote(lookUp.name)} was tried on a call that the step ${quote(stepName)} had just booked, and ${describeMiss(miss, needed)}. It is not believed, so that step's calls in doubt are left to a person. What to do: Run the workflow in the editor, see that the look-up's branch ends with the one record that was booked, and publish.`,
 		quietMs: DAY_MS,
 	};
 }
+
+export function describeTestedLookUp({
+	lookUp,
+	stepName,
+	needed,
+	miss,
+}: Tried & { miss?: LookUpMiss }): string {
+	const [name, step] = [quote(lookUp.name), quote(stepName)];
+	return miss
+		? `The look-up ${name} searched for what ${step} has booked, and ${describeMiss(miss, needed)}. Let its branch end with that one record, or a person will be asked whenever an answer is lost.`
+		: `The look-up ${name} has found what ${step} has booked.`;
+}
+
+export const describeEmptyLookUp = (name: string): string =>
+	`Nothing is wired behind the look-up ${quote(name)}. Wire a search for the booked record to it, or a person will be asked whenever an answer is lost.`;
+
+export const describeBooksBehind = (steps: string[]): string =>
+	`A look-up's branch only searches, so ${steps.map(quote).join(', ')} would never book. Wire it to the step before the Look-Up. If it only searches, name it under "Steps Safe to Repeat".`;

@@ -1,77 +1,71 @@
-// What a test run tells the builder about each step.
-import { clip } from '../basics/text';
-import type { CallKind, Failure } from '../model/call';
+// The notes on a step: what it would do after a fault, and what it has done after one.
+import { clip, quote } from '../basics/text';
+import type { CallKind, CallRecord, Failure } from '../model/call';
 import { mayBeGoodAnswer } from '../policy/calls/outcomes';
 import type { TrackingMode, StepTraits } from '../policy/steps';
 
-/** How a step would be taken in production, going by what it did in this run. */
+/** How a step would be taken in production, going by what it did in a test run. */
 export interface Taken {
 	traits: StepTraits;
-	/** An app node is `requests` or `whole` by now. */
-	tracking: Exclude<TrackingMode, 'app'>;
 	kinds: CallKind[];
 	hasLookUp: boolean;
 }
 
-const SAFE = '"Steps Safe to Repeat"';
-const CHANGING = '"Steps That Change Something"';
-const IF_IT_CHANGES = `If it does change something, name it under the trigger's option ${CHANGING}.`;
+const WAITS_OR_STOPS =
+	'If the ERP is down or does not answer, the order waits and tries again; if it refuses, the order stops and you are told.';
+const IF_IT_BOOKS = 'if it does book, name it under "Steps That Change Something"';
 
 const WITHOUT_CALLS: Partial<Record<TrackingMode, string>> = {
-	loop: 'In production, this loop runs again in every attempt. The steps in it send nothing twice.',
-	wait: 'In production, this Wait waits once, also if the order needs another attempt.',
-	subWorkflow: 'In production, the steps of the sub-workflow are followed like the steps here.',
+	loop: 'After a fault, this loop runs again. The steps in it send nothing twice.',
+	wait: 'This Wait waits once, also if the order needs another attempt.',
+	subWorkflow: 'After a fault, the steps of the sub-workflow go on like the steps here.',
 };
 
-const HOW: Partial<Record<TrackingMode, string>> = {
-	requests:
-		'It is followed call by call, so after a fault it goes on with the request that failed.',
-	eachItem: 'It is followed call by call, so after a fault it goes on with the item that failed.',
-	whole: 'It is followed as a whole, so after a fault nobody can tell which part of it was done.',
-};
-
-function describeChange({ traits, tracking, hasLookUp }: Taken): string {
-	const how = `In production, this step counts as changing, and what it has booked is never sent again. ${HOW[tracking]}`;
+function describeChange({ traits, hasLookUp }: Taken): string {
 	if (traits.optional)
-		return `${how} It is under "Steps That May Fail", so the order goes on if it fails.`;
-	const doubt = hasLookUp
-		? 'It has a look-up, which asks the other system if an answer is lost.'
-		: 'It has no look-up, so a person is asked if an answer is lost. A Shop Webhook Look-Up spares that.';
-	const option = traits.changing
-		? `It is named under the trigger's option ${CHANGING}.`
-		: `If this step does no harm when it runs twice, name it under the trigger's option ${SAFE}. If its failure does not matter, name it under "Steps That May Fail".`;
-	return `${how} ${doubt} ${option}`;
+		return 'This step books something, and is under "Steps That May Fail". If the other system is down, refuses or does not answer, the order goes on without it.';
+	const asked = hasLookUp
+		? 'its Look-Up checks whether it was booked'
+		: 'you are asked whether it was booked, unless you add a Look-Up';
+	return `This step books something. If the ERP is down, the order waits here and goes on later; if it refuses, the order stops and you are told; if it does not answer, ${asked}.`;
 }
 
 export function describeTaken(taken: Taken): string {
-	const { traits, tracking, kinds } = taken;
+	const { traits, kinds } = taken;
 	if (traits.safe)
-		return `In production, this step runs again in every attempt, since it is named under the trigger's option ${SAFE}.`;
+		return `This step is under "Steps Safe to Repeat", so it runs again in every attempt. ${WAITS_OR_STOPS}`;
 	if (kinds.includes('changing')) return describeChange(taken);
-	if (kinds.includes('read'))
-		return `In production, this step counts as a read, so it may be repeated after a fault. ${IF_IT_CHANGES}`;
+	if (kinds.includes('read')) return `This step only reads (${IF_IT_BOOKS}). ${WAITS_OR_STOPS}`;
 	if (kinds.includes('login'))
-		return `In production, this step counts as a login, which is a read: it runs again in every attempt, and its token is not stored. ${IF_IT_CHANGES}`;
+		return `This step logs in, and does so again in every attempt. ${WAITS_OR_STOPS}`;
 	return (
-		WITHOUT_CALLS[tracking] ??
-		`This step made no call to another system, so it may be repeated after a fault. ${IF_IT_CHANGES}`
+		WITHOUT_CALLS[traits.tracking] ??
+		'This step has called no other system, so it can safely run again after a fault.'
 	);
 }
 
-export const STEPS_TELL = 'Open a step after this run to read what it would do after a fault.';
+export const ANSWER_LOST =
+	"No clear answer came, so this call may or may not have been booked. What this step shows is not the other system's answer.";
 
-export const NOT_BOOKED_AGAIN =
-	'A stored event is a real one, so this test run stops before any step that would book it again. To really send it, paste its body under "My Own Event".';
+/** `recalled` are those of the step's calls that the journal has answered for. */
+export function describeRecalled(recalled: CallRecord[], all: number): string {
+	const what =
+		recalled.length === all
+			? 'Nothing was sent now: an earlier attempt has booked this'
+			: `${recalled.length} of ${all} calls were not sent now: an earlier attempt has booked them`;
+	return recalled.some(({ found }) => found)
+		? `${what}. An answer was lost then, and what the Look-Up found stands in for it.`
+		: `${what}, and the answer comes from the order's journal.`;
+}
 
 export const IF_GOOD_ANSWER =
 	'If this is how the system answers when all is well, name the step under the trigger\'s option "Steps That Succeed With Any 2xx". Its failures with a 2xx are then for your workflow to catch.';
 
-/** Hints are HTML, and the words are the other system's. */
 export function describeHiddenTrouble(failure: Failure): string {
 	const { verdict, words = '' } = failure;
-	const said = `"${clip(words).replace(/[<&]/g, '?')}"`;
+	const said = quote(clip(words));
 	const what = {
-		refused: `The other system has refused this call, although its status says success: ${said}. In production, the order would stop here, unless the next step branches on the error.`,
+		refused: `The other system has refused this call, although its status says success: ${said}. The order stops here, unless the next step branches on the error.`,
 		inDoubt: `This answer does not show that the call was booked: ${said}. In production, the order would stop here, and a person would be asked.`,
 		notTaken: `The other system has not taken this call, although its status says success: ${said}. In production, it would be sent again later.`,
 	};

@@ -3,6 +3,7 @@ import { DAY_MS } from '../basics/time';
 import type { Shift } from '../model/outline';
 import type { Warning } from '../model/warning';
 import { route, type Routing } from '../policy/outputs';
+import { BAD_PUBLIC_URL } from '../policy/settings';
 
 const named = (pattern: string | null): string =>
 	pattern === null ? 'test dispatches' : pattern === '*' ? 'any other event' : quote(pattern);
@@ -20,6 +21,12 @@ export const shiftWarning = (shifts: Shift[], version: string): Warning => ({
 	message: describeShifts(shifts),
 	quietMs: DAY_MS,
 });
+
+export const publicUrlWarning: Warning = {
+	kind: 'publicUrl',
+	message: `${BAD_PUBLIC_URL} Orders go on, and a connection gives the shop n8n's own address. What to do: Correct the option, and publish.`,
+	quietMs: DAY_MS,
+};
 
 export const describeLostWires = (steps: string[]): string =>
 	`The trigger's wire to ${steps.map(quote).join(', ')} is gone since the last publishing. n8n deletes a wire without asking when its output goes away, as on a change of "Outputs". Wire it again if that was not meant.`;

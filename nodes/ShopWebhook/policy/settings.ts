@@ -25,6 +25,14 @@ export const NUMBERS = {
 export const LACKS_ORDER_FIELD =
 	'The options "Hold Line Items and Updates" and "Sequence Field" need the option "Order By Field". Fill it in, or remove them.';
 
+export const PUBLIC_URL = /^https?:\/\/[^?#\s]+$/;
+
+// The editor takes no flags.
+export const PLAIN_HTTP = /^\s*[hH][tT]{2}[pP]:/;
+
+export const BAD_PUBLIC_URL =
+	'The option "Public URL" must be a whole address, such as https://n8n.example.com.';
+
 export type RetryPolicy = 'safe' | 'always' | 'never';
 
 export interface Settings extends Routing, Record<keyof typeof NUMBERS, number> {
@@ -32,6 +40,8 @@ export interface Settings extends Routing, Record<keyof typeof NUMBERS, number> 
 	timeZone: string;
 	rateGroup: string;
 	publicUrl: string;
+	/** Only the connection needs that option, so it is left out, and orders go on. */
+	hasBadPublicUrl: boolean;
 	paused: boolean;
 	/** Orders that read and then change do not take turns. */
 	overlap: boolean;
@@ -119,12 +129,11 @@ export function toSettings(
 	}
 
 	const publicUrl = String(options.publicUrl ?? '').trim();
-	const isUrl = /^https?:\/\/[^?#]+$/.test(publicUrl) && URL.canParse(publicUrl);
-	if (publicUrl && !isUrl)
-		problems.push('The option "Public URL" must be an address such as https://n8n.example.com.');
+	const isUrl = PUBLIC_URL.test(publicUrl) && URL.canParse(publicUrl);
 
 	return {
 		publicUrl: isUrl ? publicUrl : '',
+		hasBadPublicUrl: publicUrl !== '' && !isUrl,
 		...(Object.fromEntries(numbers) as Record<keyof typeof NUMBERS, number>),
 		routing: outputs.routing ?? 'shop',
 		outputs: listOutputs(outputs),

@@ -17,9 +17,6 @@ import { toCredential } from '../../verify/credential';
 import { MIN_KEY_LENGTH } from '../../verify/seal';
 import { CONNECTION_CREDENTIAL, transportOf } from '../shopConnection';
 
-const WITHOUT_TLS =
-	'The address is HTTP without TLS, so orders and the webhook secret travel unencrypted. Use https:// if the shop has it.';
-
 export const credentialTest = {
 	async testShop({ data }: ICredentialsDecrypted): Promise<INodeCredentialTestResult> {
 		const credential = toCredential({ ...data });
@@ -43,11 +40,7 @@ export const credentialTest = {
 	): Promise<INodeCredentialTestResult> {
 		const trouble = await tryShop({ ...data }, transportOf(this.helpers));
 		if (trouble) return { status: 'Error', message: describeShopTrouble(trouble) };
-		const isPlain = /^\s*http:/i.test(String(data?.url));
-		return {
-			status: 'OK',
-			message: `The shop answers, and the key has the rights.${isPlain ? ` ${WITHOUT_TLS}` : ''}`,
-		};
+		return { status: 'OK', message: 'The shop answers, and the key has the rights.' };
 	},
 
 	async testInbox({ data }: ICredentialsDecrypted): Promise<INodeCredentialTestResult> {

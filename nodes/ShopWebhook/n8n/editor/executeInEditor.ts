@@ -1,11 +1,11 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 
+import { describeBooksBehind } from '../../messages/lookUps';
 import { describeTwiceWired } from '../../messages/orders';
 import { describeMismatch, SENDER_ERROR_ADVICE } from '../../messages/senderWarnings';
-import { NOT_BOOKED_AGAIN, STEPS_TELL } from '../../messages/steps';
+import { describeTestRun, UNGUARDED } from '../../messages/testRuns';
 import { describeUnknownSteps } from '../../messages/warnings';
 import { describeLostWires, describeShifts, describeTestEvent } from '../../messages/wiring';
-import { OrderData } from '../../policy/calls/orderData';
 import { isMismatch } from '../../policy/senderMismatch';
 import { twiceWired } from '../../policy/orders/twiceWired';
 import { onOutput, route, testOutput } from '../../policy/outputs';
@@ -13,17 +13,17 @@ import type { Settings } from '../../policy/settings';
 import { readWiring, shiftsBetween, stepsCutOff, type Wiring } from '../../policy/wiring';
 import { SENDER_ERROR } from '../../senders/woocommerce';
 import { unknownStepsIn } from '../../worker/chores/snapshot';
-import { endpointRef, executionOf, inboxOpener, readSettings } from '../context';
+import { endpointRef, inboxOpener, readSettings } from '../context';
 import { readCredential } from '../credentials';
+import { toHint } from '../engine/hints';
 import { snapshotOf } from '../engine/snapshot';
-import { watchSteps } from '../engine/steps/inEditor';
+import { isGuarded } from '../engine/testRuns/hook';
 import { toError } from '../toError';
+import { connectionWarning } from './connectionChecks';
+import { examineOrder } from './testedOrder';
 
 const STAND_IN =
 	'There is no sample of this event in its true shape, so map no field from this body. Under "Test With", choose a delivery, a stored event, or your own.';
-
-const UNGUARDED =
-	'In this n8n, a test run cannot be kept from booking a stored event again. Use "My Own Event".';
 
 /** As it was last published. A test needs no inbox, so one that is away does not matter. */
 async function acceptedWiring(context: IExecuteFunctions): Promise<Wiring | undefined> {
@@ -48,6 +48,8 @@ async function warnOfSettings(context: IExecuteFunctions, settings: Settings): P
 		unknown.length > 0 && describeUnknownSteps(unknown.map(plain)),
 		shifts.length > 0 && describeShifts(shifts).replace(/[<&]/g, '?'),
 		cutOff.length > 0 && describeLostWires(cutOff.map(plain)),
+		seen.booksBehindLookUp.length > 0 && describeBooksBehind(seen.booksBehindLookUp.map(plain)),
+		await connectionWarning(context),
 	];
 	for (const message of messages)
 		if (message) context.addExecutionHints({ message, type: 'warning', location: 'outputPane' });
@@ -57,16 +59,9 @@ async function warnOfSettings(context: IExecuteFunctions, settings: Settings): P
 export async function executeInEditor(context: IExecuteFunctions): Promise<INodeExecutionData[][]> {
 	const settings = readSettings(context);
 	const { outputs } = settings;
-	const { storedEventId, isStandIn, isUnmarked, refusal, ...json } =
-		context.getInputData()[0]?.json ?? {};
+	const { isStandIn, isUnmarked, refusal, ...json } = context.getInputData()[0]?.json ?? {};
 	if (typeof refusal === 'string') throw toError(context.getNode(), refusal);
 	if (typeof json.event !== 'string' || !('body' in json)) return onOutput(outputs);
-
-	if (typeof storedEventId === 'number') {
-		await (
-			await inboxOpener(context)()
-		).queue.noteCopies([storedEventId], executionOf(context), Date.now());
-	}
 
 	const asReal = { name: json.event, test: false };
 	const routed = route({ outputs, testDispatches: 'likeReal' }, asReal);
@@ -95,15 +90,9 @@ export async function executeInEditor(context: IExecuteFunctions): Promise<INode
 			location: 'outputPane',
 		});
 	await warnOfSettings(context, settings);
-	const isStored = typeof storedEventId === 'number';
-	if (
-		watchSteps(context, settings, new OrderData(Buffer.from(JSON.stringify(json.body))), isStored)
-	)
-		context.addExecutionHints({
-			message: isStored ? NOT_BOOKED_AGAIN : STEPS_TELL,
-			location: 'outputPane',
-		});
-	else if (isStored) throw toError(context.getNode(), UNGUARDED);
+	const { heldBecause } = await examineOrder(context, [json]);
+	if (heldBecause && !isGuarded(context)) throw toError(context.getNode(), UNGUARDED);
+	context.addExecutionHints(toHint(describeTestRun(heldBecause)));
 	return onOutput(outputs, output, { json, pairedItem: 0 });
 }
 

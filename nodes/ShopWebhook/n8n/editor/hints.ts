@@ -4,7 +4,7 @@ import type { NodeHint } from 'n8n-workflow';
 
 import { testWebhookUrl } from '../../basics/environment';
 import { OUTPUTS_EXPRESSION, type Output } from '../../policy/outputs';
-import { LACKS_ORDER_FIELD } from '../../policy/settings';
+import { BAD_PUBLIC_URL, LACKS_ORDER_FIELD, PUBLIC_URL } from '../../policy/settings';
 
 // n8n takes a part that starts with a colon for a variable, and the others never reach a path.
 const BAD_PATH = /(^|\/):|[?#%\\]/;
@@ -28,6 +28,7 @@ const hasBadPath = `${BAD_PATH}.test($parameter.path.trim())`;
 const given = (option: string): string =>
 	`String($parameter.settings.${option} || '').trim() !== ''`;
 const lacksOrderField = `(!(${given('orderField')}) && ($parameter.settings.holdLineItems === true || ${given('sequenceField')}))`;
+const hasBadPublicUrl = `(${given('publicUrl')} && !${PUBLIC_URL}.test(String($parameter.settings.publicUrl).trim()))`;
 
 const hint = (condition: string, message: string, type: NodeHint['type'] = 'danger'): NodeHint => ({
 	message,
@@ -41,6 +42,7 @@ export const pathHint = hint(hasBadPath, BAD_PATH_ADVICE);
 export const triggerHints: NodeHint[] = [
 	pathHint,
 	hint(lacksOrderField, `${LACKS_ORDER_FIELD} Until then, nothing would run.`),
+	hint(hasBadPublicUrl, BAD_PUBLIC_URL),
 	hint(hasDoubleOutput, DOUBLE_OUTPUT_ADVICE),
 	// While it waits, n8n shows the URL only for its own Webhook node. A hint's text cannot hold the path.
 	{
@@ -68,5 +70,5 @@ const pathOr = (other: string): string => `={{ ${hasBadPath} ? '⚠ Change the p
 
 export const dashboardSubtitle = pathOr('$parameter.path');
 export const triggerSubtitle = pathOr(
-	`${lacksOrderField} ? '⚠ Needs Order By Field' : $parameter.path`,
+	`${lacksOrderField} ? '⚠ Needs Order By Field' : ${hasBadPublicUrl} ? '⚠ Check Public URL' : $parameter.path`,
 );

@@ -1,4 +1,4 @@
-import { randomUUID } from 'node:crypto';
+import { randomInt, randomUUID } from 'node:crypto';
 import type {
 	IDataObject,
 	IHookFunctions,
@@ -13,6 +13,7 @@ import type { Story } from '../../inbox/queries/lookup';
 import type { Identity } from '../../model/identity';
 import { storedBody, toItem, unstoredItem } from '../../policy/item';
 import { listOutputs, route, type Output, type OutputParameters } from '../../policy/outputs';
+import { BAD_PUBLIC_URL } from '../../policy/settings';
 import { isSender, SENDERS } from '../../senders';
 import { describingHeaders } from '../../senders/headers';
 import { sampleBody } from '../../senders/samples';
@@ -22,10 +23,14 @@ import { endpointRef, openForUser, parameter, readSettings, settingsProblem } fr
 import { credentialId, readCredential } from '../credentials';
 import { callOwnUrl } from '../ownUrl';
 import { toError } from '../toError';
+import { connectionProblem } from './connectionChecks';
 import { doubleOutputProblem, pathProblem } from './hints';
 
 // The editor must hear that n8n is listening before it hears of the call.
 const CALL_AFTER_MS = 700;
+
+/** Far above a shop's own numbers, and still one that an ERP can store as an integer. */
+const newSampleNumber = (): string => String(randomInt(900_000_000, 1_000_000_000));
 
 const text = (context: IHookFunctions, name: string): string =>
 	String(parameter(context, name, '')).trim();
@@ -86,7 +91,7 @@ async function inventedItem(context: IHookFunctions, isOwn: boolean): Promise<ID
 	const occasion = {
 		event: (!namesEventInHeader && own?.name) || chosen || firstName,
 		key: `sample-${randomUUID()}`,
-		order: '4711',
+		order: newSampleNumber(),
 		test: true,
 	};
 	const { body, isStandIn } = own
@@ -98,39 +103,29 @@ async function inventedItem(context: IHookFunctions, isOwn: boolean): Promise<ID
 	return { ...item, isStandIn, isUnmarked: !own?.test };
 }
 
-/** By its key, or else by its order's number. Without either, the newest finished one of this path. */
+/** By its key, or else by its order's number. Without either, the newest one of this path. */
 async function findStored(context: IHookFunctions, sought: string): Promise<Story | undefined> {
 	const inbox = await openForUser(context);
 	const find = async (filters: Omit<EventFilters, 'credentialId'>): Promise<Story | undefined> =>
 		(await inbox.queries.findEvents({ ...filters, credentialId: credentialId(context) }, 1))[0];
-	if (!sought) return await find({ endpoint: endpointRef(context).path, status: 'closed' });
+	if (!sought) return await find({ endpoint: endpointRef(context).path });
 	return (
 		(await find({ idempotencyKey: sought })) ??
 		(await find({ reference: sought, opensOrder: true }))
 	);
 }
 
-/** Execute step on a later node sends its call unguarded, and production would then book an open event too. */
 async function storedItem(context: IHookFunctions): Promise<IDataObject> {
 	const sought = text(context, 'storedKey');
 	const story = await findStored(context, sought);
 	if (!story?.body) {
-		const which = sought
-			? `no order or key ${quote(sought)}`
-			: 'no event for this path, besides any that is still open';
+		const which = sought ? `no order or key ${quote(sought)}` : 'no event for this path';
 		throw toError(
 			context.getNode(),
 			`The inbox has ${which}, or its body is gone. Choose "A Sample Event" under "Test With".`,
 		);
 	}
-	const { event, body } = story;
-	if (event.status !== 'done' && event.status !== 'ignored') {
-		throw toError(
-			context.getNode(),
-			`The event ${quote(event.key)} is still open (${event.status}), so a test could book it a second time. To try a change on it, publish the change and resume the event: that sends only what is missing.`,
-		);
-	}
-	return { ...toItem(event, storedBody(body)), storedEventId: event.id };
+	return toItem(story.event, storedBody(story.body));
 }
 
 /**
@@ -144,7 +139,9 @@ export async function prepareRehearsal(context: IHookFunctions): Promise<void> {
 	const problem =
 		pathProblem(path) ??
 		doubleOutputProblem(readSettings(context).outputs) ??
-		settingsProblem(context);
+		settingsProblem(context) ??
+		(readSettings(context).hasBadPublicUrl ? BAD_PUBLIC_URL : undefined) ??
+		(await connectionProblem(context));
 	if (problem) throw toError(context.getNode(), problem);
 
 	const source = parameter<string>(context, 'testWith', 'delivery');

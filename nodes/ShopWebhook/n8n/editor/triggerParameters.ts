@@ -15,8 +15,26 @@ const path: INodeProperties = {
 	default: '',
 	placeholder: 'e.g. shop-orders',
 	description: 'The last part of the URL',
-	hint: 'Give the shop the Production URL from "Webhook URLs" above',
 };
+
+const urlNotices: INodeProperties[] = [
+	{
+		displayName:
+			'Publish the workflow, then enter the Production URL from "Webhook URLs" above in the shop.',
+		name: 'urlNotice',
+		type: 'notice',
+		default: '',
+		displayOptions: { show: { connect: [false] } },
+	},
+	{
+		displayName:
+			'Only a person can make the endpoint in Stripe. Enter the Production URL from "Webhook URLs" above there, and its signing secret in the credential.',
+		name: 'stripeUrlNotice',
+		type: 'notice',
+		default: '',
+		displayOptions: { show: { connect: [true], routing: ['stripe'] } },
+	},
+];
 
 const outputsOfSenders = sendersInOrder().flatMap(([value, { label, outputs }]) => {
 	const description = `${outputs?.map(([name]) => name).join(', ')}, Test`;
@@ -84,8 +102,16 @@ const testWith: INodeProperties[] = [
 		description: 'What the trigger runs with in the editor. Production is not affected.',
 		options: [
 			{ name: 'A Delivery to the Test URL', value: 'delivery' },
-			{ name: 'A Sample Event', value: 'sample', description: 'Invented data; needs no shop' },
-			{ name: 'A Stored Event', value: 'stored', description: 'A real one from the inbox' },
+			{
+				name: 'A Sample Event',
+				value: 'sample',
+				description: 'Invented data with a new number each time. It is really booked.',
+			},
+			{
+				name: 'A Stored Event',
+				value: 'stored',
+				description: 'A real one from the inbox. It is not booked.',
+			},
 			{
 				name: 'My Own Event',
 				value: 'own',
@@ -121,13 +147,14 @@ const testWith: INodeProperties[] = [
 		name: 'storedKey',
 		type: 'string',
 		default: '',
-		hint: 'Empty means the newest event that is done or ignored. The run stops before a step that would book it again.',
+		hint: 'Empty means the newest event. Nothing is booked: each step shows what it would send.',
 		displayOptions: { show: { testWith: ['stored'] } },
 	},
 ];
 
 export const triggerParameters = [
 	path,
+	...urlNotices,
 	// The editor puts the credentials beside these two.
 	connect,
 	inbox,

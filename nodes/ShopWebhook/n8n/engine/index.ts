@@ -24,6 +24,7 @@ import type { Run, RunEnd } from '../../worker/attempt/run';
 import type { Step } from '../../worker/attempt/step';
 import type { TurnRules } from '../../worker/attempt/fence/turn';
 import { forErrorWorkflow, forLog } from './errors';
+import { addHint } from './hints';
 import { FollowedWorkflow } from './steps/followedWorkflow';
 import { KnownNodes } from './steps/knownNodes';
 import { outputOf } from './steps/outputs';
@@ -237,7 +238,6 @@ export class Engine {
 		if (!task || !message) return;
 		if (outcome.kind === 'held')
 			result.metadata = { ...result.metadata, stoppedBefore: outcome.step.name };
-		const escaped = message.replace(/[<&]/g, (char) => `&#${char.charCodeAt(0)};`);
-		(task.hints ??= []).push({ message: escaped, type: 'warning', location: 'outputPane' });
+		addHint(task, { text: message, isWarning: true });
 	}
 }

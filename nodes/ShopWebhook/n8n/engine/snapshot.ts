@@ -4,9 +4,11 @@ import type { FunctionsBase, INode, Workflow } from 'n8n-workflow';
 
 import { digest } from '../../basics/text';
 import type { Outline } from '../../model/outline';
+import { toSettings } from '../../policy/settings';
 import { fieldsRead } from '../../policy/steps/fieldsRead';
 import { wiringOf } from '../../policy/wiring';
 import type { WorkflowSnapshot } from '../../worker/chores/snapshot';
+import { booksBehindLookUp } from './lookUps/misplaced';
 import { branchNodes } from './lookUps/wiring';
 import { parametersHashOf, toStepNode } from './workflow';
 
@@ -45,12 +47,14 @@ export function snapshotOf(context: FunctionsBase): WorkflowSnapshot {
 	const nodes = outline?.nodes ?? context.getChildNodes(trigger.name);
 	const chosen = context.getWorkflowSettings().errorWorkflow?.replace(/^DEFAULT$/, '');
 	const ownErrorTrigger = nodes.some(({ type }) => type === 'n8n-nodes-base.errorTrigger');
+	const lists = toSettings({}, (trigger.parameters.settings ?? {}) as Record<string, unknown>);
 	return {
 		version: digest(JSON.stringify(outline ?? nodes)),
 		errorWorkflow: chosen || (ownErrorTrigger ? 'itself' : ''),
 		stepIds: outline?.nodes.map(({ id }) => id) ?? [],
 		stepNames: nodes.map(({ name }) => name),
 		hasSubWorkflows: nodes.some(({ type }) => type === 'n8n-nodes-base.executeWorkflow'),
+		booksBehindLookUp: outline ? booksBehindLookUp(workflow, lists) : [],
 		wiring:
 			outline &&
 			wiringOf(trigger, outline, workflow.connectionsBySourceNode[trigger.name]?.main?.length ?? 0),

@@ -4,6 +4,8 @@ import type { INode, Workflow } from 'n8n-workflow';
 import { digest } from '../../basics/text';
 import type { StepNode } from '../../policy/steps';
 
+export const isShopTrigger = ({ type }: INode): boolean => type.endsWith('.shopWebhookTrigger');
+
 /** The kinds of connection other than the main one, such as `ai_tool`. */
 export const sideKinds = (connections?: Workflow['connectionsBySourceNode'][string]): string[] =>
 	Object.keys(connections ?? {}).filter(

@@ -26,6 +26,12 @@ function usesItsInput({ type, parameters }: StepNode): boolean {
 	return !makesNewItems || READS_INPUT.test(JSON.stringify(parameters));
 }
 
+/** False only where nothing of the order can get into its requests. */
+const seesOrder = (node: StepNode): boolean =>
+	usesItsInput(node) ||
+	hasSideEffects(node) ||
+	/[$_](\(|node)/.test(JSON.stringify(node.parameters));
+
 /** The workflow can see the headers of its answers. */
 const showsHeaders = ({ type, parameters }: StepNode): boolean =>
 	(type === CODE || type === HTTP_REQUEST) &&
@@ -49,6 +55,7 @@ export interface StepHabits {
 	readsVariables: boolean;
 	hasSideEffects: boolean;
 	usesInput: boolean;
+	seesOrder: boolean;
 	showsHeaders: boolean;
 	usesExecutionId: boolean;
 }
@@ -59,6 +66,7 @@ export const habitsOf = (node: StepNode): StepHabits => ({
 	readsVariables: readsVariables(node),
 	hasSideEffects: hasSideEffects(node),
 	usesInput: usesItsInput(node),
+	seesOrder: seesOrder(node),
 	showsHeaders: showsHeaders(node),
 	usesExecutionId: JSON.stringify(node.parameters).includes('$execution.id'),
 });

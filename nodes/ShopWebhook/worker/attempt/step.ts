@@ -10,6 +10,7 @@ import {
 	type StepRecord,
 	type StepRef,
 } from '../../model/step';
+import type { HeldCall, HoldReason } from '../../model/testRun';
 import { remadeBesideFresh } from '../../policy/calls/compare';
 import { requestHashOf, withHashedQuery } from '../../policy/calls/fields';
 import type { SideEffect } from '../../policy/calls/sideEffects';
@@ -46,6 +47,8 @@ export interface StepStart {
 	parent?: Step;
 	/** In a sub-workflow that nothing waits for: its path, and whether it has the items that it had. */
 	lane?: { path: string; isAsBefore: boolean };
+	/** In a test run: why none of its changes may leave. */
+	heldBecause?: HoldReason;
 	hasLookUp?: boolean;
 	/** Its node can make more than one call for each item: it is Code, or may run again in this attempt. */
 	mayMakeMoreCalls: boolean;
@@ -93,6 +96,8 @@ export class Step {
 	readonly callPositions = new Set<number>();
 	/** The kinds of call that it has made. */
 	readonly made = new Set<CallKind>();
+	/** In a test run: the changes that it and its sub-workflows would have sent. */
+	readonly heldCalls: HeldCall[] = [];
 	/** The last steps of its sub-workflows. */
 	readonly subWorkflowEnds = new Map<string, Step>();
 	source: 'run' | 'journal' | 'person' = 'run';
@@ -138,6 +143,17 @@ export class Step {
 	/** It has the parameters and inputs that it had last time. */
 	get isUnchanged(): boolean {
 		return this.hasInputs(this.earlier?.inputHash);
+	}
+
+	/** A step that is safe to repeat may still book, unless it is one like a login, which sees no order. */
+	get holdsBack(): boolean {
+		const { heldBecause, traits, habits } = this.start;
+		return heldBecause !== undefined && (!traits.safe || habits.seesOrder);
+	}
+
+	noteHeld(call: HeldCall): void {
+		this.heldCalls.push(call);
+		this.start.parent?.noteHeld(call);
 	}
 
 	identify(request: CallRequest, slot: Slot): CallIdentity {

@@ -2,7 +2,7 @@ import type { Inbox } from '../../inbox';
 import type { WorkflowVersion } from '../../inbox/endpoints/publication';
 import { twiceWiredWarning } from '../../messages/orders';
 import { loginsByNameWarning, unknownStepsWarning } from '../../messages/warnings';
-import { shiftWarning } from '../../messages/wiring';
+import { publicUrlWarning, shiftWarning } from '../../messages/wiring';
 import type { EndpointRow } from '../../model/rows';
 import { twiceWired, type Graph } from '../../policy/orders/twiceWired';
 import type { Settings } from '../../policy/settings';
@@ -17,6 +17,8 @@ const BEFORE_UPGRADE = 'format 4';
 export interface WorkflowSnapshot extends WorkflowVersion {
 	stepNames: string[];
 	hasSubWorkflows: boolean;
+	/** The names of the steps that book, but are wired into a look-up's branch and so never would. */
+	booksBehindLookUp: string[];
 	/** Nothing where n8n does not show its wires. */
 	wiring?: Wiring;
 	graph?(): Graph;
@@ -38,6 +40,8 @@ export async function noteSnapshot(
 	const unknown = isNew ? unknownStepsIn(seen, settings) : [];
 	if (unknown.length > 0)
 		await inbox.health.raiseWarning(endpoint.id, unknownStepsWarning(unknown), now);
+	if (isNew && settings.hasBadPublicUrl)
+		await inbox.health.raiseWarning(endpoint.id, publicUrlWarning, now);
 	if (isNew && seen.wiring) {
 		const before = readWiring(endpoint.wiring);
 		const shifts = shiftsBetween(before, seen.wiring);

@@ -12,7 +12,7 @@ export function spareFinishedItems({ step, calls }: StepScope, context: ExecuteC
 	const { node, traits } = step.start;
 	// With pagination, an item has several calls.
 	const options = node.parameters.options as { pagination?: unknown } | undefined;
-	if (node.type !== HTTP_REQUEST || traits.safe || options?.pagination) return;
+	if (node.type !== HTTP_REQUEST || traits.safe || step.holdsBack || options?.pagination) return;
 	const finished = calls.takeFinishedItems();
 	if (finished.size === 0) return;
 

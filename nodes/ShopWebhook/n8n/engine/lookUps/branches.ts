@@ -13,7 +13,7 @@ import { ALL_FIELDS } from '../../../policy/steps/fieldsRead';
 import { CODE } from '../../../policy/steps';
 import { valueAt, type Json } from '../../../verify/body';
 import { LookUpRun } from '../../../worker/attempt/lookUps/lookUpRun';
-import type { LookUp, LookUps, AskedLookUp } from '../../../worker/attempt/lookUps';
+import type { LookUp, LookUpHost, AskedLookUp } from '../../../worker/attempt/lookUps';
 import type { Run } from '../../../worker/attempt/run';
 import type { Step } from '../../../worker/attempt/step';
 import {
@@ -39,7 +39,9 @@ interface BranchSteps {
 interface MainLine {
 	run: Run;
 	/** Nothing where none may be asked. */
-	lookUps?: LookUps;
+	lookUps?: LookUpHost;
+	/** In a test run, a branch always runs and shows its errors, since somebody is building it. */
+	isTest: boolean;
 	idOf(name: string): string;
 	stepAt(source?: ISourceData | null): Step | undefined;
 	followBranch(run: Run, lookUp: ExecuteContext): BranchSteps;
@@ -108,7 +110,8 @@ export class LookUpBranches {
 	 * Once one is being asked, all other steps give no items.
 	 */
 	ask(step: Step, input: Item[]): StepOutput | undefined {
-		const { run, lookUps } = this.main;
+		const { run, lookUps, isTest } = this.main;
+		if (isTest) return undefined;
 		if (lookUps?.asked) return [];
 		if (lookUpOf(run.halted)?.is === 'resend') return undefined;
 		const call = run.journal.call(failureOf(run.halted)?.call ?? NaN);
@@ -129,11 +132,16 @@ export class LookUpBranches {
 		const { node } = context;
 		if (isLookUp(node)) {
 			node.alwaysOutputData = false;
-			return this.withinBranch(node.name, await this.letOut(context));
+			const asked = await this.letOut(context);
+			return this.withinBranch(node.name, asked ? [[asked]] : this.letOutUnasked(context));
 		}
-		const branch = this.passOn(node.name, context.getExecuteData().source?.main ?? []);
+		const { isTest } = this.main;
+		const sources = context.getExecuteData().source?.main ?? [];
+		// A partial run can begin in the middle of a branch.
+		const branch = this.passOn(node.name, sources) ?? (isTest ? this.begin(context) : undefined);
 		// The order must not fail over its look-up.
-		const output = await branch?.steps.around(context, execute, type).catch(() => {
+		const output = await branch?.steps.around(context, execute, type).catch((error: unknown) => {
+			if (isTest) throw error;
 			branch.lookUpRun.flaw ??= 'refused';
 			return undefined;
 		});
@@ -181,25 +189,38 @@ export class LookUpBranches {
 		});
 	}
 
-	private async letOut(context: ExecuteContext): Promise<StepOutput> {
+	private begin(context: ExecuteContext, lookUpRun = this.newLookUpRun()): OpenBranch {
+		const branch = { lookUpRun, steps: this.main.followBranch(lookUpRun.run, context) };
+		this.open.set(context.node.name, branch);
+		return branch;
+	}
+
+	private letOutUnasked(context: ExecuteContext): StepOutput {
+		if (!this.main.isTest) return [[]];
+		this.begin(context);
+		return [context.getInputData().map((_, index) => itemBehind(context, index))];
+	}
+
+	/** Nothing unless the look-up is asked about a call, or tried on one. */
+	private async letOut(context: ExecuteContext): Promise<Item | undefined> {
 		const { name } = context.node;
 		this.open.delete(name);
 		const step = this.main.stepAt(context.getExecuteData().source?.main[0]);
 		const lookUp = step && this.of(step.ref.name);
-		if (!step || lookUp?.name !== name) return [[]];
+		if (!step || lookUp?.name !== name) return undefined;
 		// In a loop, the Look-Up may still have the items of earlier rounds before it.
 		const open = this.main.lookUps?.asked;
 		const [asked, index] =
 			open?.lookUp === lookUp && step.callPositions.has(open.call.position)
 				? [open, 0]
 				: ((await this.startCheck(context, step, lookUp)) ?? []);
-		if (!asked || index === undefined) return [[]];
+		if (!asked || index === undefined) return undefined;
 
 		const { lookUpRun } = asked;
 		lookUpRun.hasBegun = true;
 		if (readsAnswer(this.workflow, step.ref.name, name)) lookUpRun.flaw = 'readsAnswer';
-		this.open.set(name, { lookUpRun, steps: this.main.followBranch(lookUpRun.run, context) });
-		return [[itemBehind(context, index)]];
+		this.begin(context, lookUpRun);
+		return itemBehind(context, index);
 	}
 
 	/** Tries the look-up on one of the step's accepted calls, if that is still to be done. */

@@ -1,12 +1,11 @@
-// A test run is not followed, so there the Look-Up itself keeps changes out of its branch.
+// A test run of a workflow without our trigger, such as a sub-workflow, is not followed. There the
+// Look-Up itself keeps changes out of its branch.
 import type { ExecuteContext } from 'n8n-core';
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 
-import { OrderData } from '../../../policy/calls/orderData';
-import { Secrets } from '../../../policy/calls/secrets';
 import { toSettings } from '../../../policy/settings';
-import type { Gate } from '../../../worker/attempt/fence';
 import { LookUpRun } from '../../../worker/attempt/lookUps/lookUpRun';
+import { newTestRun } from '../../../worker/attempt/testRun';
 import { Engine } from '..';
 import { FollowedWorkflow } from '../steps/followedWorkflow';
 import { KnownNodes } from '../steps/knownNodes';
@@ -14,28 +13,16 @@ import { itemBehind } from './branches';
 import { branchNodes, isLookUp, wiredTo } from './wiring';
 import { standAround } from '../steps/nodeTypes';
 
-const OPEN_GATE: Gate = {
-	pass: async () => ({ kind: 'go', wasFailing: false }),
-	noteRecovery: async () => {},
-	giveUpTurn: async () => {},
-	writer: { save: async () => {}, saveSoon: () => {} },
-};
-
 const guarded = new WeakSet<object>();
 
 function guardBranches(context: ExecuteContext): void {
 	const { workflow } = context;
 	if (guarded.has(workflow)) return;
 	guarded.add(workflow);
-	const trigger = Object.values(workflow.nodes).find(({ type }) =>
-		type.endsWith('.shopWebhookTrigger'),
-	);
-	const lists = toSettings({}, (trigger?.parameters.settings ?? {}) as Record<string, unknown>);
-	const { run } = new LookUpRun(OPEN_GATE, {
-		secrets: new Secrets(() => true),
-		order: new OrderData(),
-	});
-	const steps = new FollowedWorkflow(run, new KnownNodes(workflow, lists), context, { prefix: '' });
+	const { fence, options } = newTestRun();
+	const { run } = new LookUpRun(fence, options);
+	const nodes = new KnownNodes(workflow, toSettings({}, {}));
+	const steps = new FollowedWorkflow(run, nodes, context, { prefix: '' });
 	const branch = branchNodes(workflow);
 	for (const name of branch) workflow.nodes[name] = { ...workflow.nodes[name] };
 	standAround(workflow, async (inner, execute, type) => {

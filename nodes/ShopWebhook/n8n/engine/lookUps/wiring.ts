@@ -35,6 +35,13 @@ export function branchNodes(workflow: Workflow): Set<string> {
 	return new Set([...behind].filter((name) => !shared.has(name)));
 }
 
+/** The look-ups that lead to no search. */
+export const emptyLookUps = (workflow: Workflow): string[] =>
+	Object.values(workflow.nodes)
+		.filter(isLookUp)
+		.map(({ name }) => name)
+		.filter((name) => wiredTo(workflow, name).flat().length === 0);
+
 export const hashOfBranch = (workflow: Workflow, lookUp: string, needed: string[] = []): string =>
 	digest(
 		[

@@ -6,10 +6,12 @@ import { once } from '../../../basics/maps';
 import type { Item } from '../../../model/step';
 import { stepPathOf, triggerOutput } from '../../../policy/calls/stepOutput';
 import { fieldsSentAsCredentials, secretsWrittenIn } from '../../../policy/steps/credentials';
-import type { LookUps } from '../../../worker/attempt/lookUps';
+import type { LookUpHost } from '../../../worker/attempt/lookUps';
+import { notesInProduction, notesInTest } from '../../../worker/attempt/notes';
 import type { Run } from '../../../worker/attempt/run';
 import { StaticData } from '../../../worker/attempt/staticData';
 import { Step, type StepStart } from '../../../worker/attempt/step';
+import { addHint } from '../hints';
 import { Agents } from './agents';
 import { KnownNodes } from './knownNodes';
 import { LookUpBranches } from '../lookUps/branches';
@@ -38,13 +40,14 @@ export class FollowedWorkflow {
 		private readonly nodes: KnownNodes,
 		private readonly context: ExecuteContext,
 		private readonly origin: Origin,
-		private readonly lookUps?: LookUps,
+		private readonly lookUps?: LookUpHost,
 	) {
 		this.first = context.getNode().name;
 		this.staticData = new StaticData(sharedDataOf(context));
 		this.branches = new LookUpBranches(context.workflow, {
 			run,
 			lookUps,
+			isTest: origin.test !== undefined,
 			idOf: (name) => nodes.idOf(name),
 			stepAt: (source) => this.stepAt(source),
 			followBranch: (branchRun, lookUp) =>
@@ -126,6 +129,8 @@ export class FollowedWorkflow {
 		const { workflow, runExecutionData } = this.context;
 		if (isSubNode(workflow, name)) return;
 		this.open = undefined;
+		if (open?.ref.name === name && run.options.mode === 'workflow')
+			for (const note of (origin.test ? notesInTest : notesInProduction)(open)) addHint(task, note);
 		if (run.halted || !task.data) return;
 		// The first step had begun before we came, and a disabled node has nothing to stand around.
 		const runIndex = runExecutionData.resultData.runData[name].length - 1;
@@ -147,7 +152,8 @@ export class FollowedWorkflow {
 
 	private readonly followSubWorkflow: FollowSubWorkflow = (first, origin) => {
 		const nodes = new KnownNodes(first.workflow, this.nodes.lists, origin.parent);
-		new FollowedWorkflow(this.run, nodes, first, origin, this.lookUps).follow();
+		const test = this.origin.test && { whyHeld: () => origin.parent?.start.heldBecause };
+		new FollowedWorkflow(this.run, nodes, first, { ...origin, test }, this.lookUps).follow();
 		return { meansToChange: nodes.changingBehind(first.getNode().name).length > 0 };
 	};
 
@@ -180,7 +186,7 @@ export class FollowedWorkflow {
 
 	private begin(name: string, runIndex: number, sources: Array<ISourceData | null>): Step {
 		const { context, nodes, lastWithSideEffects: after } = this;
-		const { prefix, parent, lane } = this.origin;
+		const { prefix, parent, lane, test } = this.origin;
 		const { names, ...known } = nodes.about(name);
 		const runs = once(this.steps, name, () => []);
 		const itemsFrom = (source: ISourceData | null): Item[] =>
@@ -205,6 +211,7 @@ export class FollowedWorkflow {
 			roundBefore: known.traits.tracking === 'loop' ? runs.at(-1) : undefined,
 			parent,
 			lane,
+			heldBecause: test?.whyHeld(name),
 			hasLookUp: this.branches.of(name) && true,
 			isAnswerLookedAt: nodes.isAnswerLookedAt(name),
 			inputText: () =>

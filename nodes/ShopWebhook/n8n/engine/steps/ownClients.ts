@@ -205,7 +205,8 @@ export async function runAppNode(
 		.some(({ slot }) => slot.kind === 'request');
 	// It may read by a client of its own, which would not pass the fence.
 	if (traits.reads) await scope.calls.awaitTurn();
-	if (traits.reads || traits.safe || hasRequests || usingHelpers.has(kind)) {
+	const isFree = traits.reads || (traits.safe && !step.holdsBack);
+	if (isFree || hasRequests || usingHelpers.has(kind)) {
 		const output = await scope.execute(context);
 		if (traits.reads) step.made.add('read');
 		return output;

@@ -2,6 +2,7 @@
 import type { ExecuteContext } from 'n8n-core';
 import type { INodeType } from 'n8n-workflow';
 
+import type { HoldReason } from '../../../model/testRun';
 import type { StepCalls } from '../../../worker/attempt/calls';
 import type { Step, StepStart } from '../../../worker/attempt/step';
 import type { ExecuteToTheEnd } from './agents';
@@ -16,6 +17,8 @@ export interface Origin {
 	/** For a sub-workflow: the step that started it. */
 	parent?: Step;
 	lane?: StepStart['lane'];
+	/** For a run in the editor. `whyHeld` gives nothing for a node that may book. */
+	test?: { whyHeld(name: string): HoldReason | undefined };
 	/** It has gone into a long Wait, and n8n will go on with it unfollowed. */
 	onWait?(): Promise<void>;
 }

@@ -99,6 +99,7 @@ export class StepRunner {
 		const watch = start.habits.hasSideEffects ? staticData.watch(start.node) : undefined;
 
 		const [output, error] = await this.execute();
+		if (step.heldCalls.some(({ isAnswered }) => !isAnswered)) return this.giveNothing();
 		step.learnSecrets(output ?? []);
 		step.reads.flush();
 		if (!error || context.continueOnFail()) haltAtHiddenOutput(step, hasErrorBranch);
@@ -224,16 +225,22 @@ export class StepRunner {
 		throw forLog(error, step.run.options.withoutPerson);
 	}
 
-	/** Ends the run at this step, whatever its On Error says. */
-	private stop(outcome: Outcome, error?: Error): StepOutput {
-		const { context, step } = this.scope;
-		Object.assign(context.node, {
+	/** No step runs behind this one, whatever its settings say. */
+	private giveNothing(): StepOutput {
+		Object.assign(this.scope.context.node, {
 			onError: 'stopWorkflow',
 			continueOnFail: false,
 			alwaysOutputData: false,
 		});
+		return [];
+	}
+
+	/** Ends the run at this step, whatever its On Error says. */
+	private stop(outcome: Outcome, error?: Error): StepOutput {
+		const { context, step } = this.scope;
+		const nothing = this.giveNothing();
 		// With no items from any step, the execution comes to its end without an alert.
-		if (outcome.kind !== 'failed' && outcome.kind !== 'misfit') return [];
+		if (outcome.kind !== 'failed' && outcome.kind !== 'misfit') return nothing;
 		const forLookUp = this.around.askLookUp();
 		if (stepOf(outcome)?.id === step.ref.id && forLookUp?.length !== 0)
 			step.noteInHistory('failed');

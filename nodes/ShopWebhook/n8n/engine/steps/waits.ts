@@ -16,7 +16,8 @@ export function guardWait(step: Step, context: ExecuteContext, prefix: string): 
 		// Newer versions of n8n send short waits this way too.
 		const isShort = isTimedWait(start.node) && given[0].getTime() - Date.now() < SHORT_WAIT_MS;
 		if (isShort) return await putToWait(...given);
-		if (run.options.mode === 'lookUp') return;
+		// n8n would go on with a sub-workflow unfollowed, and its changes would then not be held back.
+		if (run.options.mode === 'lookUp' || start.heldBecause) return;
 		const open = run
 			.openRefusals()
 			.find(

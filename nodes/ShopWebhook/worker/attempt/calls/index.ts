@@ -4,6 +4,7 @@ import type { Answer, CallRecord, Failure } from '../../../model/call';
 import { asRepeatable } from '../../../policy/calls/outcomes';
 import { depart, noteFailure, type Call, type Reply, type Send } from './call';
 import { StepChanges } from './changes';
+import { holdBack } from './holdBack';
 import { refuseUsedKey } from './keys';
 import type { Step } from '../step';
 
@@ -34,6 +35,7 @@ export class StepCalls {
 	async make(call: Call, send: Send): Promise<Reply> {
 		const finished = this.finished?.get(call.item);
 		this.items.add(call.item);
+		if (call.kind === 'changing' && this.step.holdsBack) return holdBack(this.step, call);
 		if (call.provisional) return await this.changes.makeProvisional(call, send);
 		this.step.made.add(finished ? 'changing' : call.kind);
 		if (finished) return this.changes.recallTaken(call, finished);

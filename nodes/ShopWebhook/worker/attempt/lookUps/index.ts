@@ -4,7 +4,13 @@ import type { Admission } from '../../../inbox/queue/admission';
 import { needsVerification, verificationOf } from '../../../inbox/journal/lookUps';
 import { lookUpWarning } from '../../../messages/lookUps';
 import type { CallRecord } from '../../../model/call';
-import { UNPROVEN, type LookUpResult, type Verification } from '../../../model/lookUp';
+import {
+	UNPROVEN,
+	type LookUpMiss,
+	type LookUpResult,
+	type Verification,
+	type VerifiedFields,
+} from '../../../model/lookUp';
 import type { Outcome } from '../../../model/outcome';
 import type { StepRef } from '../../../model/step';
 import { showsAbsence } from '../../../policy/calls/absence';
@@ -31,14 +37,38 @@ export interface AskedLookUp {
 /** `real` is what later steps got of the accepted call, and `needed` what they read of it. */
 export type CheckedLookUp = AskedLookUp & { real: Json; needed: string[] };
 
+/** As much of this as a workflow's branches need. */
+export interface LookUpHost {
+	/** Once this is set, nothing runs but that look-up's branch. */
+	asked?: AskedLookUp;
+	wantsVerification(lookUp: LookUp): boolean;
+	/** Whether this run is the one to try the look-up on an accepted call. */
+	claimVerification(lookUp: LookUp): Promise<boolean>;
+	noteChecked(check: CheckedLookUp): void;
+}
+
+/** The other finished calls of its step in this run. */
+export const siblingsOf = ({ journal }: Run, call: CallRecord): CallRecord[] =>
+	journal
+		.allCalls()
+		.filter((other) => other.stepId === call.stepId && other.position !== call.position)
+		.filter(isFinished);
+
+export function proofOf(
+	{ lookUpRun, real, needed }: CheckedLookUp,
+	subject: Subject,
+): VerifiedFields | LookUpMiss | 'away' {
+	const find = lookUpRun.result();
+	return typeof find === 'string' ? find : verify(subject, find, real, needed);
+}
+
 const OTHERS_COMPARED = 500;
 // In a rush of orders, another is likely to prove the look-up within moments.
 const AWAIT_PROOF_MS = 20_000;
 const ASK_AGAIN_MS = 5000;
 const MAX_RESENDS = 3;
 
-export class LookUps {
-	/** Once this is set, nothing runs but that look-up's branch. */
+export class LookUps implements LookUpHost {
 	asked?: AskedLookUp;
 	private readonly checked: CheckedLookUp[] = [];
 	private readonly considered = new Set<string>();
@@ -59,7 +89,6 @@ export class LookUps {
 		return isWanted;
 	}
 
-	/** Whether this attempt is the one to try the look-up on an accepted call. */
 	async claimVerification(lookUp: LookUp): Promise<boolean> {
 		const { endpoint } = this.admission;
 		const verification = this.newVerification(lookUp);
@@ -104,22 +133,15 @@ export class LookUps {
 
 	private async subjectOf(inbox: Inbox, run: Run, call: CallRecord): Promise<Subject> {
 		const { event } = this.admission;
-		const own = run.journal
-			.allCalls()
-			.filter((other) => other.stepId === call.stepId && other.position !== call.position);
 		const others = await inbox.journal.callsOfOthers(event, call.stepId, OTHERS_COMPARED);
-		return { call, others: [...own.filter(isFinished), ...others], orderNumber: event.orderNumber };
+		return { call, others: [...siblingsOf(run, call), ...others], orderNumber: event.orderNumber };
 	}
 
 	private async judgeVerification(inbox: Inbox, run: Run, check: CheckedLookUp): Promise<boolean> {
-		const { lookUp, call, lookUpRun, real, needed } = check;
+		const { lookUp, call, needed } = check;
 		const { id } = this.admission.endpoint;
-		const find = lookUpRun.result();
-		if (find === 'away') return false;
-		const proof =
-			typeof find === 'string'
-				? find
-				: verify(await this.subjectOf(inbox, run, call), find, real, needed);
+		const proof = proofOf(check, await this.subjectOf(inbox, run, call));
+		if (proof === 'away') return false;
 		const verification = this.newVerification(lookUp);
 		const missed = typeof proof === 'string';
 		await inbox.journal.writeVerification(
