@@ -22,7 +22,8 @@ const keyFrom: INodeProperties = {
 export class ShopWebhookApi implements ICredentialType {
 	name = 'shopWebhookApi';
 
-	displayName = 'Shop Webhook API';
+	// n8n's button for a new credential reads "Connect to", and this name without "API".
+	displayName = 'Shop Webhook Secret API';
 
 	icon: Icon = {
 		light: 'file:../icons/shopWebhook.svg',
@@ -68,7 +69,7 @@ export class ShopWebhookApi implements ICredentialType {
 		},
 		{
 			displayName:
-				'This sender never sends an event again, so whatever comes while n8n restarts is lost. In the trigger, switch on "Connect to the Shop", which fetches such orders. Or use the receiver (shop-webhook receive), which stays open.',
+				'This sender never sends an event again, so whatever comes while n8n restarts is lost. In the trigger, switch on "Manage Webhooks and Fetch Orders", which fetches such orders. Or use the receiver (shop-webhook receive), which stays open.',
 			name: 'receiverNotice',
 			type: 'notice',
 			default: '',

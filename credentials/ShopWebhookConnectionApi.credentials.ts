@@ -41,7 +41,7 @@ const fieldsOfShops = SHOPS.flatMap(({ name: shop, connection }): INodePropertie
 export class ShopWebhookConnectionApi implements ICredentialType {
 	name = 'shopWebhookConnectionApi';
 
-	displayName = 'Shop Webhook Connection API';
+	displayName = 'Shop Admin API';
 
 	icon: Icon = {
 		light: 'file:../icons/shopWebhook.svg',

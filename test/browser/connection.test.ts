@@ -21,14 +21,16 @@ test("the editor shows the connection, and its credential's test names a read-on
 	const { page, see, shoot } = await signIn(await newPage('connection'), site.n8n);
 	await page.goto(`${site.n8n.url}/workflow/${endpoint.id}`);
 	await page.locator('[data-test-id="canvas-node"][data-node-name="Trigger"]').dblclick();
-	await see('Connect to the Shop');
+	await see('Manage Webhooks and Fetch Orders');
 	await see('Shop Connection');
+	expect(await page.getByText(/(enter|put|give).*Production URL/i).count()).toBe(0);
 	await shoot('trigger');
 
 	shop.isReadOnly = true;
 	const { id } = endpoint.trigger.credentials.shopWebhookConnectionApi;
 	await page.goto(`${site.n8n.url}/home/credentials/${id}`);
 	await see('Consumer Key');
+	await see('HTTP without TLS');
 	await page.getByText('More details').click();
 	await see('The key is read-only');
 	await shoot('credential');

@@ -111,12 +111,13 @@ test("mock data comes with a word on where it goes, and the user's own event tak
 test('settings that cannot work show on the node, and fail the test', async () => {
 	const shop = await open('hold', {
 		parameters: { testWith: 'sample' },
-		settings: { holdLineItems: true },
+		settings: { holdLineItems: true, publicUrl: 'hooks.example' },
 	});
 	await see('⚠ Needs Order By Field');
 	await shoot('hold');
 	await openTrigger();
 	await see('Until then, nothing would run.');
+	await see('"Public URL" must be a whole address');
 	await execute();
 	await page.locator('.el-notification').getByText('need the option "Order By Field"').waitFor();
 	expect(await shop.executions()).toEqual([]);

@@ -327,21 +327,33 @@ test('in production, a step says that its answer was lost, or came from the jour
 	]);
 });
 
-describe('before publishing', () => {
-	test('a Public URL without http fails the test run, and in production only warns', async () => {
-		const shop = await site.endpoint('public-url', {
-			parameters: { testWith: 'sample' },
-			settings: { publicUrl: 'hooks.example' },
-		});
-		await expect(testRun(shop)).rejects.toThrow('Public URL');
-		await shop.send('delivered');
-		await shop.reaches('delivered', 'done');
-		expect(await until(() => shop.alerts(WARNING)[0])).toMatch('Public URL');
+test('a Public URL without http fails the test run, and in production only warns', async () => {
+	const shop = await site.endpoint('public-url', {
+		parameters: { testWith: 'sample' },
+		settings: { publicUrl: 'hooks.example' },
+	});
+	await expect(testRun(shop)).rejects.toThrow('Public URL');
+	await shop.send('delivered');
+	await shop.reaches('delivered', 'done');
+	expect(await until(() => shop.alerts(WARNING)[0])).toMatch('Public URL');
+});
+
+describe('with a connection', () => {
+	let woo, shop;
+	beforeAll(async () => {
+		woo = await startShop(WooCommerce);
+		shop = await connect(site, woo, 'woo');
 	});
 
-	test('a test run warns of plain HTTP, and fails if Sender does not fit the connection', async () => {
-		const woo = await startShop(WooCommerce);
-		const shop = await connect(site, woo, 'unfit');
+	test('a pasted order is known by its id, whatever its number', async () => {
+		await woo.place();
+		const { body } = await until(() => shop.got()[0]);
+		testWith(shop, { testWith: 'own', ownBody: JSON.stringify({ ...body, number: 'other' }) });
+		expect((await testRun(shop)).hintOf('0')).toMatch('Not sent');
+		expect(shop.got()).toHaveLength(1);
+	});
+
+	test('a test run warns of plain HTTP, and fails if Sender does not fit', async () => {
 		testWith(shop, { testWith: 'sample' });
 		expect((await testRun(shop)).hintOf('Trigger')).toMatch('HTTP without TLS');
 		const other = await site.n8n.credential('shopWebhookApi', { scheme: 'shopify', secret: 'x' });

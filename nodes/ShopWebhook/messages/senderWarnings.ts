@@ -39,7 +39,7 @@ export const WITHOUT_TLS =
 	"The shop's address is HTTP without TLS, so orders and the webhook secret travel unencrypted. Use https:// if the shop has it.";
 
 export const describeOtherShop = (sender: string, shop: string): string =>
-	`The Shop Connection is for ${senderOf(shop).label}, but "Sender" in the trigger's other credential is "${senderOf(sender).label}". Choose the same in both.`;
+	`The Shop Connection is for ${senderOf(shop).label}, but "Sender" in the Webhook Secret is "${senderOf(sender).label}". Choose the same in both.`;
 
 export const SENDER_ERROR_ADVICE =
 	'WooCommerce sent an error in place of an order or other object, and will not send that again. The user who saved the webhook may not read it: save the webhook again as an administrator, and compare the latest orders with the shop. Then use Mark Done on these events.';

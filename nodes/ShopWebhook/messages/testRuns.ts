@@ -66,10 +66,13 @@ export function describeHeldCalls(why: HoldReason, calls: HeldCall[], stepName: 
 	const parts = calls.slice(0, CALLS_SHOWN).map(({ request, sent, stepName: name }) => {
 		const { [URL_FIELD]: address, ...fields } = request.fields;
 		const what = address ? request.target.replace(/ \S+/, () => ` ${address}`) : request.target;
+		const content = Object.entries(fields).map(([field, value]) => `${nameOf(field)}: ${value}`);
 		return {
 			heading: name === stepName ? what : `${name}: ${what}`,
-			lines: why === 'realOrder' ? comparedWith(sent, request) : [],
-			folded: Object.entries(fields).map(([field, value]) => `${nameOf(field)}: ${value}`),
+			lines: [
+				...(why === 'realOrder' ? comparedWith(sent, request) : []),
+				...(content.length > 0 ? [`The request: ${content.join(', ')}`] : []),
+			],
 		};
 	});
 	return { text: `Not sent, because ${WHY[why]}. ${next}${more}`, isWarning: true, parts };

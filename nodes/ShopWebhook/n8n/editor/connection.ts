@@ -62,7 +62,7 @@ export const credentialTest = {
 };
 
 export const inboxCredentials: INodeCredentialDescription[] = [
-	{ name: 'shopWebhookApi', displayName: 'Shop Credential', required: true, testedBy: 'testShop' },
+	{ name: 'shopWebhookApi', displayName: 'Webhook Secret', required: true, testedBy: 'testShop' },
 	{
 		name: 'shopWebhookInboxApi',
 		displayName: 'Postgres Inbox',
@@ -84,7 +84,7 @@ export const triggerCredentials: INodeCredentialDescription[] = [
 ];
 
 export const connect: INodeProperties = {
-	displayName: 'Connect to the Shop',
+	displayName: 'Manage Webhooks and Fetch Orders',
 	name: 'connect',
 	type: 'boolean',
 	noDataExpression: true,
