@@ -61,8 +61,7 @@ function contextOf(run: EditorRun, trigger: INode): ExecuteContext {
 			entry,
 			[],
 		);
-	if (!context || !Engine.of(context as unknown as IExecuteFunctions))
-		throw toError(trigger, UNGUARDED);
+	if (!context || !Engine.of(context)) throw toError(trigger, UNGUARDED);
 	return context;
 }
 
@@ -71,7 +70,7 @@ async function follow(run: EditorRun, triggers: INode[], examine: Examine): Prom
 	const examined = [];
 	for (const trigger of withItems.length > 0 ? withItems : triggers) {
 		const context = contextOf(run, trigger);
-		const order = await examine(context as unknown as IExecuteFunctions, itemsOf(run, trigger));
+		const order = await examine(context, itemsOf(run, trigger));
 		examined.push({ context, order });
 	}
 	const { context, order } = examined.find((one) => one.order.heldBecause) ?? examined[0];
