@@ -154,7 +154,7 @@ test('no way of running a step books a real order, also right after a restart', 
 	await onCanvas('Check').dblclick();
 	await expectHeldBack(execute, 'Bill');
 	await openAnew('Line');
-	const link = id('ndv-input-panel').getByText(/^Execute (previous nodes?|node)$/);
+	const link = id('ndv-input-panel').getByText('Execute node', { exact: true });
 	await expectHeldBack(() => link.first().click(), 'Book');
 	await closeNode();
 	await expectHeldBack(executeWorkflow, 'Line');

@@ -222,6 +222,25 @@ describe('a real order', () => {
 		]);
 	});
 
+	test("is not booked by Execute step on an agent's tool", async () => {
+		const tool = post('Tool', `${site.erp.url}/tool/Tool`, '{}');
+		const agent = node('Agent', '@n8n/n8n-nodes-langchain.agent', 2, { promptType: 'define' });
+		const other = await site.endpoint('tool', {
+			publish: false,
+			steps: () => [agent],
+			edit({ nodes, connections }) {
+				nodes.push({ ...tool, type: 'n8n-nodes-base.httpRequestTool' });
+				connections.Tool = { ai_tool: [[{ node: 'Agent', type: 'ai_tool', index: 0 }]] };
+			},
+		});
+		const counts = [];
+		for (const json of [whole.outputsOf('Trigger')[0], { body: { number: 'unknown' } }]) {
+			await testRun(other, { step: 'Tool', pinData: { Trigger: [{ json }] } });
+			counts.push(other.got('Tool').length);
+		}
+		expect(counts).toEqual([0, 1]);
+	});
+
 	test('is no concern of a workflow without the trigger', async () => {
 		const item = code(
 			'Item',
