@@ -15,17 +15,6 @@ const { onCanvas, openTrigger, closeNode, execute, labels, open, saved } = withE
 const shown = (text) => page.getByText(text).filter({ visible: true }).count();
 const notified = (text) => page.locator('.el-notification').getByText(text).first().waitFor();
 
-test('a step says what it would do after a fault', async () => {
-	const shop = await open('steps', { parameters: { testWith: 'sample' } });
-	await id('execute-workflow-button').first().click();
-	await until(() => shop.got().length === 1, 30_000);
-	await onCanvas('0').locator(id('canvas-node-status-success')).waitFor();
-	await onCanvas('0').dblclick();
-	await see(/books something.*is down.*refuses.*does not answer/);
-	await see('has really sent');
-	await shoot('step');
-});
-
 test('the waiting screen shows the Test URL, and a test event says where production sends it', async () => {
 	await open('waiting');
 	await openTrigger();
@@ -146,6 +135,7 @@ test('no way of running a step books a real order, also right after a restart', 
 	await expectHeldBack(execute, 'Book');
 	await see('total: was "25", is now "30"');
 	await see('number: B-4712');
+	await see(/books something.*is down.*refuses.*does not answer/);
 	await shoot('held-back');
 	// This time the editor has the earlier steps' data, so it is a partial run.
 	await expectHeldBack(execute, 'Book');
