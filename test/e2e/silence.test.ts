@@ -117,7 +117,7 @@ test.concurrent('health is not well when n8n cannot start the workflow', async (
 test.concurrent.each([
 	['shopify', 'shop', 'For Shopify'],
 	['woocommerce', 'shopify', 'For WooCommerce'],
-	['shop', 'stripe', 'For Shop"'],
+	['shop', 'stripe', 'For X-Shop-Signature"'],
 ])(
 	'a credential for %s with the outputs for %s is told on publishing, and in health',
 	async (scheme, routing, fix) => {

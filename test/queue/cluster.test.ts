@@ -13,6 +13,7 @@ import { expectCatchingUp } from '../suites/outageStory';
 import { expectPaced, twoShops } from '../suites/pacing';
 import { expectGuardedBoot } from '../suites/procedures';
 import { furtherCases, mainCases, refuseLine } from '../suites/resuming';
+import { expectNoRealOrderBooked, withBookedOrder } from '../suites/testRunCases';
 import { statusWhileStopping, takesShortWay } from '../support/shortWay';
 import { FAILED, once, SAVES_NOTHING, WARNING } from '../support/suite';
 import { inParallel, keysUpTo, range, sleep, until } from '../../harness/wait';
@@ -26,6 +27,7 @@ beforeAll(async () => {
 	env = {
 		...postgres.n8nEnv,
 		EXECUTIONS_MODE: 'queue',
+		OFFLOAD_MANUAL_EXECUTIONS_TO_WORKERS: 'true',
 		QUEUE_BULL_REDIS_HOST: '127.0.0.1',
 		QUEUE_BULL_REDIS_PORT: String(redis.port),
 	};
@@ -88,6 +90,11 @@ describe('with the Postgres inbox', () => {
 		furtherCases(() => site);
 		describe('in a workflow that saves no executions', () =>
 			mainCases(() => site, 'unsaved', SAVES_NOTHING));
+	});
+
+	test('a test run on a worker books no real order', async () => {
+		const { id } = await expectNoRealOrderBooked(await withBookedOrder(site, 'offloaded'));
+		expect(workers.map(({ log }) => log).join()).toMatch(`started execution ${id} `);
 	});
 
 	describe('following calls', () => callCases(() => site, MAIN_CASES));

@@ -1,5 +1,10 @@
 // Events that version 0.3.0 left half done go on after the update, and book nothing twice.
-import { code, get, post, when } from '../../harness/workflows';
+import { randomUUID } from 'node:crypto';
+
+import { connect, WooCommerce } from '../../harness/shops';
+import { until } from '../../harness/wait';
+import { code, get, post, when, wire } from '../../harness/workflows';
+import { standIns } from '../support/connection';
 import {
 	addLine,
 	confirm,
@@ -123,7 +128,21 @@ async function stopAfterEdit(setting) {
 	return { shop, erp };
 }
 
+const start = standIns();
+
+/** Version 0.3.0 has booked the order, and heard nothing of its refund. */
+async function refundUnheard({ site }) {
+	const store = await start(WooCommerce);
+	const shop = await connect(site, store, randomUUID());
+	const order = await store.place({ paidAt: store.now() });
+	await until(() => shop.got().length === 1);
+	await shop.drained();
+	store.alter(order, 'refund');
+	return { shop, store, order };
+}
+
 const left = afterUpgradeFrom('0.3.0', {
+	refunded: refundUnheard,
 	inLoop: (setting) => stopAfterLogin(setting, BUSY_AT_THIRD_LINE),
 	withReference: stopWithReference,
 	inDoubt: (setting) => stopAfterLogin(setting, IN_DOUBT_AT_THIRD_LINE),
@@ -159,6 +178,28 @@ const valuesOf = (erp, field) => [
 ];
 
 describe.each(INBOXES)('on the %s inbox', (inbox) => {
+	test.concurrent(
+		'a save of an old, refunded order runs no refund, and its next refund runs',
+		async () => {
+			const { shop, store, order } = left[inbox].refunded;
+			const outputs = ['order.paid', 'order.refunded'].map((event) => ({ event }));
+			shop.trigger.parameters.furtherOutputs = { output: outputs };
+			shop.workflow.nodes.push(post('Later', `${shop.site.erp.url}/${shop.step('later')}`));
+			wire(shop.workflow, 'Trigger:4 > Later', 'Trigger:5 > Later');
+			await shop.publish();
+			await until(() => store.hooks.length === 2);
+
+			await store.change(order, 'save');
+			await shop.drained();
+			expect(shop.got('later')).toEqual([]);
+			await store.change(order, 'refund');
+			await shop.drained();
+			expect(shop.got('later')).toMatchObject([
+				{ refund: { id: order.refunds[1].id }, erpIds: { 0: [shop.got()[0].erpId] } },
+			]);
+		},
+	);
+
 	test.concurrent('an order goes on at the third line of a loop, with a new token', async () => {
 		const { erp, oldTokens } = left[inbox].inLoop;
 		await expectToGoOn(left[inbox].inLoop);

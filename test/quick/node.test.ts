@@ -96,8 +96,8 @@ describe('the outputs that n8n computes', () => {
 		).toEqual([
 			'products update',
 			'customers update',
-			'updated',
-			'refunds',
+			'Updated',
+			'Refunded',
 			'⚠ Twice',
 			'⚠ Twice',
 		]);

@@ -4,7 +4,7 @@ import { DAY_MS } from '../../nodes/ShopWebhook/basics/time';
 import { sql } from '../../nodes/ShopWebhook/inbox/drivers/sql';
 import { GRACE_MS, LEASE_MS } from '../../nodes/ShopWebhook/inbox/queue/leases';
 import { sortable } from '../../nodes/ShopWebhook/intake/orderFields';
-import { BUSY, keys, NO_ANSWER, REF, T0 } from '../support/inbox';
+import { BUSY, keys, NO_ANSWER, REF, settings, T0 } from '../support/inbox';
 
 const HOLD = { forMs: 60_000 };
 const LINE = 'order.line_item.created';

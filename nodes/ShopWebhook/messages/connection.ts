@@ -14,7 +14,7 @@ const PERMALINKS = 'In WordPress, choose anything but "Plain" under Settings →
 
 const FAULTS: Record<ShopFault, (detail: string) => string> = {
 	notConnected: () =>
-		'The trigger has no connection to the shop. Switch on "Connect to the Shop" in it, and publish.',
+		'The trigger has no connection to the shop. Switch on "Manage Webhooks and Fetch Orders" in it, and publish.',
 	noTrigger: () =>
 		"The trigger, which alone talks to the shop, does not answer. Check that its workflow is published, and that n8n's main process runs.",
 	noCredential: () =>

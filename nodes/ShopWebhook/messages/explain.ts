@@ -18,7 +18,7 @@ import { mayBeGoodAnswer, mayPassLater } from '../policy/calls/outcomes';
 import { SENDER_ERROR } from '../senders/woocommerce';
 import { describeShopTrouble } from './connection';
 import { SAME_ID } from './copies';
-import { describeLookUp, LOOK_UP_ADVICE } from './lookUps';
+import { describeBooksBehind, describeLookUp, LOOK_UP_ADVICE } from './lookUps';
 import { BARS, FORGOTTEN, HAPPENED, SAME_SALE_ADVICE } from './orders';
 import { SENDER_ERROR_ADVICE } from './senderWarnings';
 import { IF_GOOD_ANSWER } from './steps';
@@ -140,6 +140,8 @@ export function describeCause(cause: Cause): string {
 		}
 		case 'rewired':
 			return describeShifts(cause.shifts);
+		case 'behindLookUp':
+			return `It waits. ${describeBooksBehind([cause.step.name])}`;
 		case 'notStarted':
 			return `n8n could not start the workflow: ${quote(cause.error)}. It will be tried again.`;
 		case 'restored':
@@ -165,7 +167,7 @@ function ifGoodAnswer(cause: Cause | undefined): string {
 }
 
 function adviceWhilePending(cause: Cause): string {
-	if (cause.kind === 'held' || cause.kind === 'rewired' || cause.kind === 'notStarted') return '';
+	if (['held', 'rewired', 'behindLookUp', 'notStarted'].includes(cause.kind)) return '';
 	const failure = failureOf(cause);
 	if (failure?.verdict !== 'refused' && failure?.verdict !== 'error')
 		return 'It will go on from there by itself.';
@@ -272,6 +274,8 @@ export function describeIdleRun(outcome: Outcome): string {
 		return 'Nothing ran: the shop could not be asked for the lines of this refund. It will be tried again.';
 	if (kind === 'ignored')
 		return 'Nothing ran: this event has no output, or nothing is wired to it. It is kept as ignored.';
+	if (kind === 'behindLookUp')
+		return "Nothing ran: a step that books is wired into a look-up's branch. Get Health names it.";
 	if (kind === 'rewired')
 		return "Nothing ran: the trigger's outputs have moved under their wires. Get Health says what to do.";
 	return 'Nothing ran: this event cannot go on by itself. Look it up with the Shop Webhook node.';

@@ -79,3 +79,9 @@ export const describeEmptyLookUp = (name: string): string =>
 
 export const describeBooksBehind = (steps: string[]): string =>
 	`A look-up's branch only searches, so ${steps.map(quote).join(', ')} would never book. Wire it to the step before the Look-Up. If it only searches, name it under "Steps Safe to Repeat".`;
+
+export const booksBehindWarning = (steps: string[], version: string): Warning => ({
+	kind: `booksBehind ${version}`,
+	message: `The workflow's events wait, and none is lost. ${describeBooksBehind(steps)} Then publish.`,
+	quietMs: DAY_MS,
+});

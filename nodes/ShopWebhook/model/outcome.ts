@@ -78,6 +78,8 @@ export type Outcome =
 	/** It did not succeed, and the whole run counts as one call. */
 	| { kind: 'unknown'; afterWait: boolean; stepName?: string; error?: string }
 	| { kind: 'rewired'; shifts: Shift[] }
+	/** This step books, but is wired into a look-up's branch, where it never would. */
+	| { kind: 'behindLookUp'; step: StepRef }
 	/** Its execution ended before the trigger admitted it; with `error`, because n8n could not run it. */
 	| { kind: 'notStarted'; error?: string };
 

@@ -19,7 +19,7 @@ import { storedBody, toItem } from '../policy/item';
 import { holdOf } from '../policy/orders/ordering';
 import { onOutput } from '../policy/outputs';
 import { workersOf } from '../policy/owner';
-import { readWiring, shiftsBetween, type Wiring } from '../policy/wiring';
+import { readWiring, shiftsBetween } from '../policy/wiring';
 import { Attempt, BEAT_MS } from '../worker/attempt';
 import { findExit, type Exit } from '../worker/attempt/exit';
 import { LeaseLostError, type AttemptHost } from '../worker/attempt/host';
@@ -155,7 +155,7 @@ function obstacle(
 	start: Start,
 	{ event, endpoint, journal }: Admission,
 	{ output, wire }: Exit,
-	wiring: Wiring | undefined,
+	{ wiring, booksBehindLookUp: [misplaced] }: WorkflowSnapshot,
 ): Outcome | undefined {
 	const wholeRun = journal.calls.find(({ stepId }) => stepId === WHOLE_RUN.id);
 	if (wholeRun?.state === 'accepted') return { kind: 'succeeded' };
@@ -167,6 +167,7 @@ function obstacle(
 	if (!start.engine && journal.calls.some((call) => call !== wholeRun && isFinished(call)))
 		return { kind: 'misfit', why: 'cannotFollow' };
 
+	if (misplaced) return { kind: 'behindLookUp', step: { id: misplaced, name: misplaced } };
 	const shifts = shiftsBetween(readWiring(endpoint.wiring), wiring).filter(
 		(shift) => shift.output === output,
 	);
@@ -175,12 +176,11 @@ function obstacle(
 
 async function run(start: Start, admission: Admission, seen?: WorkflowSnapshot): Promise<Outputs> {
 	const { context, settings, engine, open } = start;
-	const { wiring } = seen ?? snapshotOf(context);
-	const exit = await findExit(start, admission, wiring);
+	seen ??= snapshotOf(context);
+	const exit = await findExit(start, admission, seen.wiring);
 	const { event, journal, stale } = admission;
 	const found =
-		obstacle(start, admission, exit, wiring) ??
-		(await findRefund(context, await open(), admission));
+		obstacle(start, admission, exit, seen) ?? (await findRefund(context, await open(), admission));
 	if ('kind' in found) {
 		await (await open()).queue.settle(event, { outcome: found }, settings, Date.now());
 		return found.kind === 'succeeded' ? [] : nothing(start, describeIdleRun(found));

@@ -5,7 +5,7 @@ import { openShop, troubleOf } from '../connection/shop';
 import type { Inbox } from '../inbox';
 import type { Admission } from '../inbox/queue/admission';
 import type { Outcome } from '../model/outcome';
-import { contentOf, storedBody } from '../policy/item';
+import { contentOf, listedRefund, storedBody } from '../policy/item';
 import { refundIdIn } from '../policy/orders/ledger';
 import { shopIn, shopName, shopsOf } from '../policy/orders/shops';
 import { senderOf } from '../senders';
@@ -43,12 +43,12 @@ export async function findRefund(
 	admission: Admission,
 ): Promise<{ refund?: Json } | Outcome> {
 	const { event, endpoint } = admission;
-	const { life, refundIn } = senderOf(endpoint.sender).orders;
-	if (event.name !== life?.refund?.name) return {};
 	if (admission.refund) return { refund: storedBody(admission.refund) };
+	const { name, isOurs } = senderOf(endpoint.sender).orders.life?.refund ?? {};
+	if (event.name !== name) return {};
+	const listed = listedRefund(event, storedBody(admission.body), endpoint.sender);
 	const id = refundIdIn(event.happening);
-	const listed = refundIn?.(storedBody(admission.body), id);
-	if (!life.refund.isOurs || id === undefined) return { refund: listed };
+	if (!isOurs || id === undefined) return { refund: listed };
 
 	// A person who replays it has answered the question of its date.
 	const since = event.replays > 0 ? null : event.runsIfAfter;

@@ -146,6 +146,7 @@ export function decide(situation: Situation): Next {
 			if (outcome.why === 'overtaken') return { to: 'failed', doubt: null, reason: 'overtaken' };
 			return { to: 'held', dueAt: outcome.why === 'sameSale' ? now + UNTIL_WOKEN_MS : 0 };
 		case 'rewired':
+		case 'behindLookUp':
 			return { to: 'held', dueAt: now + UNTIL_WOKEN_MS };
 		case 'notStarted':
 			return { to: 'unstarted', dueAt: now + nthOrLast(START_DELAYS_MS, event.failedStarts) };

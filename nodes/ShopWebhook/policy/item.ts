@@ -3,6 +3,7 @@ import type { ErpIds } from '../model/ledger';
 import type { EventRow } from '../model/rows';
 import { senderOf } from '../senders';
 import { parseBody, valueAt, type Json } from '../verify/body';
+import { refundIdIn } from './orders/ledger';
 import { orderNumberOf } from './orders/number';
 import type { EventContent } from './orders/mention';
 import type { Settings } from './settings';
@@ -25,6 +26,16 @@ type ItemSource = Pick<EventRow, 'name' | 'key' | 'receivedAt'> &
 	Partial<Pick<EventRow, 'attempt' | 'replays' | 'headers' | 'orderNumber' | 'source'>> & {
 		test: boolean | number;
 	};
+
+/** In a refund's event, that refund as far as the body shows it. */
+export function listedRefund(
+	{ name, happening = null }: Pick<EventRow, 'name'> & Partial<Pick<EventRow, 'happening'>>,
+	body: Json,
+	sender: string | null,
+): Json | undefined {
+	const { life, refundIn } = senderOf(sender).orders;
+	return name === life?.refund?.name ? refundIn?.(body, refundIdIn(happening)) : undefined;
+}
 
 /** What leaves the trigger. */
 export function toItem(
@@ -56,9 +67,8 @@ export function unstoredItem(
 	{ orderNumberFields }: Pick<Settings, 'orderNumberFields'>,
 ): Record<string, Json> {
 	const orderNumber = orderNumberOf(event, senderOf(sender), orderNumberFields);
-	const { orders, samples } = senderOf(sender);
-	const listed =
-		event.name === orders.life?.refund?.name ? orders.refundIn?.(event.body) : undefined;
+	const { samples } = senderOf(sender);
+	const listed = listedRefund(event, event.body, sender);
 	const isSample = samples.refund && valueAt(listed ?? null, 'id') === samples.refund.id;
 	const source = { ...event, orderNumber, headers: JSON.stringify(event.headers) };
 	return toItem(source, event.body, { refund: isSample ? samples.refund : listed });

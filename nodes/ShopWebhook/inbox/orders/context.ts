@@ -1,10 +1,10 @@
 // What an attempt needs to know of its order's other events.
 import type { CallRecord } from '../../model/call';
 import type { Change, ErpIds } from '../../model/ledger';
-import type { EndpointRow, EventRow } from '../../model/rows';
+import type { BodyRow, EndpointRow, EventRow } from '../../model/rows';
 import { isFinished } from '../../policy/calls/records';
 import { senderOf } from '../../senders';
-import type { Transaction } from '../drivers/database';
+import { first, type Transaction } from '../drivers/database';
 import { assign, join, sql } from '../drivers/sql';
 import { readCalls } from '../journal';
 import { eventsOf, readLedger } from '.';
@@ -54,4 +54,12 @@ export async function orderContext(
 export async function keepRefund(tx: Transaction, eventId: number, json: string): Promise<void> {
 	const refund = Buffer.from(json);
 	await tx.query(sql`UPDATE bodies SET ${assign({ refund })} WHERE event_id = ${eventId}`);
+}
+
+export async function keptRefund(
+	tx: Transaction,
+	eventId: number,
+): Promise<Uint8Array | undefined> {
+	const select = sql`SELECT refund FROM bodies WHERE event_id = ${eventId}`;
+	return (await first<BodyRow>(tx, select))?.refund ?? undefined;
 }

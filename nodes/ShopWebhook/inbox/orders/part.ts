@@ -3,7 +3,7 @@ import type { Arrival } from '../deliveries/arrivals';
 import type { Backlog } from '../deliveries/backlog';
 import type { Transactions } from '../transactions';
 import { readLedger } from '.';
-import { keepRefund } from './context';
+import { keepRefund, keptRefund } from './context';
 import { erpIdsFor } from './erpIds';
 import { isSecond, runAsSent } from './holders';
 import { importEvent, importOrder, tryImport } from './imports';
@@ -26,6 +26,7 @@ export const ordersPart = ({ writing, reading }: Transactions, backlog: Backlog)
 	newsOf: reading(
 		async (tx, event: EventRow) => await newsOf(tx, event, await readLedger(tx, event)),
 	),
+	keptRefund: reading(keptRefund),
 	keepRefund: writing(keepRefund),
 	unheard: reading(readUnheard),
 	announceUnheard: writing(announceUnheard),

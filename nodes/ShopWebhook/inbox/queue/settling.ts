@@ -35,7 +35,7 @@ export interface AttemptEnd extends Partial<Progress> {
 
 const SAYS_NOTHING: Array<Outcome['kind']> = ['succeeded', 'ignored', 'waiting'];
 // These ran nothing of the workflow, and so are no entry of the history.
-const NO_ATTEMPT: Array<Outcome['kind']> = ['notStarted', 'rewired'];
+const NO_ATTEMPT: Array<Outcome['kind']> = ['notStarted', 'rewired', 'behindLookUp'];
 
 export async function applyOutcome(
 	tx: Transaction,

@@ -11,7 +11,7 @@ import { quote } from '../../basics/text';
 import type { EventFilters } from '../../inbox/queries/filters';
 import type { Story } from '../../inbox/queries/lookup';
 import type { Identity } from '../../model/identity';
-import { storedBody, toItem, unstoredItem } from '../../policy/item';
+import { listedRefund, storedBody, toItem, unstoredItem } from '../../policy/item';
 import { listOutputs, route, type Output, type OutputParameters } from '../../policy/outputs';
 import { BAD_PUBLIC_URL } from '../../policy/settings';
 import { isSender, SENDERS } from '../../senders';
@@ -125,7 +125,14 @@ async function storedItem(context: IHookFunctions): Promise<IDataObject> {
 			`The inbox has ${which}, or its body is gone. Choose "A Sample Event" under "Test With".`,
 		);
 	}
-	return toItem(story.event, storedBody(story.body));
+	const { event, calls } = story;
+	const inbox = await openForUser(context);
+	const { sender } = await inbox.endpoints.endpoint(event.endpointId);
+	const [body, fetched] = [storedBody(story.body), await inbox.orders.keptRefund(event.id)];
+	return toItem(event, body, {
+		erpIds: await inbox.orders.erpIdsFor(event, calls),
+		refund: fetched ? storedBody(fetched) : listedRefund(event, body, sender),
+	});
 }
 
 /**

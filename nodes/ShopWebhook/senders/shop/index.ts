@@ -6,7 +6,7 @@ import { USUAL_NUMBER_FIELDS } from '../unknown';
 import { shopBody } from './samples';
 
 export const shop: Sender = {
-	label: 'Shop',
+	label: 'X-Shop-Signature',
 	description: 'Signs in the header X-Shop-Signature',
 	outputs: [
 		['Order', 'order.created'],

@@ -78,7 +78,7 @@ export const woocommerce: Sender = {
 	namesEventInHeader: true,
 	retries: {
 		rules:
-			'WooCommerce never sends an event again, and switches the webhook off at the seventh failure in a row. With "Connect to the Shop", the trigger fetches missed orders. The receiver (shop-webhook receive) stays open while n8n restarts.',
+			'WooCommerce never sends an event again, and switches the webhook off at the seventh failure in a row. With "Manage Webhooks and Fetch Orders", the trigger fetches missed orders. The receiver (shop-webhook receive) stays open while n8n restarts.',
 		waitsMinutes: [],
 		failureLimit: 7,
 	},

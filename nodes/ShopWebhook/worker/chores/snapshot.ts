@@ -1,5 +1,6 @@
 import type { Inbox } from '../../inbox';
 import type { WorkflowVersion } from '../../inbox/endpoints/publication';
+import { booksBehindWarning } from '../../messages/lookUps';
 import { twiceWiredWarning } from '../../messages/orders';
 import { loginsByNameWarning, unknownStepsWarning } from '../../messages/warnings';
 import { publicUrlWarning, shiftWarning } from '../../messages/wiring';
@@ -42,6 +43,10 @@ export async function noteSnapshot(
 		await inbox.health.raiseWarning(endpoint.id, unknownStepsWarning(unknown), now);
 	if (isNew && settings.hasBadPublicUrl)
 		await inbox.health.raiseWarning(endpoint.id, publicUrlWarning, now);
+	if (isNew && seen.booksBehindLookUp.length > 0) {
+		const warning = booksBehindWarning(seen.booksBehindLookUp, seen.version);
+		await inbox.health.raiseWarning(endpoint.id, warning, now);
+	}
 	if (isNew && seen.wiring) {
 		const before = readWiring(endpoint.wiring);
 		const shifts = shiftsBetween(before, seen.wiring);
