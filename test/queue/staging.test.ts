@@ -241,7 +241,7 @@ describe("a copy of n8n's folder", () => {
 	});
 
 	test('that has moved needs one Hand Over, and loses no order', async () => {
-		await all(({ endpoint }) => endpoint.drained());
+		await all(({ endpoint }) => endpoint.drained(60_000));
 		await n8n.stop();
 		await all(({ shop }) => shop.place());
 		const address = n8n.url.replace('127.0.0.1', 'localhost');

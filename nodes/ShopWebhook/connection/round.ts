@@ -26,6 +26,7 @@ import { route } from '../policy/outputs';
 import { readWiring } from '../policy/wiring';
 import { ShopError } from '../senders/api';
 import type { Access, Opened } from './access';
+import { givingWay } from './givingWay';
 import type { ConnectionHost } from './host';
 import { markOf, troubleOf, type Shop } from './shop';
 import { doubting, Taker, topicsToRead } from './taking';
@@ -170,10 +171,8 @@ export class Round {
 		);
 		const startedAt = Date.now();
 		let [isWhole, isEmpty] = [true, true];
-		for await (const { found, reached, isPartial } of shop.api.changedSince(
-			readFrom(known.cursor),
-			topics,
-		)) {
+		const pages = shop.api.changedSince(readFrom(known.cursor), topics);
+		for await (const { found, reached, isPartial } of givingWay(inbox, pages)) {
 			state.known = known;
 			await taker.take(found);
 			isWhole &&= !isPartial && taker.rejection === undefined;

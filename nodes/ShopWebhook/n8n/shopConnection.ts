@@ -14,7 +14,7 @@ import type { TriggerHost } from './triggerHost';
 export const CONNECTION_CREDENTIAL = 'shopWebhookConnectionApi';
 
 const TICK_MS = 10_000;
-const NOT_READY_MS = 500;
+const NOT_READY_MS = 250;
 // A shop that does not answer must not keep the orders that are here from running.
 const AWAIT_COUNTER_MS = 20_000;
 
@@ -90,22 +90,21 @@ export function connectionLoops(
 		);
 		return Math.min(await working, TICK_MS);
 	};
-	let dispatchFrom = Infinity;
-	const counter = trigger.loop(
-		'counter',
-		async () =>
-			await inTurn('counter', async () => {
-				dispatchFrom = Math.min(dispatchFrom, performance.now() + AWAIT_COUNTER_MS);
-				return await connection.attendCounter().finally(() => (dispatchFrom = 0));
-			}),
-	);
+	let checkedAt = Infinity;
+	const isChecked = (): boolean => performance.now() >= checkedAt;
+	async function count(): Promise<number> {
+		checkedAt = Math.min(checkedAt, performance.now() + AWAIT_COUNTER_MS);
+		return await connection.attendCounter().finally(() => (checkedAt = 0));
+	}
+	const counter = trigger.loop('counter', async () => await inTurn('counter', count));
+	// What it has fetched waits for the counter.
+	const round = async (): Promise<number> =>
+		await connection.attend().finally(() => counter.wake());
 	return {
 		counter,
-		mayDispatch: () => performance.now() >= dispatchFrom,
-		rounds: trigger.loop(
-			'connection',
-			async () =>
-				await inTurn('round', async () => await connection.attend().finally(() => counter.wake())),
+		mayDispatch: isChecked,
+		rounds: trigger.loop('connection', async () =>
+			isChecked() ? await inTurn('round', round) : NOT_READY_MS,
 		),
 		requests: trigger.loop('fetch', async () =>
 			trigger.isReady() && (await connection.serveRequest()) ? 0 : Infinity,

@@ -126,3 +126,9 @@ export async function dropFetchRequest(tx: Transaction, id: number): Promise<voi
 	await tx.query(sql`DELETE FROM fetch_requests WHERE id = ${id}`);
 	await tx.query(sql`DELETE FROM fetch_results WHERE request_id = ${id}`);
 }
+
+/** Ids count up, so two of these tell how many deliveries came in between. */
+export async function newestDeliveryId(tx: Transaction): Promise<number> {
+	const [{ id }] = await tx.query<{ id: number | null }>(sql`SELECT max(id) AS id FROM deliveries`);
+	return id ?? 0;
+}

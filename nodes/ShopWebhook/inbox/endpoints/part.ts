@@ -42,6 +42,7 @@ export const connectionPart = ({ writing, reading }: Transactions) => ({
 	readActivity: reading(copies.readActivity),
 	writeCounter: writing(copies.writeCounter),
 	fallBehind: writing(copies.fallBehind),
+	newestDeliveryId: reading(connection.newestDeliveryId),
 	readMissed: reading(connection.readMissed),
 	askToFetch: writing(connection.askToFetch, { unsynced: true }),
 	takeFetchRequest: writing(connection.takeFetchRequest, { unsynced: true }),

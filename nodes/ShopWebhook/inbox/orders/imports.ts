@@ -110,13 +110,19 @@ export async function tryImport(
 	);
 }
 
+/** A reading of the shop takes a while, and the inbox may have turned out to be behind meanwhile. */
+async function upToDate(tx: Transaction, endpoint: EndpointRow): Promise<EndpointRow> {
+	const select = sql`SELECT restored_at, paused, paused_by FROM shop_endpoints WHERE id = ${endpoint.id}`;
+	return { ...endpoint, ...(await first<EndpointRow>(tx, select)) };
+}
+
 export async function importOrder(
 	tx: Transaction,
 	endpoint: EndpointRow,
 	given: Arrival,
 	limit: Limit,
 ): Promise<Imported> {
-	const placed = await findPlace(tx, endpoint, given);
+	const placed = await findPlace(tx, await upToDate(tx, endpoint), given);
 	if (placed.own.parkedFor !== undefined)
 		return { result: endpoint.copyOf === null ? 'secondShop' : 'heldAsCopy' };
 	if (placed.own.bar === 'discarded') return { result: 'older' };
@@ -143,7 +149,7 @@ export async function importEvent(
 	arrival: Arrival,
 	limit: Limit,
 ): Promise<Imported> {
-	const placed = await findPlace(tx, endpoint, arrival);
+	const placed = await findPlace(tx, await upToDate(tx, endpoint), arrival);
 	return await add(tx, endpoint, { arrival, placed, keepsOwn: true }, limit);
 }
 
