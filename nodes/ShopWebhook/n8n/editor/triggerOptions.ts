@@ -42,7 +42,7 @@ export const triggerOptions: INodeProperties = {
 		number('concurrency', 'How many events of this endpoint may run at the same time'),
 		number(
 			'fetchSeconds',
-			'With a connection: how often the shop is asked for orders that never came. Stripe is asked at most every 900 seconds.',
+			'With a connection: how often the shop is asked for orders and changes that never came. Stripe is asked at most every 900 seconds.',
 		),
 		{
 			displayName: 'Hold Line Items and Updates',
@@ -54,12 +54,12 @@ export const triggerOptions: INodeProperties = {
 		},
 		number(
 			'holdMinutes',
-			'After this time a held event runs, unless its order has arrived and is unfinished',
+			'After this time an event that came before its order runs, or goes to a person if the order opens when it is paid',
 		),
 		number('keepBodiesDays', 'How long done and ignored events can be searched and replayed'),
 		number(
 			'keepKeysDays',
-			'How long an order, or a duplicate of a done or ignored event, is recognised',
+			'How long a duplicate of a done or ignored event is recognised. An order is known for at least 400 days.',
 		),
 		number('retryHours', 'How long after its first attempt an event is still retried'),
 		{
