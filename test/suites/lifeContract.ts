@@ -165,6 +165,27 @@ export function lifeContract(current) {
 			]);
 		});
 
+		test('drops an update that has waited for an opening with a newer version', async () => {
+			const { shop, order, receive, round, names } = await withOrder(Shopify, { isLost: true });
+			const [, older] = shop.alter(order, 'pay');
+			shop.alter(order, 'ship');
+			await receive(older);
+			await round();
+			expect(await names()).toEqual(['orders/create', 'orders/paid', 'orders/fulfilled']);
+		});
+
+		test('makes no payment for an order whose opening is listed with it under Once per Order', async () => {
+			const options = { oncePerOrder: 'orders/create\norders/paid' };
+			const { shop, order, round, names } = await withOrder(Shopify, {
+				further: [],
+				wired: [0, 1],
+				options,
+			});
+			shop.alter(order, 'pay');
+			await round();
+			expect(await names()).toEqual(['orders/create']);
+		});
+
 		test('holds a later event while an earlier one is tried again, or has failed', async () => {
 			const { tell, run, attempt, names, repair } = await withOrder(Shopify, {
 				further: [],
@@ -193,20 +214,24 @@ export function lifeContract(current) {
 			expect(await real.health.countEvents(id, ['failed'])).toBe(0);
 		});
 
-		test('under Order Opens When paid has a refund wait for the payment, and then for a person', async () => {
-			const { shop, order, receive, run, find } = await withOrder(Shopify, {
-				options: { opensWhen: 'paid' },
-			});
-			const [[paid], [refund]] = [shop.alter(order, 'pay'), shop.alter(order, 'refund')];
-			await receive(refund);
-			expect([await run(), await current().take(Date.now() + HOUR_MS)]).toEqual([[], []]);
-			expect(explain((await find({ status: 'failed' }))[0].event)).toMatch('has not opened');
-			await receive(paid, {
-				...paid,
-				headers: { ...paid.headers, 'X-Shopify-Webhook-Id': 'second' },
-			});
-			expect((await run()).map(({ name }) => name)).toEqual(['orders/create', 'refunds/create']);
-		});
+		test.each([[false], [true]])(
+			'under Order Opens When paid has a refund wait for the payment, and then for a person (first to come: %s)',
+			async (isLost) => {
+				const { shop, order, receive, run, find } = await withOrder(Shopify, {
+					isLost,
+					options: { opensWhen: 'paid' },
+				});
+				const [[paid], [refund]] = [shop.alter(order, 'pay'), shop.alter(order, 'refund')];
+				await receive(refund);
+				expect([await run(), await current().take(Date.now() + HOUR_MS)]).toEqual([[], []]);
+				expect(explain((await find({ status: 'failed' }))[0].event)).toMatch('has not opened');
+				await receive(paid, {
+					...paid,
+					headers: { ...paid.headers, 'X-Shopify-Webhook-Id': 'second' },
+				});
+				expect((await run()).map(({ name }) => name)).toEqual(['orders/create', 'refunds/create']);
+			},
+		);
 
 		test('gives its later events the ids that were booked, also after Erase and Mark Done', async () => {
 			const { shop, tell, attempt, repair } = await withOrder(WooCommerce, {
@@ -325,6 +350,28 @@ export function lifeContract(current) {
 				expect(await current().take(Date.now())).toEqual([]);
 				expect((await get(key)).event).toMatchObject({ status: 'pending', fault: '422' });
 				expect([await repair(key, repairing), await summary(run)]).toEqual([repairing, expected]);
+			},
+		);
+
+		test.each([['before'], ['after']])(
+			'is like a stuck edit, which is dropped for one that came %s it stopped',
+			async (when) => {
+				const { tell, attempt, run, id, host } = await withOrder(WooCommerce, {
+					further: ['order.edited'],
+					wired: [0, 4],
+				});
+				await run();
+				await tell('edit', ...(when === 'before' ? ['edit'] : []));
+				await attempt({ kind: 'ignored' });
+				expect((await attempt(...refusal(true))).name).toBe('order.edited');
+				if (when === 'after') await tell('edit');
+				// Unlike `attempt`, this does not make the stuck one due.
+				const [update] = await current().take(Date.now(), {
+					settings: host.settings,
+					endpointId: id,
+				});
+				await current().end(update, { kind: 'ignored' }, Date.now());
+				expect(await summary(run)).toEqual(['order.edited 50.00']);
 			},
 		);
 

@@ -88,7 +88,7 @@ export class Round {
 		const topics = await this.lookAfterWebhooks(opened);
 		if (state.webhookTrouble && AWAY.includes(state.webhookTrouble.fault))
 			return state.webhookTrouble;
-		await this.fetch(opened, topicsToRead(shop, topics));
+		await this.fetch(opened, topics);
 		return undefined;
 	}
 
@@ -171,7 +171,7 @@ export class Round {
 		);
 		const startedAt = Date.now();
 		let [isWhole, isEmpty] = [true, true];
-		const pages = shop.api.changedSince(readFrom(known.cursor), topics);
+		const pages = shop.api.changedSince(readFrom(known.cursor), topicsToRead(shop, topics));
 		for await (const { found, reached, isPartial } of givingWay(inbox, pages)) {
 			state.known = known;
 			await taker.take(found);

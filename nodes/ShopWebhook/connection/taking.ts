@@ -105,12 +105,13 @@ export class Taker {
 		return listed
 			.filter((event) => (firstTime(event, ['created']) ?? 0) >= since)
 			.map((event) => eventArrival(this.taking, event))
-			.filter(({ name }) => topics.includes(name));
+			.filter(({ name }) => topicsToRead(this.taking.shop, topics).includes(name))
+			.map((arrival) => ({ ...arrival, missed: arrival.missed && topics.includes(arrival.name) }));
 	}
 }
 
 /** Refunds are read even without an output, so that a person hears of them. */
 export const topicsToRead = ({ connection, orders }: Shop, topics: string[]): string[] =>
-	connection.fetches === 'events' && topics.length > 0 && orders.life?.refund
+	connection.fetches === 'events' && orders.life?.refund
 		? [...new Set([...topics, orders.life.refund.name])]
 		: topics;

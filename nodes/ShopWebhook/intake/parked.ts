@@ -10,8 +10,10 @@ export async function takeInParked(
 	ref: EndpointRef,
 	settings: IntakeSettings,
 ): Promise<void> {
-	for (const { id, sender: scheme } of await inbox.endpoints.ownedEndpoints(ref)) {
-		if (scheme === null) continue;
+	for (const endpoint of await inbox.endpoints.ownedEndpoints(ref)) {
+		const { id, sender: scheme, otherShops, connectedTo } = endpoint;
+		// Most never have such a question, and should cost nothing while they are idle.
+		if (scheme === null || (otherShops ?? connectedTo) === null) continue;
 		const arrivalOf: Parameters<Inbox['deliveries']['placeParked']>[1] = (event, raw) => {
 			const { name, key, source, receivedAt } = event;
 			const identity = { name, key, test: event.test > 0 };

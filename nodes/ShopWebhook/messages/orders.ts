@@ -13,7 +13,7 @@ export const BARS: Record<Bar, string> = {
 	cancelled:
 		'Not run, because the order was cancelled before anything was booked. It runs if the shop revives it.',
 	again: 'Not run, because another event had announced this order already, or what happened to it.',
-	outdated: 'Not run, because a newer version of the order had come before it.',
+	outdated: 'Not run, because a newer version of the order has come.',
 	unchanged: 'Not run, because the order was the same as before, but for its time.',
 	replaced: "Not run, because the order's opening has taken over its newest version.",
 	discarded: "Not run, because someone has said to discard its shop's orders.",

@@ -17,7 +17,7 @@ export const NUMBERS = {
 	callsPerSecond: { label: 'Calls per Second', default: 0, min: 0, max: 10_000 },
 	retryHours: { label: 'Keep Trying For (Hours)', default: 96, min: 0, max: 8760 },
 	fetchSeconds: { label: 'Fetch Every (Seconds)', default: 300, min: 10, max: 86_400 },
-	holdMinutes: { label: 'Hold Line Items at Most (Minutes)', default: 15, min: 0, max: 10_080 },
+	holdMinutes: { label: 'Wait for the Order at Most (Minutes)', default: 15, min: 0, max: 10_080 },
 	keepBodiesDays: { label: 'Keep Bodies For (Days)', default: 45, min: 0, max: 36_500 },
 	keepKeysDays: { label: 'Keep Keys For (Days)', default: 90, min: 1, max: 36_500 },
 };

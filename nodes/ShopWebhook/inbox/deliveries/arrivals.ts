@@ -143,6 +143,8 @@ async function insertEvent(
 	const standing = standingOf(arrival, placement);
 	const { role, leads } = roleOf(placement, senderOf(arrival.rules.sender));
 	const isErased = ledger.erasedAt !== null && standing.status === 'ignored';
+	// The shop's clock may be ahead of ours.
+	const happenedAt = arrival.order.changedAt ?? Math.max(receivedAt, ledger.changedAt ?? 0);
 	const row = values({
 		endpointId,
 		credentialId,
@@ -164,7 +166,7 @@ async function insertEvent(
 		happening: placement.happening,
 		role,
 		leads,
-		placeInLine: leads ? LEADING : Math.floor(arrival.order.changedAt ?? receivedAt),
+		placeInLine: leads ? LEADING : Math.floor(happenedAt),
 		changesSeen: ledger.course.changes ?? 0,
 		runsIfAfter: placement.runsIfAfter,
 		parkedFor: placement.parkedFor,
@@ -232,10 +234,11 @@ export async function addEvents(
 		const versionEventId = keepsOwn ? events[0].id : undefined;
 		ledger = { ...ledger, course: { ...ledger.course, versionEventId } };
 	}
-	const isJustCancelled = ledger.stage === 'cancelled' && order.ledger.course.awaits !== undefined;
+	const endsWaiting =
+		order.ledger.course.awaits !== undefined && (opens || ledger.stage === 'cancelled');
 	await writeOrder(tx, order, {
 		...ledger,
-		reviewFor: placed.mayRenew || isJustCancelled ? endpoint.id : ledger.reviewFor,
+		reviewFor: placed.mayRenew || endsWaiting ? endpoint.id : ledger.reviewFor,
 	});
 	return { kind: 'added', events };
 }

@@ -3,7 +3,13 @@
 import type { Ledger } from '../../model/ledger';
 import type { BodyRow, EventRow, RepairRow } from '../../model/rows';
 import { holderOf } from '../../policy/orders/ledger';
-import { mayHaveBooked, newsFor, type ShopNews } from '../../policy/orders/renewal';
+import {
+	carriesVersion,
+	hasStopped,
+	mayHaveBooked,
+	newsFor,
+	type ShopNews,
+} from '../../policy/orders/renewal';
 import { isUpdate } from '../../policy/orders/waiting';
 import { first, type Transaction } from '../drivers/database';
 import { assign, sql, values } from '../drivers/sql';
@@ -54,7 +60,10 @@ export async function takeNewer(tx: Transaction, event: EventRow, now: number): 
 	});
 
 	const { sender } = await readEndpoint(tx, event.endpointId);
-	const updates = (await unstartedOf(tx, event)).filter(({ name }) => isUpdate(name, sender));
+	const updates = (await unstartedOf(tx, event)).filter(
+		({ name, placeInLine }) =>
+			isUpdate(name, sender) && placeInLine <= (ledger.changedAt ?? Infinity),
+	);
 	// What is booked has the old data, so the last of each name still has something to mend.
 	const last = new Map(updates.map((update) => [update.name, update]));
 	for (const update of updates)
@@ -88,6 +97,31 @@ export async function callOff(tx: Transaction, opening: EventRow, now: number): 
 	const closed = await closeAsCancelled(tx, opening, now);
 	await closeAll(tx, opening, now);
 	return closed;
+}
+
+/** An update that has stopped would hold up the very one that mends it. `event` is either of the two. */
+export async function dropOutdatedUpdate(
+	tx: Transaction,
+	event: EventRow,
+	now: number,
+): Promise<void> {
+	if (event.orderKey === null || event.role !== 'follows') return;
+	const [stopped, newer] =
+		await tx.query<EventRow>(sql`SELECT * FROM events WHERE ${openEventsOf(event)}
+		AND name = ${event.name} AND parked_for IS NULL ORDER BY order_key, ended_at, place_in_line, id LIMIT 2`);
+	if (!newer || !hasStopped(stopped) || stopped.reason === 'stopped') return;
+	const { sender } = await readEndpoint(tx, event.endpointId);
+	if (!carriesVersion(event.name, sender) || (await readOriginal(tx, stopped.id))) return;
+	if (mayHaveBooked(stopped, await readCalls(tx, stopped.id))) return;
+	await close(tx, stopped, { status: 'ignored', cause: { kind: 'outdated' } }, now);
+}
+
+/** Updates that have waited for an opening would set back the newer version that it has brought. */
+async function dropEarlierUpdates(tx: Transaction, opening: EventRow, now: number): Promise<void> {
+	const { sender } = await readEndpoint(tx, opening.endpointId);
+	for (const update of await unstartedOf(tx, opening))
+		if (update.id < opening.id && carriesVersion(update.name, sender))
+			await close(tx, update, { status: 'ignored', cause: { kind: 'replaced' } }, now);
 }
 
 /** Does by itself what a person could, if nothing can have been booked. */
@@ -125,7 +159,9 @@ export async function reviewOrders(
 		const ledger = await lockLedger(tx, order);
 		await writeOrder(tx, order, { ...ledger, reviewFor: null });
 		const opening = await lockEvent(tx, holderOf(ledger, 'opening') ?? 0);
-		if (opening?.endpointId === endpointId) await renewIfSafe(tx, opening, now);
-		else if (ledger.stage === 'cancelled') await closeAll(tx, order, now);
+		if (opening?.endpointId === endpointId) {
+			if (ledger.course.versionEventId === opening.id) await dropEarlierUpdates(tx, opening, now);
+			await renewIfSafe(tx, opening, now);
+		} else if (ledger.stage === 'cancelled') await closeAll(tx, order, now);
 	}
 }

@@ -15,7 +15,7 @@ import { hasCall } from '../journal';
 import { wakeNext, waitInLine } from '../orders/line';
 import { announceLoop } from '../orders/loops';
 import { waitInGroup, wakeGroup } from '../orders/ordering';
-import { reviewOrders } from '../orders/renewal';
+import { dropOutdatedUpdate, reviewOrders } from '../orders/renewal';
 import { sendProbes } from './outages';
 import { settleSilent } from './settling';
 import { fail, offer } from './transitions';
@@ -142,6 +142,7 @@ async function mustWait(
 		await leaveLine(tx, event);
 		// It steps out of its group's line, where it may have been the one to wake the next.
 		if (wait.waitsFor !== 'turn') await wakeGroup(tx, event, 'pending');
+		if (wait.waitsFor === 'order') await dropOutdatedUpdate(tx, event, now);
 		if (wait.waitsFor === 'loop') {
 			await announceLoop(tx, event, now);
 			await wakeNext(tx, event);

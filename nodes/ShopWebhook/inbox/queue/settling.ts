@@ -20,7 +20,7 @@ import { noteErpIds } from '../orders/erpIds';
 import { handOn } from '../orders/holders';
 import { RECHECK_MS } from '../orders/line';
 import { countWriteBack } from '../orders/loops';
-import { renewIfSafe } from '../orders/renewal';
+import { dropOutdatedUpdate, renewIfSafe } from '../orders/renewal';
 import { noteUnheard } from '../orders/unheard';
 import { noteAnswer, readOutage, writeOutage } from './outages';
 import { close, fail, handToWait, putOff, takeBack, type Stop } from './transitions';
@@ -75,6 +75,7 @@ export async function applyOutcome(
 		const twice = { events: [outcome.other, event.name], step: outcome.step.name };
 		await raiseWarning(tx, event.endpointId, sameSaleWarning(twice), now);
 	}
+	await dropOutdatedUpdate(tx, moved, now);
 	return await renewIfSafe(tx, moved, now);
 }
 

@@ -5,6 +5,7 @@ import { LIFE, type Sign } from '../../model/order';
 import { senderOf } from '../../senders';
 import type { LifeEvent } from '../../senders/sender';
 import { happeningOf, holderOf, isChange, withoutUnheard, withUnheard, type Age } from './ledger';
+import { onceAs } from './mention';
 import type { Placement, Scene } from './placement';
 
 // Each has a copy of the order, so one delivery must not make any number of them.
@@ -63,6 +64,9 @@ function eventFor(
 ): Made | number {
 	const { event, ledger, audience, memory } = scene;
 	if (life.cannotBeMade || !audience.asksFor(life)) return NO_EVENT;
+	// Once per Order holds for an event that is made, as it would for the shop's own.
+	const listed = onceAs(life.name, event.rules);
+	if (listed === 'opening' || holderOf(ledger, listed) !== undefined) return NO_EVENT;
 	const happening = happeningOf(sign);
 	const since = audience.since(life.name);
 	const isNew = ledger.happened[happening] === DUE || isAfter(scene, sign, since);
@@ -73,7 +77,7 @@ function eventFor(
 
 	const isDoubtful =
 		(opens && own.isDoubtful) || earliestOf(scene, sign) < (memory.restoredAt ?? 0);
-	const made = { name: life.name, happening, sign, isDoubtful };
+	const made = { name: life.name, happening: listed ?? happening, sign, isDoubtful };
 	if (isNew) return made;
 	const canAsk = sign.kind === 'refund' && life.isOurs && audience.connection !== undefined;
 	return canAsk ? { ...made, runsIfAfter: since } : { ...made, bar: 'undated' };
@@ -114,7 +118,9 @@ export function liveOn(scene: Scene, arrived: Arrived): { made: Made[]; ledger: 
 		const life = senderOf(event.rules.sender).orders.life?.[sign.kind];
 		const mayMake = life && !isOwn && made.length < MAX_MADE;
 		const result = mayMake ? eventFor(scene, arrived, sign, life) : NO_EVENT;
-		const one = typeof result === 'number' ? undefined : result;
+		const isSecond = (one: Made): boolean =>
+			[own, ...made].some((other) => other.happening === one.happening);
+		const one = typeof result === 'number' || isSecond(result) ? undefined : result;
 		if (one) made.push(one);
 		if (holderOf(ledger, happening) === undefined)
 			happened[happening] = result === DUE ? DUE : NO_EVENT;

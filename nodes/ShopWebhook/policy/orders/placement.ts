@@ -148,6 +148,13 @@ export function placeEvent(scene: Scene): Staged {
 	return { ...placed, isDoubtful: !isUpdate && mayHaveRun(scene, placed.happening) };
 }
 
+/** A fetched or imported version of an order that is not to open. It stands for the shop's update. */
+export function placeRevision({ event: { name, rules }, before }: Scene): Staged {
+	const happening = onceAs(name, rules);
+	const isSecond = happening === 'opening' || holderOf(before, happening) !== undefined;
+	return { name, happening, stage: before.stage, bar: isSecond ? 'again' : undefined };
+}
+
 /** What an event that is to run must wait for, while its order has not opened. */
 export function awaitedBy(scene: Scene, stage: Stage | null): Awaited | undefined {
 	const { event, ledger, audience } = scene;
@@ -156,5 +163,9 @@ export function awaitedBy(scene: Scene, stage: Stage | null): Awaited | undefine
 	if (stage !== null || !read || !audience.isWired(openingEvent)) return undefined;
 	if (ledger.createdAt !== null && !isRecent(scene)) return undefined;
 	if (audience.connection) return 'fetch';
-	return ledger.createdAt === null ? undefined : 'opening';
+	if (ledger.createdAt !== null) return 'opening';
+	// A shop that is asked only for its paid orders sends nothing before the refund.
+	return event.rules.opensWhen === 'paid' && event.order.announces?.kind === 'refund'
+		? 'payment'
+		: ledger.course.awaits;
 }

@@ -9,6 +9,7 @@ import { onceAs } from './mention';
 import {
 	awaitedBy,
 	placeEvent,
+	placeRevision,
 	type Memory,
 	type Newcomer,
 	type Placement,
@@ -81,8 +82,7 @@ export function planArrival(given: Newcomer, before: Ledger, endpoint: Memory & 
 	const facts = withFacts(before, { ...event, age, isPresent: event.source === 'fetched' });
 	const scene: Scene = { event, before, ledger: facts, memory: endpoint, audience };
 
-	const asUpdate = { name: updateEvent, happening: null, stage: before.stage };
-	const { stage, ...own }: ReturnType<typeof placeEvent> = revises ? asUpdate : placeEvent(scene);
+	const { stage, ...own } = revises ? placeRevision(scene) : placeEvent(scene);
 	const isUpdate = own.name === updateEvent && own.happening === null && order.ids.length > 0;
 	if (isUpdate) own.bar ??= updateBar(scene, age);
 	const opens = own.happening === 'opening' && !own.bar;
@@ -90,7 +90,7 @@ export function planArrival(given: Newcomer, before: Ledger, endpoint: Memory & 
 	const course = { ...facts.course };
 	if (order.version && (opens || (isUpdate && !own.bar)) && age !== 'older')
 		course.update = { at: order.changedAt ?? 0, hash: order.version.hash };
-	if (!own.bar || stage !== 'unpaid') course.awaits = awaitedBy(scene, stage);
+	course.awaits = awaitedBy(scene, stage);
 	const staged = { ...facts, stage, course };
 	const ledger = opens ? fromNothing(staged, receivedAt) : staged;
 
