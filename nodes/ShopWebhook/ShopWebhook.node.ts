@@ -23,7 +23,7 @@ export class ShopWebhook implements INodeType {
 		version: 1,
 		subtitle,
 		description:
-			'Look up, resume, replay and erase the events that the Shop Webhook Trigger received',
+			'Look up, repair and erase what the Shop Webhook Trigger received, and compare it with the ERP',
 		defaults: { name: 'Shop Webhook' },
 		usableAsTool: true,
 		inputs: [NodeConnectionTypes.Main],

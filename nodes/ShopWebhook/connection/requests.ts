@@ -16,7 +16,7 @@ import { ShopError } from '../senders/api';
 import type { Access, Opened } from './access';
 import type { ConnectionHost } from './host';
 import { troubleOf } from './shop';
-import { doubting, orderArrival, Taker, topicsToRead } from './taking';
+import { doubting, orderArrival, Taker, topicsToRead, type Taking } from './taking';
 
 const LOOK_EVERY_MS = 200;
 const PATIENCE_MS = { untilTaken: 30_000, perPage: 3 * MINUTE_MS };
@@ -69,26 +69,60 @@ async function* byNumber(
 	}
 }
 
-async function* since(
-	host: ConnectionHost,
-	inbox: Inbox,
-	{ shop, target }: Opened,
-	wish: Extract<FetchWish, { since: number }>,
-): AsyncGenerator<Found[]> {
-	const { endpoint } = target;
+function topicsFor(host: ConnectionHost, { shop, target: { endpoint } }: Opened): string[] {
 	const subscribed = connectionOf(endpoint)?.webhooks.map(({ topic }) => topic) ?? [];
 	const needed = neededTopics(shop, host.settings, readWiring(endpoint.wiringSeen), []);
-	const topics = topicsToRead(shop, [...new Set([...needed, ...subscribed])]);
-	const taker = new Taker(
+	return topicsToRead(shop, [...new Set([...needed, ...subscribed])]);
+}
+
+async function* takeChanged(
+	taking: Taking,
+	wanted: { since: number; topics: string[] },
+): AsyncGenerator<Found[]> {
+	const taker = new Taker(taking, wanted);
+	let isWhole = true;
+	for await (const page of taking.shop.api.changedSince(wanted.since, wanted.topics)) {
+		yield await taker.take(page.found);
+		isWhole &&= !page.isPartial;
+	}
+	if (!isWhole || taker.rejection) throw new ShopError('partial', taker.rejection);
+}
+
+/**
+ * Reads again what the rounds have read, and the orders in the bin, which they may not ask for. It
+ * never goes back before the connection: an order from then may have been booked in another way.
+ */
+async function* catchUp(
+	inbox: Inbox,
+	opened: Opened,
+	from: number,
+	topics: string[],
+): AsyncGenerator<Found[]> {
+	const { shop, target } = opened;
+	const { since = Date.now(), doubtedBefore } = connectionOf(target.endpoint)?.known?.cursor ?? {};
+	const deleted = shop.connection.fetches === 'orders' && shop.orders.life?.deleted?.name;
+	const pages = takeChanged(
+		{ inbox, shop, target: doubting(target, doubtedBefore), missed: true },
+		{ since: Math.max(from, since), topics: deleted ? [...topics, deleted] : topics },
+	);
+	// Nobody reads what it finds. An empty page tells the asker that it is still at work.
+	while (!(await pages.next()).done) yield [];
+}
+
+function pagesFor(
+	host: ConnectionHost,
+	inbox: Inbox,
+	opened: Opened,
+	wish: FetchWish,
+): AsyncGenerator<Found[]> {
+	if ('number' in wish) return byNumber(inbox, opened, wish);
+	const topics = topicsFor(host, opened);
+	if ('catchUpFrom' in wish) return catchUp(inbox, opened, wish.catchUpFrom, topics);
+	const { shop, target } = opened;
+	return takeChanged(
 		{ inbox, shop, target, dryRun: wish.dryRun, listsEachOnce: true },
 		{ since: wish.since, topics },
 	);
-	let isWhole = true;
-	for await (const { found, isPartial } of shop.api.changedSince(wish.since, topics)) {
-		yield await taker.take(found);
-		isWhole &&= !isPartial;
-	}
-	if (!isWhole || taker.rejection) throw new ShopError('partial', taker.rejection);
 }
 
 /** False if nobody has asked for anything. */
@@ -105,9 +139,7 @@ export async function serveRequest(
 	try {
 		if (leavesShopAlone(endpoint)) throw new ShopError('heldAsCopy');
 		const opened = await access.open(endpoint);
-		const pages =
-			'number' in wish ? byNumber(inbox, opened, wish) : since(host, inbox, opened, wish);
-		for await (const found of pages)
+		for await (const found of pagesFor(host, inbox, opened, wish))
 			if (!(await inbox.connection.addFetchResults(id, found, Date.now()))) break;
 	} catch (error) {
 		trouble = troubleOf(error, access.secrets);

@@ -1,12 +1,19 @@
 // The fields in which staff correct an order, and the body that comes of them.
 import { groupBy } from '../basics/maps';
 import type { Story } from '../inbox/queries/lookup';
-import { bookingsOf, carries, type About, type Booking } from '../policy/orders/bookings';
+import {
+	bookingsOf,
+	carries,
+	isQuantity,
+	type About,
+	type Booking,
+} from '../policy/orders/bookings';
 import { isBooked } from '../policy/calls/records';
 import { leavesOf, setLeaf, type Leaf } from '../policy/corrections';
 import { storedBody } from '../policy/item';
 import { summarize } from '../policy/orders/summary';
 import { typedLike } from './entries';
+import type { FormFault } from './formFault';
 
 export interface CorrectionField extends Leaf {
 	/** In the form. */
@@ -72,16 +79,34 @@ export interface Corrected {
 	isTooLate: boolean;
 }
 
-/** Nothing if a value is not of its field's type. */
-export function correctedBody(story: Story, form: URLSearchParams): Corrected | undefined {
+const AMOUNT_FIELD = /(price|total|amount)$/i;
+
+/** Shops also write quantities and prices as text, which must stay a number's. */
+function readTyped(
+	{ name: field, value: before }: CorrectionField,
+	text: string,
+): Pick<Leaf, 'value'> | FormFault {
+	const wasNumber = typeof typedLike(0, String(before)) === 'number';
+	const isFigure = wasNumber && (isQuantity(field) || AMOUNT_FIELD.test(field));
+	const typed = typedLike(isFigure ? 0 : (before ?? ''), text) as Leaf['value'] | undefined;
+	if (typed === undefined)
+		return { kind: typeof before === 'boolean' ? 'needsFlag' : 'needsNumber', field };
+	if (typeof typed !== 'number') return { value: typed };
+	// A refund's lines are negative as the shop sends them.
+	if (Number(before) >= 0 && isQuantity(field) && typed <= 0) return { kind: 'notPositive', field };
+	if (Number(before) >= 0 && typed < 0) return { kind: 'negative', field };
+	return { value: typeof before === 'string' ? text.replace(',', '.') : typed };
+}
+
+export function correctedBody(story: Story, form: URLSearchParams): Corrected | FormFault {
 	const body = story.body ? storedBody(story.body) : null;
 	let isTooLate = false;
 	for (const field of correctionFields(story)) {
 		const text = form.get(field.name);
 		if (text === null || text === String(field.value ?? '')) continue;
-		const value = typedLike(field.value ?? '', text.trim());
-		if (value === undefined) return undefined;
-		setLeaf(body, { steps: field.steps, value: value as Leaf['value'] });
+		const typed = readTyped(field, text.trim());
+		if ('kind' in typed) return typed;
+		setLeaf(body, { steps: field.steps, ...typed });
 		isTooLate ||= field.isBooked;
 	}
 	return { body: JSON.stringify(body), isTooLate };

@@ -3,12 +3,12 @@ import { Readable } from 'node:stream';
 import { stringify } from 'csv-stringify/sync';
 
 import type { EventFilters } from '../inbox/queries/filters';
-import type { OrderRow } from '../inbox/queries/orders';
-import { describeAnswer } from '../messages/explain';
+import type { Order } from '../inbox/queries/orders';
+import type { Money } from '../model/orderSummary';
 import { causeOf, failureOf } from '../model/outcome';
-import { erpIdIn } from '../policy/orders/bookings';
-import { storedBody } from '../policy/item';
-import { summarize } from '../policy/orders/summary';
+import type { EventRow } from '../model/rows';
+import { answerInWords } from './faults';
+import { describeIds, glanceAt, nameOfEvent } from './glance';
 import type { Reply } from './reply';
 import { standingOf } from './standing';
 import { stateOf } from './state';
@@ -29,25 +29,34 @@ const FORMULA = /(^|[;,\t\r\n])(?=[\s"]{0,20}[=+\-@＝＋－＠])/g;
 const asText = (text: string | null | undefined): string =>
 	(text ?? '').trim().replace(FORMULA, "$1'");
 
-function problemOf(visit: Visit, { event }: OrderRow): string {
+function problemOf(visit: Visit, event: EventRow): string {
 	if (!['failed', 'stuck'].includes(stateOf(event)) && event.waitsFor !== 'step') return '';
 	const failure = failureOf(causeOf(event));
-	return [standingOf(visit, event), failure && describeAnswer(failure)].filter(Boolean).join(' ');
+	return [
+		`${nameOfEvent(visit, event)}:`,
+		standingOf(visit, event),
+		failure && answerInWords(visit, failure),
+	]
+		.filter(Boolean)
+		.join(' ');
 }
 
-function toRecord(visit: Visit, row: OrderRow, decimalSign: string): string[] {
-	const { event, body, calls } = row;
-	const { customer, email, total } = summarize(body ? storedBody(body) : null);
+function toRecord(visit: Visit, order: Order, decimalSign: string): string[] {
+	const { lead, main, number, erpIds, events } = order;
+	const { customer, total, refunded, inShop } = glanceAt(visit, order);
+	const amount = (money?: Money): string => String(money?.amount ?? '').replace('.', decimalSign);
 	return [
-		asText(event.orderNumber),
-		timeOf(visit, event.receivedAt).toFormat('yyyy-MM-dd HH:mm:ss'),
-		visit.words.states[stateOf(event)],
-		asText(customer ?? email),
-		total ? String(total.amount).replace('.', decimalSign) : '',
+		asText(number),
+		timeOf(visit, main.receivedAt).toFormat('yyyy-MM-dd HH:mm:ss'),
+		visit.words.states[stateOf(lead)],
+		asText(customer),
+		amount(total),
 		asText(total?.currency),
-		asText(erpIdIn(calls, event.orderNumber)),
-		asText(problemOf(visit, row)),
-		asText(event.name),
+		asText(erpIds.map((step) => describeIds(step)).join(' | ')),
+		asText(problemOf(visit, lead)),
+		inShop ?? '',
+		amount(refunded),
+		asText([...new Set(events.map((event) => nameOfEvent(visit, event)))].join(' | ')),
 	];
 }
 

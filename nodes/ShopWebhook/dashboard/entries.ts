@@ -1,10 +1,13 @@
 // What a person enters in place of an answer that never came: only what later steps read of it.
+import { clip } from '../basics/text';
 import type { Story } from '../inbox/queries/lookup';
 import type { CallRecord } from '../model/call';
 import { answerContent, idPathIn, valueInAnswer, wasEntered } from '../policy/calls/answers';
-import { ALL_FIELDS } from '../policy/steps/fieldsRead';
+import { leavesOf } from '../policy/corrections';
+import { ALL_FIELDS, namesARecord } from '../policy/steps/fieldsRead';
 import { fieldsReadOf, toOutput } from '../policy/repairs';
 import { valueAt, type Json } from '../verify/body';
+import type { FormFault } from './formFault';
 import type { Visit } from './visit';
 
 export interface EntryField {
@@ -75,4 +78,30 @@ export function outputIn(form: URLSearchParams, fields: EntryField[]): string | 
 		parent[steps[steps.length - 1]] = value;
 	}
 	return JSON.stringify(output);
+}
+
+const isImpossibleId = (text: string): boolean => /^(0+|-\d+|-?\d+[.,]\d+)$/.test(text);
+
+/** Why what was entered cannot be this call's id. The rest of the order would be booked under it. */
+export async function idFault(
+	{ inbox }: Visit,
+	{ event }: Story,
+	call: CallRecord,
+	output: string,
+	{ mayBeShared }: { mayBeShared: boolean },
+): Promise<FormFault | undefined> {
+	const [entered = null] = output ? [JSON.parse(output) as Json].flat() : [];
+	const idPath = idPathIn(entered);
+	for (const { steps, value } of leavesOf(entered)) {
+		const [path, id] = [steps.join('.'), String(value)];
+		const field = `field.${path}`;
+		if ((path === idPath || namesARecord(path)) && isImpossibleId(id))
+			return { kind: 'noId', field, value: id };
+		const holder =
+			path === idPath &&
+			!mayBeShared &&
+			(await inbox.books.otherHolderOf(event, clip(call.stepName), id));
+		if (holder) return { kind: 'takenId', field, value: id, order: holder.orderNumber };
+	}
+	return undefined;
 }

@@ -2,16 +2,21 @@
 import { digest } from '../basics/text';
 import type { Story } from '../inbox/queries/lookup';
 import type { CallRecord } from '../model/call';
-import { causeOf, failureOf, LOOKING_UP } from '../model/outcome';
+import { barOf, causeOf, failureOf, LOOKING_UP } from '../model/outcome';
+import type { Bar } from '../model/order';
 import type { Wish } from '../model/repair';
 import type { EventRow, RepairRow } from '../model/rows';
 import { mayBeGoodAnswer } from '../policy/calls/outcomes';
 import { callIdOf, mayBeTakenBack } from '../policy/calls/records';
+import { storedBody } from '../policy/item';
+import { bookingsOf, type About } from '../policy/orders/bookings';
+import { summarize } from '../policy/orders/summary';
 import { isForeign } from '../policy/owner';
 import { enteredCall, isUnclear, planRepair, stoppedCall } from '../policy/repairs';
 import { repairEvent } from '../worker/repair';
 import { correctedBody } from './corrections';
-import { entryFields, outputIn } from './entries';
+import { entryFields, idFault, outputIn } from './entries';
+import type { FormFault } from './formFault';
 import { stateOf } from './state';
 import { toId, type Visit } from './visit';
 
@@ -32,7 +37,7 @@ export const WISHES: Record<Action, Wish> = {
 	takeNewer: { operation: 'takeNewer' },
 	callOff: { operation: 'callOff' },
 	markDone: { operation: 'markDone' },
-	replay: { operation: 'replay', allowRepeat: true },
+	replay: { operation: 'replay', allowRepeat: true, allowSecond: false },
 	erase: { operation: 'erase' },
 };
 
@@ -60,6 +65,9 @@ export const callToEnter = ({ event, calls }: Story, action: Action): CallRecord
 			? enteredCall(calls)
 			: undefined;
 
+/** Another event has said the same, or something newer. Starting this one over could only do harm. */
+const SAID_BY_ANOTHER: Array<Bar | undefined> = ['again', 'unchanged', 'outdated', 'replaced'];
+
 /** The repairs that would do something for this event. */
 export async function offeredRepairs(visit: Visit, story: Story): Promise<Action[]> {
 	const { event, calls, body } = story;
@@ -67,6 +75,7 @@ export async function offeredRepairs(visit: Visit, story: Story): Promise<Action
 	const subject = {
 		event,
 		calls,
+		isSecond: await visit.inbox.orders.isSecond(event),
 		news: await visit.inbox.orders.newsOf(event),
 		endpoint: await visit.inbox.endpoints.endpoint(event.endpointId),
 	};
@@ -85,6 +94,7 @@ export async function offeredRepairs(visit: Visit, story: Story): Promise<Action
 		repeat: inDoubt || isUnclear(event),
 		retract: booked.length > 0,
 		acceptChanges: event.reason === 'differs',
+		replay: !SAID_BY_ANOTHER.includes(barOf(event)),
 	};
 	return (Object.keys(WISHES) as Action[]).filter((action) => {
 		const wish =
@@ -97,44 +107,66 @@ export async function offeredRepairs(visit: Visit, story: Story): Promise<Action
 	});
 }
 
-export type Result = 'changed' | 'unchanged' | 'tooLate' | FormFault;
-export type FormFault = 'outputMissing' | 'wrongType' | 'noneTicked';
+const DONE = ['changed', 'tooLate'] as const;
+export type Result = (typeof DONE)[number] | 'unchanged';
 
+export function aboutOf({ event, calls, body }: Story, call?: CallRecord): About | undefined {
+	const { made } = bookingsOf(calls, summarize(body ? storedBody(body) : null), event.orderNumber);
+	return made.find((booking) => booking.call === call)?.about;
+}
+
+async function wishIn(
+	visit: Visit,
+	story: Story,
+	action: Action,
+	form: URLSearchParams,
+): Promise<{ wish: Wish; isTooLate?: boolean } | FormFault> {
+	const call = callToEnter(story, action);
+	if (call) {
+		const output = outputIn(form, await entryFields(visit, story, call));
+		if (output === undefined) return { kind: 'outputMissing' };
+		// An order or a line is one order's alone. Another record, such as a customer, can be shared.
+		const mayBeShared = form.has('shared') && aboutOf(story, call)?.kind === 'other';
+		const fault = await idFault(visit, story, call, output, { mayBeShared });
+		return (
+			fault ?? { wish: { ...RESUME, stoppedStep: action === 'skip' ? 'skip' : 'ifSafe', output } }
+		);
+	}
+	if (action === 'retract')
+		return form.has('call')
+			? { wish: { ...RESUME, takeBack: form.getAll('call') } }
+			: { kind: 'noneTicked' };
+	if (action !== 'correct') return { wish: WISHES[action] };
+	const corrected = correctedBody(story, form);
+	if ('kind' in corrected) return corrected;
+	return { wish: { ...RESUME, body: corrected.body }, isTooLate: corrected.isTooLate };
+}
+
+/** The second press of a double click finds the first one's receipt, and gets the same answer. */
 export async function repairOne(
 	visit: Visit,
 	story: Story,
 	action: Action,
 	form: URLSearchParams,
-): Promise<Result> {
-	let wish = WISHES[action];
-	let done: Result = 'changed';
-	const call = callToEnter(story, action);
-	if (call) {
-		const output = outputIn(form, await entryFields(visit, story, call));
-		if (output === undefined) return 'outputMissing';
-		wish = { ...RESUME, stoppedStep: action === 'skip' ? 'skip' : 'ifSafe', output };
-	}
-	// A colleague may have replayed another event of the order since the form was shown.
-	if (wish.operation === 'replay') wish = { ...wish, allowSecond: form.has('second') };
-	if (action === 'retract') {
-		if (!form.has('call')) return 'noneTicked';
-		wish = { ...RESUME, takeBack: form.getAll('call') };
-	}
-	if (action === 'correct') {
-		if (form.get('bodyStamp') !== bodyStamp(story)) return 'unchanged';
-		const corrected = correctedBody(story, form);
-		if (!corrected) return 'wrongType';
-		wish = { ...RESUME, body: corrected.body };
-		if (corrected.isTooLate) done = 'tooLate';
-	}
+): Promise<Result | FormFault> {
+	const { inbox, credentialId, user: by, me } = visit;
+	const { id } = story.event;
+	// The form's token is in it, so nobody can guess from it what was typed.
+	const receiptFor = (result: Result): string => digest(`${result} ${form}`);
 	const knows = (current: EventRow): boolean => stamp(current) === form.get('stamp');
-	const repaired = await repairEvent(visit.inbox, story.event.id, wish, {
-		by: visit.user,
-		me: visit.me,
-		knows,
-	});
-	if (action === 'erase') await visit.inbox.scrub();
-	return repaired?.changed ? done : 'unchanged';
+	const isOfOldBody = action === 'correct' && form.get('bodyStamp') !== bodyStamp(story);
+	const asked = isOfOldBody ? undefined : await wishIn(visit, story, action, form);
+
+	if (asked && 'wish' in asked) {
+		const result = asked.isTooLate ? 'tooLate' : 'changed';
+		const receipt = receiptFor(result);
+		const repaired = await repairEvent(inbox, id, asked.wish, { by, me, knows, receipt });
+		if (action === 'erase') await inbox.scrub();
+		if (repaired?.changed) return result;
+	}
+	const [{ repairs } = story] = await inbox.queries.findEvents({ credentialId, id }, 1);
+	const earlier = DONE.find((done) => repairs.some(({ receipt }) => receipt === receiptFor(done)));
+	return earlier ?? (asked && 'kind' in asked ? asked : 'unchanged');
 }
 
 export async function setPaused(

@@ -8,6 +8,7 @@ import { csvReply } from './csv';
 import { eraseAll } from './erasure';
 import { fetchOrder, refreshOrder } from './fetching';
 import { metrics } from './metrics';
+import { comparisonPage } from './pages/comparison';
 import { confirmPage } from './pages/confirm';
 import { confirmAllPage, confirmErasurePage, confirmPausePage } from './pages/confirmMany';
 import { confirmAnswerPage } from './pages/copies';
@@ -36,11 +37,14 @@ async function storyOf({ inbox, credentialId, query }: Visit): Promise<Story | u
 
 async function lookAtEvent(visit: Visit): Promise<Reply> {
 	const story = await storyOf(visit);
-	if (!story) return notFound(visit);
+	const [order] = story ? await visit.inbox.queries.readOrders([story.event.id]) : [];
+	if (!story || !order) return notFound(visit);
 	const [action, offered] = [visit.query.get('confirm'), await offeredRepairs(visit, story)];
 	const confirming = isAction(action) && offered.includes(action);
 	return page(
-		await (confirming ? confirmPage(visit, story, action) : eventPage(visit, story, offered)),
+		await (confirming
+			? confirmPage(visit, story, action)
+			: eventPage(visit, story, order, offered)),
 	);
 }
 
@@ -65,6 +69,7 @@ export async function look(visit: Visit): Promise<Reply> {
 		return text(200, await metrics(visit), {
 			'Content-Type': 'text/plain; version=0.0.4; charset=utf-8',
 		});
+	if (view === 'comparison') return page(await comparisonPage(visit));
 	if (query.has('event')) return await lookAtEvent(visit);
 	if (action === 'answer') return lookAtAnswer(visit);
 	const toPause = visit.endpoints.find(({ id }) => id === toId(query.get('pause')));
@@ -92,7 +97,7 @@ async function changeEvent(visit: Visit, form: URLSearchParams): Promise<Reply> 
 	if (!story || !isAction(action)) return notFound(visit);
 	const result = await repairOne(visit, story, action, form);
 	// Nothing was changed, and what was typed must not be lost.
-	if (result === 'outputMissing' || result === 'wrongType' || result === 'noneTicked')
+	if (typeof result === 'object')
 		return page(await confirmPage(visit, story, action, { fault: result, typed: form }));
 	return redirect(link({ event: story.event.id, result, after: story.event.attempt }));
 }
@@ -117,9 +122,16 @@ export async function change(visit: Visit, form: URLSearchParams): Promise<Reply
 			);
 		return redirect(link());
 	}
+	if (action === 'seenDifferences') {
+		const { id } = ownEndpoint(visit, form.get('endpoint')) ?? {};
+		if (id) await visit.inbox.books.acknowledge(id, toId(form.get('seenAt')));
+		return redirect(link());
+	}
 	if (action === 'acknowledge') {
-		for (const { id } of visit.endpoints.filter((endpoint) => !isForeign(endpoint, visit.me)))
+		for (const { id } of visit.endpoints.filter((endpoint) => !isForeign(endpoint, visit.me))) {
 			await visit.inbox.connection.acknowledgeGaps(id, toId(form.get('seenAt')));
+			if (form.has('lostInbox')) await visit.inbox.health.acknowledgeLostInbox(id);
+		}
 		return redirect(link());
 	}
 	if (action !== 'eraseAll' && !isBulkAction(action)) return await changeEvent(visit, form);
@@ -127,9 +139,9 @@ export async function change(visit: Visit, form: URLSearchParams): Promise<Reply
 	const search = readSearch(visit.query);
 	const filters = await toFilters(visit, search);
 	if (!filters) return notFound(visit);
-	// The address that was searched for must not stay behind in the browser's history.
 	if (action === 'eraseAll' && !form.has('id') && !form.has('unreadable'))
-		return redirect(link({ view: 'events', ...search }));
+		return page(await confirmErasurePage(visit, search, filters, { noneTicked: true }));
+	// The address that was searched for must not stay behind in the browser's history.
 	if (action === 'eraseAll')
 		return redirect(link({ view: 'events', ...(await eraseAll(visit, filters, form)) }));
 	return redirect(

@@ -1,6 +1,7 @@
 // How an event stands, in one sentence for staff.
 import { barOf, causeOf, failureOf, LOOKING_UP } from '../model/outcome';
 import type { EventRow } from '../model/rows';
+import { isRefused } from '../policy/attention';
 import { SENDER_ERROR } from '../senders/woocommerce';
 import { stateOf } from './state';
 import type { Visit } from './visit';
@@ -14,7 +15,8 @@ function whyStuck({ words }: Visit, event: EventRow): string {
 	const { fault } = event;
 	if (fault === 'rewired' || fault === 'sameSale' || fault === 'shopAway') return says[fault];
 	if (event.fault === LOOKING_UP) return says.lookingUp(step);
-	return failureOf(causeOf(event))?.verdict === 'refused' ? says.refused(step) : says.stuck(step);
+	if (!isRefused(event)) return says.stuck(step);
+	return says[failureOf(causeOf(event))?.verdict === 'refused' ? 'refused' : 'error'](step);
 }
 
 export function standingOf(visit: Visit, event: EventRow): string {

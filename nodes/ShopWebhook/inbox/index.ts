@@ -1,3 +1,4 @@
+import { booksPart } from './books/part';
 import { Backlog } from './deliveries/backlog';
 import type { Database } from './drivers/database';
 import { deliveriesPart } from './deliveries/part';
@@ -14,6 +15,7 @@ import { transactionsOn } from './transactions';
 export class Inbox {
 	readonly deliveries: ReturnType<typeof deliveriesPart>;
 	readonly orders: ReturnType<typeof ordersPart>;
+	readonly books: ReturnType<typeof booksPart>;
 	readonly queue: ReturnType<typeof queuePart>;
 	readonly journal: ReturnType<typeof journalPart>;
 	readonly endpoints: ReturnType<typeof endpointsPart>;
@@ -27,6 +29,7 @@ export class Inbox {
 		const [transactions, backlog] = [transactionsOn(db), new Backlog()];
 		this.deliveries = deliveriesPart(transactions, backlog);
 		this.orders = ordersPart(transactions, backlog);
+		this.books = booksPart(transactions);
 		this.queue = queuePart(transactions);
 		this.journal = journalPart(transactions);
 		this.endpoints = endpointsPart(transactions);

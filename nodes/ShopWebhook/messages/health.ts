@@ -1,6 +1,7 @@
 import { clip, counted, quote } from '../basics/text';
-import { MINUTE_MS } from '../basics/time';
+import { inZone, MINUTE_MS } from '../basics/time';
 import type { ProblemWords } from '../policy/health';
+import { describeComparison } from './comparison';
 import { describeGap, describeNoFetching, describeNoUpkeep, describeWebhook } from './connection';
 import { BEHIND_COUNTER, describeQuestion } from './copies';
 import { describeCode } from './explain';
@@ -33,6 +34,9 @@ export const HEALTH_WORDS: ProblemWords<string> = {
 		`In the last hour, ${describeLoss(count, sender)} Delivery: Get Many shows why.`,
 	senderError: () => SENDER_ERROR_ADVICE,
 	gap: describeGap,
+	lostInbox: ({ since }, timeZone) =>
+		`The inbox that this endpoint used before ${inZone(since, timeZone)} is gone. Events that were open there will not run. Compare the orders up to then in the shop with those in the ERP, then use Endpoint: Acknowledge Gap.`,
+	differences: ({ comparison }, timeZone) => describeComparison(comparison, timeZone),
 	noFetching: ({ trouble }) => describeNoFetching(trouble),
 	noUpkeep: ({ trouble }) => describeNoUpkeep(trouble),
 	webhook: describeWebhook,
@@ -49,18 +53,18 @@ export const HEALTH_WORDS: ProblemWords<string> = {
 	restored: () => RESTORED,
 	behindCounter: () => BEHIND_COUNTER,
 	question: ({ question }) => describeQuestion(question),
-	troubled({ stepName, fault, total }) {
+	troubled({ stepName, fault, total, isRefused }) {
 		const where = stepName === null ? '' : ` at the step ${quote(stepName)}`;
 		if (fault === 'sameSale')
 			return `${counted(total, 'event waits', 'events wait')}${where}, where another event has booked the same sale. ${SAME_SALE_ADVICE}`;
 		const why =
 			fault === 'notStarted' ? 'n8n could not start the workflow' : describeCode(fault ?? '');
-		return `${counted(total, 'event')} did not get through${where} (${why}), and will be tried again. Event: Get Many with the status Pending says more.`;
+		return `${counted(total, 'event')} did not get through${where} (${why}), ${isRefused ? 'and a person has to mend the cause' : 'and will be tried again'}. Event: Get Many with the status Pending says more.`;
 	},
 	overdue: ({ minutes }) => `An event has been pending for ${minutes} minutes.`,
 	longRun: ({ minutes }) => longRunWarning(minutes * MINUTE_MS).message,
 	storm: () =>
-		"Most of the last hour's deliveries were duplicates or refused. Check that the shop gets its answers in time.",
+		"Most of the last hour's deliveries were duplicates or rejected. Check that the shop gets its answers in time.",
 	noErrorWorkflow: () =>
 		"The workflow has no error workflow, so nobody would be told of a failed event. Choose one in the workflow's settings.",
 	mayNotLoad: () =>

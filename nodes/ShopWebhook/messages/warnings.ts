@@ -36,8 +36,10 @@ export const longRunWarning = (ageMs: number): Warning => ({
 	quietMs: 6 * HOUR_MS,
 });
 
+export const VANISHED = 'vanished';
+
 export const vanishedWarning = (formerId: string, location: string): Warning => ({
-	kind: `vanished ${formerId}`,
+	kind: `${VANISHED} ${formerId}`,
 	message: `The inbox that this endpoint used before is gone, and ${location} is a different one. Events that were pending there will not run, and duplicates of earlier events will. If you have the old one, bring it here with shop-webhook backup and restore. Then compare recent orders with the shop.`,
 	quietMs: ONCE_MS,
 });

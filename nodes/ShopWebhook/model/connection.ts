@@ -98,6 +98,8 @@ export interface Gap {
 /** With `onlyChanges`, an order that is not known does not open. */
 export type FetchWish =
 	| { since: number; dryRun: boolean }
+	/** Brings the ledger up to date from then on, and runs nothing that a round would not have run. */
+	| { catchUpFrom: number }
 	| { number: string; onlyChanges?: boolean };
 
 export type ImportResult =

@@ -1,3 +1,4 @@
+import type { Comparison } from './comparison';
 import type { BudgetRow, DeliveryRow, EndpointRow, EventRow, EventStatus, OutageRow } from './rows';
 
 /** Events count under the time they were received, and running ones as pending. */
@@ -15,8 +16,11 @@ export interface Statistics {
 	/** Since when the oldest event that is handed to n8n, or running, has been so. */
 	oldestRunningAt?: number;
 	/** Pending events whose last attempt did not get through, by where and why. */
-	troubles: Array<Pick<EventRow, 'stepName' | 'fault'> & { total: number }>;
+	troubles: Array<Pick<EventRow, 'stepName' | 'fault'> & { total: number; isRefused: boolean }>;
 	down: Array<OutageRow & { waiting: number }>;
+	comparison?: Comparison;
+	/** The inbox that it had before is gone, and nobody has said that they have seen to that. */
+	hasLostInbox: boolean;
 	budget?: BudgetRow;
 	receiverSeenAt: number | null;
 	/** The newest real events, newest first. */

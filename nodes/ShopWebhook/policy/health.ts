@@ -1,4 +1,5 @@
 import { MINUTE_MS } from '../basics/time';
+import type { Comparison } from '../model/comparison';
 import type { ConnectionState, Gap, ShopTrouble } from '../model/connection';
 import type { Question } from '../model/copies';
 import { barOf, causeOf } from '../model/outcome';
@@ -34,6 +35,7 @@ interface Facts {
 	lost: { count: number; sender: string | null };
 	senderError: object;
 	gap: Gap;
+	lostInbox: { since: number };
 	noFetching: { trouble: ShopTrouble };
 	noUpkeep: { trouble: ShopTrouble };
 	webhook: ConnectionState['webhooks'][number];
@@ -51,6 +53,7 @@ interface Facts {
 	troubled: Statistics['troubles'][number];
 	overdue: { minutes: number };
 	longRun: { minutes: number };
+	differences: { comparison: Comparison };
 	storm: object;
 	noErrorWorkflow: object;
 	mayNotLoad: object;
@@ -151,7 +154,7 @@ export function problemsOf(
 	{ me, mayNotLoad = false }: Asked,
 	now: number,
 ): Problem[] {
-	const { endpoint, counts, recent } = statistics;
+	const { endpoint, counts, recent, comparison } = statistics;
 	if (me && isForeign(endpoint, me)) return [{ kind: 'foreign', me: me.code }];
 	const needless = recent.filter(
 		({ verdict, status }) => verdict === 'duplicate' || status !== 200,
@@ -176,6 +179,7 @@ export function problemsOf(
 			sender,
 		},
 		lost > 0 && { kind: 'lost', count: lost, sender },
+		statistics.hasLostInbox && { kind: 'lostInbox', since: endpoint.trackedSince },
 		...gapsOf(endpoint).map((gap) => ({ kind: 'gap' as const, ...gap })),
 		isPausedByRestore(endpoint) && {
 			kind: endpoint.pausedBy === BY_COUNTER ? 'behindCounter' : 'restored',
@@ -191,6 +195,9 @@ export function problemsOf(
 		...statistics.troubles.map((trouble) => ({ kind: 'troubled' as const, ...trouble })),
 		lateness('overdue', statistics.oldestPendingAt, now),
 		lateness('longRun', statistics.oldestRunningAt, now),
+		comparison !== undefined &&
+			comparison.differences > 0 &&
+			!comparison.isAcknowledged && { kind: 'differences', comparison },
 		recent.length >= STORM.deliveries &&
 			needless.length / recent.length > STORM.share && { kind: 'storm' },
 		endpoint.errorWorkflow === '' && { kind: 'noErrorWorkflow' },

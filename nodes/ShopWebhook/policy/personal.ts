@@ -16,18 +16,28 @@ const PERSONAL_FIELD =
 export const withoutAddresses = (text: string): string =>
 	/@|%40/.test(text) ? text.replace(ADDRESS, HIDDEN) : text;
 
+const BREAK = String.raw`[\s\p{Cc}]+`;
+/** An error may repeat a line break as it is, as a space or escaped, and we may have escaped that again. */
+const BREAK_AS_QUOTED = String.raw`(?:[\s\p{Cc}]|\\{1,4}(?:[bfnrt]|u[\da-f]{4})){1,20}`;
+
+const asQuoted = (value: string): string =>
+	value
+		.split(new RegExp(BREAK, 'u'))
+		.map((word) => escapeRegExp(word).replace(/"|\\\\/g, String.raw`\\{0,7}$&`))
+		.join(BREAK_AS_QUOTED);
+
 /** The other side's error may repeat the customer's name or address, which Erase could not take back. */
 export function personHider(body?: Uint8Array): (text: string) => string {
 	const personal = (body ? fieldsIn(storedBody(body)) : [])
-		.filter(
-			([path, value]) =>
-				PERSONAL_FIELD.test(path) && !/^(.{0,2}|\d{1,4}|true|false|null)$/.test(value),
-		)
-		.map(([, value]) => clip(value));
+		.filter(([path]) => PERSONAL_FIELD.test(path))
+		// An error may be cut off at the end of a line.
+		.flatMap(([, value]) => [clip(value), ...clip(value).split(/[\r\n]/)])
+		.map((value) => value.trim())
+		.filter((value) => !/^(.{0,2}|\d{1,4}|true|false|null)$/.test(value));
 	const longestFirst = [...new Set(personal)].sort((a, b) => b.length - a.length);
 	const any = new RegExp(
-		longestFirst.slice(0, MAX_HIDDEN).map(escapeRegExp).join('|') || '(?!)',
-		'gi',
+		longestFirst.slice(0, MAX_HIDDEN).map(asQuoted).join('|') || '(?!)',
+		'giu',
 	);
 	return (text) => withoutAddresses(text.replace(any, HIDDEN));
 }

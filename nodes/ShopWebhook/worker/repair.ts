@@ -15,6 +15,8 @@ export interface Repairer {
 	/** For the event's history. */
 	by: string;
 	me: Process | undefined;
+	/** Kept with the repair, so that the asker can know it again. */
+	receipt?: string;
 	/** Whether the event is still as the person saw it. */
 	knows?(event: RepairSubject['event']): boolean;
 }
@@ -39,13 +41,13 @@ async function repairNow(
 	inbox: Inbox,
 	eventId: number,
 	wish: Wish,
-	{ by, me, knows }: Repairer,
+	{ by, me, knows, receipt }: Repairer,
 ): ReturnType<Inbox['queue']['repair']> {
 	const now = Date.now();
 	return await inbox.queue.repair(
 		eventId,
 		{
-			record: { madeBy: by, action: nameOf(wish) },
+			record: { madeBy: by, action: nameOf(wish), receipt },
 			me,
 			correctsBody: wish.operation === 'resume' && wish.body !== undefined,
 			plan: (subject) =>

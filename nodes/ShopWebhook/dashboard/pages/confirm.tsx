@@ -2,7 +2,6 @@
 import type { VNode } from 'preact';
 
 import type { Story } from '../../inbox/queries/lookup';
-import { describeAnswer } from '../../messages/explain';
 import { causeOf, failureOf } from '../../model/outcome';
 import { bookingsOf } from '../../policy/orders/bookings';
 import { isFinished } from '../../policy/calls/records';
@@ -11,9 +10,11 @@ import { summarize } from '../../policy/orders/summary';
 import { enteredCall, stoppedCall } from '../../policy/repairs';
 import { correctionFields } from '../corrections';
 import { entryFields } from '../entries';
-import { bodyStamp, callToEnter, stamp, type Action, type FormFault } from '../repairs';
-import type { Visit } from '../visit';
-import { CorrectionFields, EntryFields } from './forms';
+import { answerInWords } from '../faults';
+import type { FormFault } from '../formFault';
+import { aboutOf, bodyStamp, callToEnter, stamp, type Action } from '../repairs';
+import { link, type Visit } from '../visit';
+import { CorrectionFields, describeFault, EntryFields } from './forms';
 import { Layout } from './layout';
 import { BookedToTick, nameOfPart } from './order';
 import { ChangeForm, Choice, Copies, Differences, HalfBooked, Notice, titleOf } from './parts';
@@ -58,34 +59,38 @@ export async function confirmPage(
 	const { event, calls, body } = story;
 	const words = visit.words.repair;
 	const at = { event: event.id };
-	const form = { visit, event, typed: refill?.typed };
+	const form = { visit, event, typed: refill?.typed, fault: refill?.fault };
 
 	const call = action === 'correctEntry' ? enteredCall(calls) : stoppedCall(event, calls);
 	const { made } = bookingsOf(calls, summarize(body ? storedBody(body) : null), event.orderNumber);
-	const about = made.find((booking) => booking.call === call)?.about;
+	const about = aboutOf(story, call);
 	const part = about
 		? nameOfPart(form, about, call?.stepName)
 		: (event.stepName ?? titleOf(visit, event));
 	const toEnter = callToEnter(story, action);
 	const failure = action === 'correct' && failureOf(causeOf(event));
-	const isSecond = action === 'replay' && (await visit.inbox.orders.isSecond(event));
 	const stamps = {
 		stamp: stamp(event),
-		second: isSecond ? 1 : undefined,
 		bodyStamp: action === 'correct' ? bodyStamp(story) : undefined,
 	};
+	const fields = action === 'correct' ? correctionFields(story) : [];
+	const [order] = await visit.inbox.queries.readOrders([event.id]);
+	const hasOthers = order?.events.some(({ id, erasedAt }) => id !== event.id && erasedAt === null);
 	return (
-		<Layout visit={visit} title={`${titleOf(visit, event)}: ${words.actions[action]}`}>
-			{refill && <Notice>{words.results[refill.fault]}</Notice>}
+		<Layout
+			visit={visit}
+			title={`${titleOf(visit, { ...event, orderNumber: order?.number ?? null })}: ${words.actions[action]}`}
+		>
+			{refill && <Notice>{describeFault(form, refill.fault, fields)}</Notice>}
 			<section>
 				<ChangeForm visit={visit} at={at} fields={{ action, ...stamps }}>
 					<p class="lead">{words.effects[action](part)}</p>
 					{failure && (
 						<p>
-							{visit.words.event.answer}: <samp>{describeAnswer(failure)}</samp>
+							{visit.words.event.answer}: <samp>{answerInWords(visit, failure)}</samp>
 						</p>
 					)}
-					{action === 'correct' && <CorrectionFields {...form} fields={correctionFields(story)} />}
+					{action === 'correct' && <CorrectionFields {...form} fields={fields} />}
 					{toEnter && (
 						<EntryFields
 							{...form}
@@ -97,9 +102,14 @@ export async function confirmPage(
 						<Differences visit={visit} event={event} />
 					)}
 					{action === 'retract' && <BookedToTick {...form} made={made} />}
-					{isSecond && <p class="bad">{words.bookedByAnother}</p>}
 					{action === 'replay' && <RunAgain visit={visit} story={story} />}
 					{action === 'erase' && <HalfBooked visit={visit} event={event} />}
+					{action === 'erase' && hasOthers && (
+						<p>
+							{words.othersStay}{' '}
+							<a href={link({ q: event.key, confirm: 'eraseAll' })}>{words.eraseWhole}</a>
+						</p>
+					)}
 					{action === 'erase' && (
 						<Copies visit={visit} copies={await visit.inbox.queue.executionsOf(event.id)} />
 					)}

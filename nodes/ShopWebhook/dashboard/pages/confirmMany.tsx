@@ -5,20 +5,11 @@ import type { EventFilters } from '../../inbox/queries/filters';
 import type { EndpointRow } from '../../model/rows';
 import { findConcerned, type BulkAction } from '../bulk';
 import { findErasable, MAX_ERASED_AT_ONCE } from '../erasure';
-import { glancesAt } from '../glance';
 import type { Search } from '../search';
-import type { Visit } from '../visit';
+import { link, type Visit } from '../visit';
 import { Layout } from './layout';
-import {
-	ChangeForm,
-	Choice,
-	Copies,
-	Differences,
-	EventLine,
-	HalfBooked,
-	Notice,
-	titleOf,
-} from './parts';
+import { ChangeForm, Choice, Copies, Differences, HalfBooked, Notice } from './parts';
+import { OrderLine, titleOfOrder } from './rows';
 
 export async function confirmAllPage(
 	visit: Visit,
@@ -28,6 +19,7 @@ export async function confirmAllPage(
 ): Promise<VNode> {
 	const words = visit.words.many;
 	const { ids, events, inDoubt } = await findConcerned(visit, filters, action);
+	const orders = await visit.inbox.queries.readOrders(events.map(({ id }) => id));
 	const at = { view: 'events', ...search };
 	return (
 		<Layout visit={visit} title={`${words.actions[action]}?`}>
@@ -36,10 +28,14 @@ export async function confirmAllPage(
 					<p class="lead">{words.effects[action](ids.length)}</p>
 					{action === 'resumeAll' && inDoubt > 0 && <p>{words.inDoubt(inDoubt)}</p>}
 					<ul class="lines">
-						{events.map((event) => (
-							<EventLine visit={visit} event={event}>
-								<Differences visit={visit} event={event} />
-							</EventLine>
+						{orders.map((order) => (
+							<OrderLine visit={visit} order={order}>
+								{events
+									.filter((event) => order.events.some(({ id }) => id === event.id))
+									.map((event) => (
+										<Differences visit={visit} event={event} />
+									))}
+							</OrderLine>
 						))}
 					</ul>
 					{ids.length > events.length && <p>{words.andMore(ids.length - events.length)}</p>}
@@ -52,44 +48,52 @@ export async function confirmAllPage(
 	);
 }
 
+/** Nothing is ticked until the person says so, since a search can match anyone's orders. */
 export async function confirmErasurePage(
 	visit: Visit,
 	search: Search,
 	filters: EventFilters,
+	{ noneTicked = false } = {},
 ): Promise<VNode> {
 	const words = visit.words.many;
 	const found = await findErasable(visit, filters);
 	const inBodies = (filters.value ?? filters.text) !== undefined;
 	const unreadable =
 		found && inBodies ? await visit.inbox.queries.findDeliveries(filters, MAX_ERASED_AT_ONCE) : [];
-	const glances = await glancesAt(visit, found?.map(({ event }) => event) ?? []);
 	const at = { view: 'events', ...search };
+	const ticked = visit.query.has('ticked');
+	const count = (found?.length ?? 0) + unreadable.length;
 	return (
-		<Layout visit={visit} title={`${words.actions.eraseAll}?`}>
+		<Layout visit={visit} title={words.actions.eraseAll}>
 			{!found && <Notice>{words.tooMany(MAX_ERASED_AT_ONCE)}</Notice>}
+			{noneTicked && <Notice>{words.noneTicked}</Notice>}
 			{found && (
 				<section>
-					<ChangeForm
-						visit={visit}
-						at={at}
-						fields={{ action: 'eraseAll', unreadable: unreadable.length || undefined }}
-					>
+					<ChangeForm visit={visit} at={at} fields={{ action: 'eraseAll' }}>
 						<p class="lead">{words.effects.eraseAll(found.length)}</p>
+						{count > 1 && !ticked && (
+							<a href={link({ ...at, confirm: 'eraseAll', ticked: 1 })}>{words.tickAll}</a>
+						)}
 						<ul class="lines">
-							{found.map(({ event }) => (
-								<EventLine visit={visit} event={event} glances={glances}>
-									<HalfBooked visit={visit} event={event} />
+							{found.map(({ order, ids }) => (
+								<OrderLine visit={visit} order={order}>
+									<HalfBooked visit={visit} event={order.lead} />
 									<label class="tick">
-										<input type="checkbox" name="id" value={event.id} checked />
-										{words.eraseThis(titleOf(visit, event))}
+										<input type="checkbox" name="id" value={ids.join(' ')} checked={ticked} />
+										{words.eraseThis(titleOfOrder(visit, order))}
 									</label>
-								</EventLine>
+								</OrderLine>
 							))}
 						</ul>
-						{unreadable.length > 0 && <p>{words.unreadable(unreadable.length)}</p>}
+						{unreadable.length > 0 && (
+							<label class="tick">
+								<input type="checkbox" name="unreadable" value="1" checked={ticked} />
+								{words.unreadable(unreadable.length)}
+							</label>
+						)}
 						<Copies visit={visit} copies={found.flatMap(({ copies }) => copies)} />
 						<Choice visit={visit} back={at} isDangerous>
-							{found.length + unreadable.length > 0 && words.eraseTicked}
+							{count > 0 && words.eraseTicked}
 						</Choice>
 					</ChangeForm>
 				</section>

@@ -2,11 +2,13 @@
 import type { VNode } from 'preact';
 
 import type { EndpointRow } from '../../model/rows';
+import type { Statistics } from '../../model/statistics';
 import { connectionOf, gapsOf } from '../../policy/connection/state';
 import { isForeign } from '../../policy/owner';
 import { connectedEndpoints } from '../fetching';
 import { formatTime, link, type Visit } from '../visit';
-import { ChangeForm, EventLine, Facts, Section, Time, type Fact } from './parts';
+import { ChangeForm, Facts, Section, Time, type Fact } from './parts';
+import { OrderLines } from './rows';
 
 const SHOWN = { limit: 5, forMs: 1000 };
 
@@ -50,7 +52,7 @@ export async function connectionSection(visit: Visit): Promise<VNode | null> {
 	const endpoints = connectedEndpoints(visit);
 	if (endpoints.length === 0) return null;
 	const words = visit.words.shop;
-	const { hits } = await visit.inbox.queries.searchEvents(
+	const { found } = await visit.inbox.books.searchOrders(
 		{ credentialId: visit.credentialId, fetched: true },
 		SHOWN,
 	);
@@ -60,14 +62,10 @@ export async function connectionSection(visit: Visit): Promise<VNode | null> {
 				<Facts facts={factsOf(visit, endpoint)} />
 			))}
 			<FetchForm visit={visit} />
-			{hits.length > 0 && (
+			{found.length > 0 && (
 				<>
 					<h3>{words.fetched}</h3>
-					<ul class="lines">
-						{hits.map(({ event }) => (
-							<EventLine visit={visit} event={event} />
-						))}
-					</ul>
+					<OrderLines visit={visit} orders={found.map(({ order }) => order)} />
 					<a href={link({ only: 'fetched' })}>{visit.words.overview.showAll}</a>
 				</>
 			)}
@@ -75,12 +73,21 @@ export async function connectionSection(visit: Visit): Promise<VNode | null> {
 	);
 }
 
-export function AcknowledgeGaps({ visit }: { visit: Visit }): VNode | null {
-	const gaps = visit.endpoints.filter((endpoint) => !isForeign(endpoint, visit.me)).flatMap(gapsOf);
-	if (visit.readOnly || gaps.length === 0) return null;
-	const seenAt = Math.max(...gaps.map(({ to }) => to));
+/** A lost inbox is a gap that reaches up to the new one's beginning. */
+export function AcknowledgeGaps({ visit, all }: { visit: Visit; all: Statistics[] }): VNode | null {
+	const own = all.filter(({ endpoint }) => !isForeign(endpoint, visit.me));
+	const lost = own.filter(({ hasLostInbox }) => hasLostInbox);
+	const ends = [
+		...own.flatMap(({ endpoint }) => gapsOf(endpoint)).map(({ to }) => to),
+		...lost.map(({ endpoint }) => endpoint.trackedSince),
+	];
+	if (visit.readOnly || ends.length === 0) return null;
+	const seenAt = Math.max(...ends);
 	return (
-		<ChangeForm visit={visit} fields={{ action: 'acknowledge', seenAt }}>
+		<ChangeForm
+			visit={visit}
+			fields={{ action: 'acknowledge', seenAt, lostInbox: lost.length || undefined }}
+		>
 			<button>{visit.words.shop.acknowledge(formatTime(visit, seenAt))}</button>
 		</ChangeForm>
 	);

@@ -1,37 +1,32 @@
 import type { VNode } from 'preact';
 
+import { clip } from '../../basics/text';
 import type { Story } from '../../inbox/queries/lookup';
-import { answerOf, explain } from '../../messages/explain';
+import type { Order } from '../../inbox/queries/orders';
+import { explain } from '../../messages/explain';
 import type { EventRow } from '../../model/rows';
-import { bookingsOf, erpIdIn } from '../../policy/orders/bookings';
+import { needsPerson } from '../../policy/attention';
+import { bookingsOf } from '../../policy/orders/bookings';
 import { storedBody } from '../../policy/item';
 import { shopIn } from '../../policy/orders/shops';
 import { summarize } from '../../policy/orders/summary';
 import type { Refreshed } from '../fetching';
+import { describeIds, glanceAt, nameOfEvent } from '../glance';
 import type { Action, Result } from '../repairs';
 import { isPaused, standingOf } from '../standing';
 import { stateOf } from '../state';
-import { link, toId, type Visit } from '../visit';
+import { formatMoney, link, toId, type Visit } from '../visit';
 import { Layout } from './layout';
 import { inTheShop } from './life';
 import { Booked, Ordered } from './order';
-import {
-	Badges,
-	Copies,
-	Differences,
-	EventLine,
-	Facts,
-	Notice,
-	Section,
-	Time,
-	titleOf,
-	type Fact,
-} from './parts';
+import { Badges, Copies, Differences, Facts, Notice, Section, Time, type Fact } from './parts';
 import { Repairs } from './question';
-import { Timeline } from './timeline';
+import { EventLine, titleOfOrder } from './rows';
+import { answerTo, Timeline } from './timeline';
 
 const BODY_SHOWN = 200_000;
-const OTHERS_SHOWN = 20;
+const EVENTS_SHOWN = 50;
+const IDS_SHOWN = 50;
 
 type OfStory = { visit: Visit; story: Story };
 
@@ -40,23 +35,67 @@ function shopOf({ endpoints }: Visit, { endpointId, headers }: EventRow): string
 	return shopIn(sender, JSON.parse(headers ?? '{}') as Record<string, string>);
 }
 
-function Standing({ visit, story }: OfStory): VNode {
-	const { event, attempts, calls, down } = story;
-	const words = visit.words.event;
-	const troubled = ['failed', 'stuck'].includes(stateOf(event));
-	const last = attempts.at(-1);
-	const answer = troubled && last && answerOf(last);
-	const nextTry =
-		down?.probeAt ?? (stateOf(event) === 'stuck' && Math.max(event.dueAt, Date.now()));
+/** What holds for the order, whichever of its events is shown below. */
+function OrderFacts({
+	visit,
+	order,
+	shown,
+}: {
+	visit: Visit;
+	order: Order;
+	shown: EventRow;
+}): VNode {
+	const { order: words, event: ofEvent } = visit.words;
+	const { main, lead, erpIds } = order;
+	const { customer, total, refunded, inShop } = glanceAt(visit, order);
 	const facts: Fact[] = [
-		[words.answer, answer && <samp>{answer}</samp>],
-		[words.nextTry, !!nextTry && <Time visit={visit} ms={nextTry} />],
-		[visit.words.order.erpId, event.status === 'done' && erpIdIn(calls, event.orderNumber)],
-		[words.received, <Time visit={visit} ms={event.receivedAt} />],
-		[words.shop, shopOf(visit, event)],
+		[words.customer, customer && clip(customer)],
+		[words.total, total && formatMoney(visit, total)],
+		[words.refunded, refunded && formatMoney(visit, refunded)],
+		[words.inShop, inShop],
+		[
+			words.erpIds,
+			erpIds.length > 0 && (
+				<>
+					{erpIds.map((step) => (
+						<div>{describeIds(step, IDS_SHOWN)}</div>
+					))}
+				</>
+			),
+		],
+		[ofEvent.received, <Time visit={visit} ms={main.receivedAt} />],
+		[ofEvent.shop, shopOf(visit, main)],
 	];
 	return (
 		<section>
+			<Facts facts={facts} />
+			{lead.id !== shown.id && lead.endedAt === null && (
+				<a href={link({ event: lead.id })}>{ofEvent.stillOpen(nameOfEvent(visit, lead))}</a>
+			)}
+		</section>
+	);
+}
+
+function Standing({ visit, story, isNamed }: OfStory & { isNamed: boolean }): VNode {
+	const { event, attempts, down } = story;
+	const words = visit.words.event;
+	const troubled = ['failed', 'stuck'].includes(stateOf(event));
+	const last = attempts.at(-1);
+	const answer = troubled && last && answerTo(visit, last);
+	const isRetried = stateOf(event) === 'stuck' && !needsPerson(event);
+	const nextTry = down?.probeAt ?? (isRetried && Math.max(event.dueAt, Date.now()));
+	const facts: Fact[] = [
+		[words.answer, answer && <samp>{answer}</samp>],
+		[words.nextTry, !!nextTry && <Time visit={visit} ms={nextTry} />],
+	];
+	return (
+		<section>
+			{isNamed && (
+				<div class="row">
+					<h2>{nameOfEvent(visit, event)}</h2>
+					<Badges visit={visit} event={event} />
+				</div>
+			)}
 			<p class="lead">{standingOf(visit, event)}</p>
 			<Facts facts={facts} />
 			<Differences visit={visit} event={event} />
@@ -74,9 +113,30 @@ function ForBuilder({ visit, story: { event } }: OfStory): VNode {
 		[words.endpoint, event.path],
 	];
 	return (
-		<Section title={words.detail}>
+		<details class="filters">
+			<summary>{words.detail}</summary>
 			<Facts facts={facts} />
 			{detail && <p lang="en">{detail}</p>}
+		</details>
+	);
+}
+
+/** The newest, and always the two that speak for the order and the one that is shown. */
+function Events({ visit, order, shown }: { visit: Visit; order: Order; shown: EventRow }): VNode {
+	const { events, lead, main } = order;
+	const listed = events.filter(
+		({ id }, at) => at >= events.length - EVENTS_SHOWN || [lead.id, main.id, shown.id].includes(id),
+	);
+	return (
+		<Section title={visit.words.event.sameOrder}>
+			<ul class="lines">
+				{listed.map((event) => (
+					<EventLine visit={visit} event={event} isShown={event.id === shown.id} />
+				))}
+			</ul>
+			{events.length > listed.length && (
+				<p>{visit.words.many.andMore(events.length - listed.length)}</p>
+			)}
 		</Section>
 	);
 }
@@ -109,11 +169,16 @@ function noticeOf({ query, words }: Visit, event: EventRow, isMoving: boolean): 
 	return hasFailedAgain ? undefined : words.repair.results.changed;
 }
 
-export async function eventPage(visit: Visit, story: Story, offered: Action[]): Promise<VNode> {
+/** The order's page. Every link to one of its events leads here, and has that one shown in full. */
+export async function eventPage(
+	visit: Visit,
+	story: Story,
+	order: Order,
+	offered: Action[],
+): Promise<VNode> {
 	const { inbox, words, query } = visit;
 	const { event, body, original, calls } = story;
-	const group = event.orderNumber === null ? [] : await inbox.queries.group(event, OTHERS_SHOWN);
-	const others = group.filter(({ id }) => id !== event.id);
+	const hasSeveral = order.events.length > 1;
 	const copies = event.erasedAt === null ? [] : await inbox.queue.executionsOf(event.id);
 	const summary = summarize(body ? storedBody(body) : null);
 	const bookings = bookingsOf(calls, summary, event.orderNumber);
@@ -126,12 +191,13 @@ export async function eventPage(visit: Visit, story: Story, offered: Action[]): 
 	return (
 		<Layout
 			visit={visit}
-			title={titleOf(visit, event)}
-			badges={<Badges visit={visit} event={event} />}
+			title={titleOfOrder(visit, order)}
+			badges={<Badges visit={visit} event={order.lead} />}
 			reloads={isMoving}
 		>
 			{notice && <Notice>{notice}</Notice>}
-			<Standing visit={visit} story={story} />
+			<OrderFacts visit={visit} order={order} shown={event} />
+			<Standing visit={visit} story={story} isNamed={hasSeveral} />
 			{!isMoving && <Repairs visit={visit} story={story} bookings={bookings} offered={offered} />}
 			{await inTheShop(visit, event)}
 			{copies.length > 0 && (
@@ -139,21 +205,10 @@ export async function eventPage(visit: Visit, story: Story, offered: Action[]): 
 					<Copies visit={visit} copies={copies} />
 				</section>
 			)}
-			<Booked visit={visit} event={event} bookings={bookings} />
-			<Ordered visit={visit} summary={summary} />
+			<Booked visit={visit} event={event} calls={calls} summary={summary} />
+			<Ordered visit={visit} summary={summary} isCorrected={original !== undefined} />
+			{hasSeveral && <Events visit={visit} order={order} shown={event} />}
 			<Timeline visit={visit} story={story} />
-			{others.length > 0 && (
-				<Section title={words.event.sameOrder}>
-					<ul class="lines">
-						{others.map((other) => (
-							<EventLine visit={visit} event={other} inGroup />
-						))}
-					</ul>
-					{group.length === OTHERS_SHOWN && (
-						<a href={link({ q: event.orderNumber ?? '' })}>{words.search.wholeOrder}</a>
-					)}
-				</Section>
-			)}
 			<ForBuilder visit={visit} story={story} />
 			{body ? (
 				<Body

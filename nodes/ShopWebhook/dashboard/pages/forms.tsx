@@ -8,6 +8,7 @@ import type { About } from '../../policy/orders/bookings';
 import { namesARecord } from '../../policy/steps/fieldsRead';
 import type { CorrectionField } from '../corrections';
 import type { EntryField } from '../entries';
+import type { FormFault } from '../formFault';
 import type { Visit } from '../visit';
 import { nameOfPart } from './order';
 
@@ -16,6 +17,7 @@ interface FormProps {
 	event: EventRow;
 	/** What was typed, if the form comes back with a fault. */
 	typed?: URLSearchParams;
+	fault?: FormFault;
 }
 
 /** `unit_price` reads "Unit price". */
@@ -28,6 +30,35 @@ function labelFor({ words }: Visit, name: string): string {
 	return words.repair.fields.get(plain) ?? plain.replace(/^./, (first) => first.toUpperCase());
 }
 
+const isAtFault = (fault: FormFault | undefined, name: string): boolean =>
+	fault !== undefined && 'field' in fault && fault.field === name;
+
+function legendOf({ visit, event }: FormProps, { line, group }: CorrectionField): string {
+	if (line) return nameOfPart({ visit, event }, line);
+	return labelFor(visit, group) || visit.words.repair.general;
+}
+
+const nameOf = (visit: Visit, { steps, group }: CorrectionField): string =>
+	labelFor(visit, steps.slice(group ? group.split('.').length : 0).join(' ') || steps.join(' '));
+
+/** `fields` are those of a correction. */
+export function describeFault(
+	props: FormProps,
+	fault: FormFault,
+	fields: CorrectionField[],
+): string {
+	const { faults, nothingChanged } = props.visit.words.repair;
+	const why = (): string => {
+		if (!('field' in fault)) return faults[fault.kind];
+		if (fault.kind === 'noId') return faults.noId(clip(fault.value));
+		if (fault.kind === 'takenId') return faults.takenId(clip(fault.value), fault.order);
+		const field = fields.find(({ name }) => name === fault.field);
+		const place = field && faults.place(nameOf(props.visit, field), legendOf(props, field));
+		return faults[fault.kind](place ?? fault.field);
+	};
+	return `${nothingChanged} ${why()}`;
+}
+
 const NUMERIC = { inputMode: 'decimal', pattern: '\\s*-?\\d+([.,]\\d+)?\\s*' } as const;
 
 export function EntryFields({
@@ -35,6 +66,7 @@ export function EntryFields({
 	fields,
 	about,
 	typed,
+	fault,
 }: FormProps & { fields: EntryField[]; about?: About }): VNode {
 	const words = visit.words.repair;
 	const ids = fields.filter(({ path }) => namesARecord(path));
@@ -55,6 +87,7 @@ export function EntryFields({
 							name={name}
 							value={typed?.get(name) ?? String(entered ?? '')}
 							autocomplete="off"
+							aria-invalid={isAtFault(fault, name) || undefined}
 							{...(typeof example === 'number' && NUMERIC)}
 						/>
 						{typeof example !== 'object' && example !== undefined && (
@@ -63,7 +96,13 @@ export function EntryFields({
 					</label>
 				);
 			})}
-			<details>
+			{fault?.kind === 'takenId' && about?.kind === 'other' && (
+				<label class="tick">
+					<input type="checkbox" name="shared" value="1" />
+					{words.isShared}
+				</label>
+			)}
+			<details open={Boolean(typed?.get('output'))}>
 				<summary>{words.output}</summary>
 				<textarea
 					name="output"
@@ -76,23 +115,21 @@ export function EntryFields({
 	);
 }
 
-function Group({ visit, event, typed, fields }: FormProps & { fields: CorrectionField[] }): VNode {
+function Group({ fields, ...props }: FormProps & { fields: CorrectionField[] }): VNode {
+	const { visit, typed, fault } = props;
 	const words = visit.words.repair;
-	const [{ line, group }] = fields;
-	const nameOf = ({ steps }: CorrectionField): string =>
-		labelFor(visit, steps.slice(group ? group.split('.').length : 0).join(' ') || steps.join(' '));
 	return (
 		<fieldset>
-			<legend>
-				{line ? nameOfPart({ visit, event }, line) : labelFor(visit, group) || words.general}
-			</legend>
+			<legend>{legendOf(props, fields[0])}</legend>
 			{fields.map((field) => (
 				<label>
-					{nameOf(field)}
+					{nameOf(visit, field)}
 					<input
 						name={field.name}
 						value={typed?.get(field.name) ?? String(field.value ?? '')}
 						autocomplete="off"
+						aria-invalid={isAtFault(fault, field.name) || undefined}
+						autofocus={isAtFault(fault, field.name)}
 						{...(typeof field.value === 'number' && { inputMode: 'decimal' })}
 					/>
 					{field.isBooked && <small class="late">{words.tooLate}</small>}
@@ -111,13 +148,14 @@ export function CorrectionFields({
 			<Group {...props} fields={own} />
 		));
 	const suspects = fields.filter(({ isSuspect }) => isSuspect);
+	const others = fields.filter(({ isSuspect }) => !isSuspect);
 	if (suspects.length === 0) return <>{groups(fields)}</>;
 	return (
 		<>
 			{groups(suspects)}
-			<details>
+			<details open={others.some(({ name }) => isAtFault(props.fault, name))}>
 				<summary>{props.visit.words.repair.otherValues}</summary>
-				{groups(fields.filter(({ isSuspect }) => !isSuspect))}
+				{groups(others)}
 			</details>
 		</>
 	);

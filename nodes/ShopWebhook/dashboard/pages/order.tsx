@@ -2,25 +2,24 @@
 import type { VNode } from 'preact';
 
 import { clip } from '../../basics/text';
-import { describeAnswer } from '../../messages/explain';
+import type { CallRecord } from '../../model/call';
 import { causeOf, failureOf } from '../../model/outcome';
 import type { OrderSummary } from '../../model/orderSummary';
 import type { EventRow } from '../../model/rows';
-import {
-	describeLine,
-	type About,
-	type Booking,
-	type Bookings,
-} from '../../policy/orders/bookings';
+import { bookingsOf, describeLine, type About, type Booking } from '../../policy/orders/bookings';
 import { idOfCall, wasEntered } from '../../policy/calls/answers';
+import { exchangeOf } from '../../policy/calls/exchange';
 import { mayBeGoodAnswer } from '../../policy/calls/outcomes';
 import { callIdOf, isBooked, mayBeTakenBack } from '../../policy/calls/records';
+import { goesToShop } from '../../policy/orders/waiting';
+import { answerInWords } from '../faults';
 import { formatMoney, type Visit } from '../visit';
 import { Facts, Section, titleOf } from './parts';
 
 type OfEvent = { visit: Visit; event: EventRow };
 
 const LINES_SHOWN = 1000;
+const ANSWER_SHOWN = 5000;
 
 export function nameOfPart({ visit, event }: OfEvent, about: About, stepName = ''): string {
 	const words = visit.words.order;
@@ -30,50 +29,101 @@ export function nameOfPart({ visit, event }: OfEvent, about: About, stepName = '
 	return `${stepName || words.wholeRun}${about.item ? ` (${words.nth(...about.item)})` : ''}`;
 }
 
-function outcomeOf({ visit, event }: OfEvent, { call }: Booking): [tone: string, text: string] {
+function outcomeOf(
+	{ visit, event }: OfEvent,
+	{ call, about }: Booking,
+): [tone: string, text: string] {
 	const words = visit.words.order;
+	// Of a step such as Confirm, it is known only that the other side took it.
+	const says = about.kind === 'other' ? words.ofStep : words.ofRecord;
 	if (isBooked(call)) {
 		const source = call.found ? words.foundByLookUp : wasEntered(call) ? words.saidByPerson : '';
-		return ['done', `${words.booked(idOfCall(call))} ${source}`];
+		return ['done', `${says.booked(idOfCall(call))} ${source}`];
 	}
 	if (call.state === 'refused') return ['failed', words.refused];
-	if (call.state === 'notTaken') return ['pending', words.notTaken];
+	if (call.state === 'notTaken') return ['pending', says.notTaken];
 	return call.state === 'sent' && event.status === 'running'
 		? ['pending', words.underWay]
-		: ['stuck', words.inDoubt];
+		: ['stuck', says.inDoubt];
 }
 
-export function Booked({ bookings, ...of }: OfEvent & { bookings: Bookings }): VNode | null {
-	const words = of.visit.words.order;
-	const { made, unsentLines, unsentItems } = bookings;
-	if (made.length === 0) return null;
-	const isOpen = of.event.endedAt === null || of.event.cause !== null;
+function Exchange({ visit, call }: { visit: Visit; call: CallRecord }): VNode {
+	const words = visit.words.order.exchange;
+	const { request, response } = exchangeOf(call);
+	const fields = Object.entries(request.fields).map(([path, value]) => `${path}: ${value}`);
+	const { status, body = null } = response ?? {};
+	const text = typeof body === 'string' ? body : body !== null && JSON.stringify(body, null, 2);
+	const answer = [status, text].filter(Boolean).join('\n');
 	return (
-		<Section title={words.inErp}>
-			<ul class="lines bookings">
-				{made.slice(0, LINES_SHOWN).map((booking) => {
-					const { call, about } = booking;
-					const [tone, text] = outcomeOf(of, booking);
-					return (
-						<li class={tone}>
-							<strong>{nameOfPart(of, about, call.stepName)}</strong> <span>{text}</span>{' '}
-							{call.failure && !isBooked(call) && <samp>{describeAnswer(call.failure)}</samp>}
-							<small>{about.kind === 'other' ? about.values : call.stepName}</small>
-						</li>
-					);
-				})}
-				{isOpen &&
-					unsentLines.slice(0, LINES_SHOWN).map((about) => (
-						<li class="ignored">
-							<strong>{nameOfPart(of, about)}</strong> <span>{words.notSent}</span>
-						</li>
-					))}
-				{isOpen && unsentItems > 0 && <li class="ignored">{words.moreNotSent(unsentItems)}</li>}
-			</ul>
-			{mayBeGoodAnswer(failureOf(causeOf(of.event))) && (
-				<small class="aside">{words.ifGoodAnswer}</small>
+		<details class="technical">
+			<summary>{words.title}</summary>
+			<strong>{words.request}</strong>
+			<pre>{[request.target, ...fields].join('\n')}</pre>
+			<strong>{response?.enteredByPerson ? words.entered : words.response}</strong>
+			<pre>
+				{answer.length > ANSWER_SHOWN ? `${answer.slice(0, ANSWER_SHOWN)} …` : answer || words.none}
+			</pre>
+		</details>
+	);
+}
+
+function Call({ booking, ...of }: OfEvent & { booking: Booking }): VNode {
+	const { visit } = of;
+	const { call, about } = booking;
+	const [tone, text] = outcomeOf(of, booking);
+	const name = nameOfPart(of, about, call.stepName);
+	return (
+		<li class={tone}>
+			<strong>{about.kind === 'other' && call.stepName ? visit.words.step(name) : name}</strong>{' '}
+			<span>{text}</span>{' '}
+			{call.failure && !isBooked(call) && <samp>{answerInWords(visit, call.failure)}</samp>}
+			<small>{about.kind === 'other' ? about.values : call.stepName}</small>
+			<Exchange visit={visit} call={call} />
+		</li>
+	);
+}
+
+/** Writes to the shop stand apart, and say nothing of the order's lines. */
+export function Booked({
+	calls,
+	summary,
+	...of
+}: OfEvent & { calls: CallRecord[]; summary: OrderSummary }): VNode {
+	const { visit, event } = of;
+	const words = visit.words.order;
+	const endpoint = visit.endpoints.find(({ id }) => id === event.endpointId);
+	const toShop = calls.filter((call) => endpoint && goesToShop(endpoint, call));
+	const toErp = calls.filter((call) => !toShop.includes(call));
+	const { made, unsentLines, unsentItems } = bookingsOf(toErp, summary, event.orderNumber);
+	const writtenBack = bookingsOf(toShop, { lines: [] }, null).made;
+	const isOpen = event.endedAt === null || event.cause !== null;
+	const rows = (bookings: Booking[]): VNode[] =>
+		bookings.slice(0, LINES_SHOWN).map((booking) => <Call {...of} booking={booking} />);
+	return (
+		<>
+			{made.length > 0 && (
+				<Section title={words.inErp}>
+					<ul class="lines bookings">
+						{rows(made)}
+						{isOpen &&
+							unsentLines.slice(0, LINES_SHOWN).map((about) => (
+								<li class="ignored">
+									<strong>{nameOfPart(of, about)}</strong> <span>{words.notSent}</span>
+								</li>
+							))}
+						{isOpen && unsentItems > 0 && <li class="ignored">{words.moreNotSent(unsentItems)}</li>}
+					</ul>
+					{mayBeGoodAnswer(failureOf(causeOf(event))) && (
+						<small class="aside">{words.ifGoodAnswer}</small>
+					)}
+				</Section>
 			)}
-		</Section>
+			{writtenBack.length > 0 && (
+				<Section title={words.toShop}>
+					<ul class="lines bookings">{rows(writtenBack)}</ul>
+				</Section>
+			)}
+		</>
 	);
 }
 
@@ -101,12 +151,20 @@ export function BookedToTick({ made, ...of }: OfEvent & { made: Booking[] }): VN
 	);
 }
 
-export function Ordered({ visit, summary }: { visit: Visit; summary: OrderSummary }): VNode | null {
+export function Ordered({
+	visit,
+	summary,
+	isCorrected,
+}: {
+	visit: Visit;
+	summary: OrderSummary;
+	isCorrected: boolean;
+}): VNode | null {
 	const words = visit.words.order;
 	const { customer, email, total, lines } = summary;
 	if (!customer && !email && !total && lines.length === 0) return null;
 	return (
-		<Section title={words.ordered}>
+		<Section title={isCorrected ? words.orderedAsCorrected : words.ordered}>
 			<Facts
 				facts={[
 					[words.customer, [customer, email].filter(Boolean).join(', ')],

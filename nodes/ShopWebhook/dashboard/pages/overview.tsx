@@ -3,18 +3,22 @@ import type { VNode } from 'preact';
 import { DAY_MS } from '../../basics/time';
 import type { Tally } from '../../inbox/health/tallies';
 import { rejectionIn, type Verdict } from '../../intake/verdict';
+import type { EventRow } from '../../model/rows';
 import type { Statistics } from '../../model/statistics';
+import { needsPerson } from '../../policy/attention';
 import { isForeign } from '../../policy/owner';
-import { glancesAt } from '../glance';
 import { formatNumber, formatTime, link, statisticsOf, type Visit } from '../visit';
 import { Chart, labelOf, SERIES, sum } from './chart';
+import { Comparisons } from './comparison';
 import { connectionSection } from './connection';
 import { Layout } from './layout';
 import { unheardSections } from './life';
-import { ChangeForm, EventLine, Notice, Section } from './parts';
+import { ChangeForm, Notice, Section } from './parts';
+import { OrderLines } from './rows';
 import { ForAdministrator, OneVerdict } from './verdict';
 
-const SHOWN = { limit: 10, forMs: 2000 };
+const SHOWN = 10;
+const LOOKED_AT = { limit: 100, forMs: 2000 };
 
 function Tile({
 	visit,
@@ -115,26 +119,45 @@ function Today({ visit, tallies }: { visit: Visit; tallies: Tally[] }): VNode {
 	);
 }
 
-async function eventsThatAre(visit: Visit, status: string, title: string): Promise<VNode | false> {
-	const { hits, next } = await visit.inbox.queries.searchEvents(
-		{ credentialId: visit.credentialId, status },
-		SHOWN,
+/** An order that was refused is only stuck, but goes nowhere without a person either. */
+async function stoppedOrders(visit: Visit): Promise<VNode> {
+	const { credentialId, inbox, words } = visit;
+	const [failed, stuck] = await Promise.all(
+		['failed', 'stuck'].map(async (status) => {
+			const { hits } = await inbox.queries.searchEvents({ credentialId, status }, LOOKED_AT);
+			return hits.map(({ event }) => event);
+		}),
 	);
-	const glances = await glancesAt(
-		visit,
-		hits.map(({ event }) => event),
-	);
+	const refused = stuck.filter(needsPerson);
+	const section = async (
+		title: string,
+		byStatus: Array<['failed' | 'stuck', EventRow[]]>,
+	): Promise<VNode | false> => {
+		const some = byStatus.filter(([, events]) => events.length > 0);
+		const ids = some.flatMap(([, events]) => events.slice(0, SHOWN).map(({ id }) => id));
+		return (
+			ids.length > 0 && (
+				<Section title={title}>
+					<OrderLines visit={visit} orders={await inbox.queries.readOrders(ids)} />
+					<div class="row">
+						{some.map(([status]) => (
+							<a href={link({ status })}>{words.overview.showAllThatAre[status]}</a>
+						))}
+					</div>
+				</Section>
+			)
+		);
+	};
 	return (
-		(hits.length > 0 || next !== undefined) && (
-			<Section title={title}>
-				<ul class="lines">
-					{hits.map(({ event }) => (
-						<EventLine visit={visit} event={event} glances={glances} />
-					))}
-				</ul>
-				<a href={link({ status })}>{visit.words.overview.showAll}</a>
-			</Section>
-		)
+		<>
+			{await section(words.overview.needsPerson, [
+				['failed', failed],
+				['stuck', refused],
+			])}
+			{await section(words.overview.stuck, [
+				['stuck', stuck.filter((event) => !needsPerson(event))],
+			])}
+		</>
 	);
 }
 
@@ -208,20 +231,19 @@ export async function overviewPage(visit: Visit): Promise<VNode> {
 				<Notice>{overview.noEndpoint}</Notice>
 			</Layout>
 		);
-	const [all, tallies, failed, stuck] = await Promise.all([
+	const [all, tallies, stopped] = await Promise.all([
 		statisticsOf(visit),
 		inbox.health.tallies(
 			endpoints.map(({ id }) => id),
 			now.startOf('day').minus({ days: 6 }).toMillis(),
 		),
-		eventsThatAre(visit, 'failed', overview.needsPerson),
-		eventsThatAre(visit, 'stuck', overview.stuck),
+		stoppedOrders(visit),
 	]);
 	return (
 		<Layout visit={visit} title={overview.title}>
 			<OneVerdict visit={visit} all={all} />
-			{failed}
-			{stuck}
+			{stopped}
+			<Comparisons visit={visit} all={all} />
 			{await unheardSections(visit)}
 			{await openTiles(visit, all)}
 			<Today visit={visit} tallies={tallies} />

@@ -2,12 +2,10 @@
 import type { ComponentChildren, VNode } from 'preact';
 
 import { iso } from '../../basics/time';
-import type { Hit } from '../../inbox/queries/search';
 import type { Execution } from '../../inbox/queue/admission';
 import { executionUrl } from '../../messages/warnings';
 import { causeOf, type Difference } from '../../model/outcome';
 import type { EventRow } from '../../model/rows';
-import type { Glances } from '../glance';
 import { stateOf } from '../state';
 import { formatTime, link, type Query, type Visit } from '../visit';
 
@@ -30,39 +28,6 @@ export function Badges({ visit: { words }, event }: OfEvent): VNode {
 	);
 }
 
-interface LineProps {
-	visit: Visit;
-	event: Hit['event'];
-	/** Under a heading that names the order already. */
-	inGroup?: boolean;
-	glances?: Glances;
-	children?: ComponentChildren;
-}
-
-export function EventLine({ visit, event, inGroup, glances, children }: LineProps): VNode {
-	const named = inGroup || event.orderNumber === null;
-	const glance = glances?.get(event.id)?.join(' · ');
-	const facts = [
-		named ? undefined : event.name,
-		visit.endpoints.length > 1 ? event.path : undefined,
-		event.status === 'running' ? undefined : event.stepName,
-	];
-	return (
-		<li class="line">
-			<a href={link({ event: event.id })}>
-				{named ? event.name || visit.words.unnamed : titleOf(visit, event)}
-			</a>
-			<Badges visit={visit} event={event} />
-			{glance && <span class="glance">{glance}</span>}
-			<small>
-				<Time visit={visit} ms={event.receivedAt} />
-				{facts.map((fact) => fact && ` · ${fact}`)}
-			</small>
-			{children}
-		</li>
-	);
-}
-
 export const Section = ({
 	title,
 	children,
@@ -74,6 +39,20 @@ export const Section = ({
 		<h2>{title}</h2>
 		{children}
 	</section>
+);
+
+/** What exists only in English, and is meant for whoever looks after n8n. */
+export const Technical = ({
+	visit,
+	children,
+}: {
+	visit: Visit;
+	children: ComponentChildren;
+}): VNode => (
+	<details class="technical">
+		<summary>{visit.words.event.technical}</summary>
+		<div lang="en">{children}</div>
+	</details>
 );
 
 export const Notice = ({ children }: { children: ComponentChildren }): VNode => (

@@ -2,16 +2,17 @@ import type { VNode } from 'preact';
 
 import { clip } from '../../basics/text';
 import type { EventFilters } from '../../inbox/queries/filters';
+import type { OrderHit } from '../../inbox/queries/pages';
 import type { Hit, Page } from '../../inbox/queries/search';
 import { needOf, troubledEvents } from '../bulk';
 import { usualDelimiter } from '../csv';
 import { FETCH_RESULTS } from '../fetching';
-import { glancesAt, type Glances } from '../glance';
-import { findGroups, STATUS_FILTERS, writeCursor, type Group, type Search } from '../search';
+import { findOrders, soughtIn, STATUS_FILTERS, writeCursor, type Search } from '../search';
 import { formatTime, link, toId, type Visit } from '../visit';
 import { FetchForm } from './connection';
 import { Layout } from './layout';
-import { Badges, EventLine, Notice, titleOf } from './parts';
+import { Notice } from './parts';
+import { EventLine, OrderLine } from './rows';
 
 type OfSearch = { visit: Visit; search: Search };
 
@@ -74,24 +75,27 @@ function Filters({ visit, search }: OfSearch): VNode {
 function Where({
 	visit,
 	filters,
-	hit,
+	hits,
 }: {
 	visit: Visit;
 	filters: EventFilters;
-	hit: Hit;
-}): VNode | null {
-	const { search: words } = visit.words;
-	if (filters.reference !== undefined)
+	hits: Hit[];
+}): VNode {
+	const { search: words, order } = visit.words;
+	const { reference, erpId } = filters;
+	const isKey = hits.some(({ event }) => event.key === reference);
+	const field =
+		reference === undefined ? erpId && order.erpIds : isKey ? words.inKey : words.inOrder;
+	if (field)
 		return (
 			<small>
-				{words.matchedIn}: {hit.event.key === filters.reference ? words.inKey : words.inOrder}
+				{words.matchedIn}: {field}
 			</small>
 		);
-	if ((filters.value ?? filters.text) === undefined) return null;
-	if (hit.places.length === 0) return <small>{words.sameOrder}</small>;
+	// An order's events mostly repeat each other.
 	return (
 		<>
-			{hit.places.map(({ path, value }) => (
+			{hits[0].places.map(({ path, value }) => (
 				<small>
 					{words.matchedIn} <code>{clip(path) || words.inData}</code>: <mark>{clip(value)}</mark>
 				</small>
@@ -100,40 +104,28 @@ function Where({
 	);
 }
 
-function GroupView({
+const EVENTS_SHOWN = 5;
+
+function Row({
 	visit,
 	filters,
-	group,
-	glances,
-}: {
-	visit: Visit;
-	filters: EventFilters;
-	group: Group;
-	glances: Glances;
-}): VNode {
-	const [{ event: worst }] = group.members;
-	const isOrder = worst.orderNumber !== null && group.members.length > 1;
-	const lines = group.members.map((hit) => (
-		<EventLine visit={visit} event={hit.event} inGroup={isOrder} glances={glances}>
-			<Where visit={visit} filters={filters} hit={hit} />
-		</EventLine>
-	));
-	if (!isOrder) return <>{lines}</>;
-	// A filter may have left out the event that has failed.
-	const whole =
-		(filters.status ?? filters.name ?? filters.receivedAfter ?? filters.receivedBefore) ===
-			undefined && !visit.query.has('after');
+	order,
+	hits,
+}: OrderHit & { visit: Visit; filters: EventFilters }): VNode {
+	// Without them, a list of what did not run would show orders that are done, and not say why.
+	const matching = (filters.status ?? filters.name) === undefined ? [] : hits;
+	const others = matching.filter(({ event }) => event.id !== order.lead.id);
 	return (
-		<li class="group">
-			<div class="row">
-				<h2>{titleOf(visit, worst)}</h2>
-				{whole && <Badges visit={visit} event={worst} />}
-			</div>
-			<ul class="lines">{lines}</ul>
-			{(group.more || !whole) && (
-				<a href={link({ q: worst.orderNumber ?? '' })}>{visit.words.search.wholeOrder}</a>
+		<OrderLine visit={visit} order={order}>
+			<Where visit={visit} filters={filters} hits={hits} />
+			{others.length > 0 && (
+				<ul class="lines">
+					{others.slice(0, EVENTS_SHOWN).map(({ event }) => (
+						<EventLine visit={visit} event={event} />
+					))}
+				</ul>
 			)}
-		</li>
+		</OrderLine>
 	);
 }
 
@@ -159,12 +151,11 @@ async function listActions(visit: Visit, search: Search, filters: EventFilters):
 	if (!visit.readOnly) {
 		for await (const event of troubledEvents(visit, filters, LOOK_AHEAD_MS))
 			needs.add(needOf(event));
-		if (search.q) needs.add('eraseAll');
 	}
 	const other = usualDelimiter(visit) === 'comma' ? 'semicolon' : 'comma';
 	return (
 		<div class="row">
-			{(['resumeAll', 'acceptAll', 'eraseAll'] as const)
+			{(['resumeAll', 'acceptAll'] as const)
 				.filter((action) => needs.has(action))
 				.map((action) => (
 					<a class="button" href={link({ view: 'events', ...search, confirm: action })}>
@@ -183,42 +174,47 @@ async function listActions(visit: Visit, search: Search, filters: EventFilters):
 
 async function results(visit: Visit, search: Search, filters: EventFilters): Promise<VNode> {
 	const { search: words } = visit.words;
-	const { groups, next } = await findGroups(visit, filters);
+	const { found, next } = await findOrders(visit, filters);
 	const isLater = visit.query.has('after');
 	const inBodies = (filters.value ?? filters.text) !== undefined;
 	const unreadable =
 		inBodies && !isLater && !filters.status
 			? await visit.inbox.queries.findDeliveries(filters, 50)
 			: [];
-	const glances = await glancesAt(
-		visit,
-		groups.flatMap(({ members }) => members.map(({ event }) => event)),
-	);
+	const hasMatches = found.length + unreadable.length > 0;
 	return (
 		<>
-			{groups.length === 0 && (
+			{found.length === 0 && (
 				<p>
 					{next ? words.noneYet : isLater ? words.noneMore : words.none}{' '}
 					{search.q && !next && words.notProof}
 				</p>
 			)}
-			{search.q && filters.reference === undefined && <FetchForm visit={visit} number={search.q} />}
+			{search.q && filters.reference === undefined && (
+				<FetchForm visit={visit} number={soughtIn(search.q)} />
+			)}
 			{unreadable.map(({ receivedAt, key }) => (
 				<Notice>{words.unreadable(formatTime(visit, receivedAt), key)}</Notice>
 			))}
-			{groups.length > 0 && (
+			{found.length > 0 && (
 				<section>
 					<ul class="lines">
-						{groups.map((group) => (
-							<GroupView visit={visit} filters={filters} group={group} glances={glances} />
+						{found.map((one) => (
+							<Row visit={visit} filters={filters} {...one} />
 						))}
 					</ul>
 				</section>
 			)}
 			{next && <More visit={visit} search={search} next={next} />}
-			{filters.reference !== undefined && (
-				<p>
-					{words.byReference} <a href={link({ ...search, match: 'whole' })}>{words.searchBodies}</a>
+			{(filters.reference ?? filters.erpId) !== undefined && (
+				<p class="row">
+					{filters.reference !== undefined && (
+						<>
+							{words.byReference}{' '}
+							<a href={link({ ...search, match: 'erpId' })}>{words.searchErpIds}</a>
+						</>
+					)}
+					<a href={link({ ...search, match: 'whole' })}>{words.searchBodies}</a>
 				</p>
 			)}
 			{filters.value !== undefined && (
@@ -226,7 +222,15 @@ async function results(visit: Visit, search: Search, filters: EventFilters): Pro
 					<a href={link({ ...search, match: 'loose' })}>{words.searchLoosely}</a>
 				</p>
 			)}
-			{groups.length + unreadable.length > 0 && (await listActions(visit, search, filters))}
+			{hasMatches && (await listActions(visit, search, filters))}
+			{hasMatches && search.q && !visit.readOnly && (
+				<details class="filters">
+					<summary>{visit.words.many.dataProtection}</summary>
+					<a href={link({ view: 'events', ...search, confirm: 'eraseAll' })}>
+						{visit.words.many.actions.eraseAll}
+					</a>
+				</details>
+			)}
 		</>
 	);
 }

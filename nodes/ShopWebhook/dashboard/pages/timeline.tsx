@@ -2,18 +2,23 @@ import type { VNode } from 'preact';
 
 import type { Story } from '../../inbox/queries/lookup';
 import type { Verdict } from '../../intake/verdict';
-import { answerOf } from '../../messages/explain';
-import { causeOf, lookUpOf } from '../../model/outcome';
+import { causeOf, failureOf, lookUpOf } from '../../model/outcome';
 import type { Edit } from '../../model/repair';
 import type { AttemptRow, RepairRow } from '../../model/rows';
 import { stepsOf } from '../../worker/attempt/history';
+import { answerInWords } from '../faults';
 import type { Visit } from '../visit';
 import { ExecutionLink, Section, Time } from './parts';
+
+export function answerTo(visit: Visit, attempt: AttemptRow): string | null {
+	const failure = failureOf(causeOf(attempt));
+	return failure ? answerInWords(visit, failure) : attempt.answer;
+}
 
 function Attempt({ visit, attempt }: { visit: Visit; attempt: AttemptRow }): VNode {
 	const words = visit.words.event;
 	const outcome = attempt.outcome ?? 'running';
-	const answer = answerOf(attempt);
+	const answer = answerTo(visit, attempt);
 	const lookUp = attempt.outcome === 'failed' && lookUpOf(causeOf(attempt));
 	return (
 		<>

@@ -7,9 +7,10 @@ import { inWords, problemsOf, type Problem } from '../../policy/health';
 import { formatTime, type Visit } from '../visit';
 import { AcknowledgeGaps } from './connection';
 import { Answers } from './copies';
+import { Technical } from './parts';
 
 /** Worst first. */
-const VERDICTS = ['notArriving', 'notBooked', 'someStopped'] as const;
+const VERDICTS = ['notArriving', 'notBooked', 'someLost', 'someStopped', 'booksDiffer'] as const;
 type Concern = (typeof VERDICTS)[number] | 'administrator';
 
 const CONCERNS: Record<Problem['kind'], Concern> = {
@@ -38,6 +39,8 @@ const CONCERNS: Record<Problem['kind'], Concern> = {
 	troubled: 'someStopped',
 	overdue: 'someStopped',
 	longRun: 'someStopped',
+	lostInbox: 'someLost',
+	differences: 'booksDiffer',
 	storm: 'administrator',
 	noErrorWorkflow: 'administrator',
 	mayNotLoad: 'administrator',
@@ -53,8 +56,10 @@ function linesOf({ visit, all }: Props): Array<{ concern: Concern; line: VNode }
 				<li>
 					{all.length > 1 && <strong>{statistics.endpoint.path}: </strong>}
 					{inWords(visit.words.problems, problem, (ms) => formatTime(visit, ms))}
-					{'advice' in problem && <small lang="en">{problem.advice}</small>}
-					{'trouble' in problem && <small lang="en">{describeShopTrouble(problem.trouble)}</small>}
+					{'advice' in problem && <Technical visit={visit}>{problem.advice}</Technical>}
+					{'trouble' in problem && (
+						<Technical visit={visit}>{describeShopTrouble(problem.trouble)}</Technical>
+					)}
 					{'question' in problem && (
 						<Answers visit={visit} endpoint={statistics.endpoint} question={problem.question} />
 					)}
@@ -75,11 +80,12 @@ export function OneVerdict(props: Props): VNode {
 		worst === 'someStopped' && isNothingBooked
 			? 'notBooked'
 			: (worst ?? (lastAt || !isNothingBooked ? 'well' : 'noneYet'));
+	const isMild = verdict === 'someStopped' || verdict === 'booksDiffer';
 	return (
-		<section class={`verdict ${worst ? (verdict === 'someStopped' ? 'stuck' : 'failed') : 'done'}`}>
+		<section class={`verdict ${worst ? (isMild ? 'stuck' : 'failed') : 'done'}`}>
 			<h2>{words.verdicts[verdict]}</h2>
 			{problems.length > 0 && <ul>{problems.map(({ line }) => line)}</ul>}
-			<AcknowledgeGaps visit={visit} />
+			<AcknowledgeGaps {...props} />
 			{lastAt > 0 && <small>{words.lastDelivery(formatTime(visit, lastAt))}</small>}
 		</section>
 	);

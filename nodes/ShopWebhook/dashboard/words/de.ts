@@ -1,24 +1,35 @@
 import { counted } from '../../basics/text';
-import { describeCode } from '../../messages/explain';
+import { deComparison } from './deComparison';
 import { deLife } from './deLife';
 import { deRepairs, goOn } from './deRepairs';
 import { deShop } from './deShop';
 import type { en } from './en';
+import { faultIn } from './faults';
 
 const ASK = 'Sagen Sie der Person Bescheid, die n8n betreut.';
 const SENDER = 'Prüfen Sie, ob die Zugangsdaten den richtigen Absender nennen.';
 const LOGIN = 'Tragen Sie im Shop und in den Zugangsdaten dieselbe zusätzliche Anmeldung ein.';
 const LINE = 'Prüfen Sie den Proxy und die Verbindung des Shops.';
 
+const inPlainWords = faultIn({
+	timeout: 'Es kam nicht rechtzeitig eine Antwort',
+	unreachable: 'Die Gegenseite war nicht erreichbar',
+	broken: 'Die Verbindung brach ab',
+	insecure: 'Es kam keine sichere Verbindung zustande',
+	other: 'Ein Fehler ohne Erklärung',
+	status: (code) => `Fehler ${code}`,
+});
+
 export const de: typeof en = {
 	code: 'de',
+	fault: inPlainWords,
 	problems: {
 		foreign: () =>
-			`Diese Ereignisse gehören zu einem anderen n8n. Dieses führt keines davon aus. ${ASK}`,
+			`Diese Bestellungen gehören zu einem anderen n8n. Dieses führt keine davon aus. ${ASK}`,
 		cannotStart: () =>
-			`Ereignisse werden gespeichert, aber eine Einstellung des Triggers verhindert, dass sie laufen. ${ASK}`,
+			`Bestellungen werden gespeichert, aber eine Einstellung des Triggers verhindert, dass sie laufen. ${ASK}`,
 		unattended: ({ open }) =>
-			`Ereignisse werden nicht verarbeitet; ${counted(open, 'ist', 'sind')} offen. Der Workflow ist nicht veröffentlicht, oder n8n läuft nicht vollständig. ${ASK}`,
+			`Bestellungen werden nicht verarbeitet; ${counted(open, 'Meldung ist', 'Meldungen sind')} offen. Der Workflow ist nicht veröffentlicht, oder n8n läuft nicht vollständig. ${ASK}`,
 		silentReceiver: () =>
 			`Der Empfänger läuft nicht. Zustellungen des Shops können daher scheitern. ${ASK}`,
 		refusals: ({ count }) =>
@@ -34,23 +45,23 @@ export const de: typeof en = {
 		webhook: ({ topic, state }) =>
 			`Der Webhook des Shops für „${topic}“ ist ${deShop.states[state]}. ${ASK}`,
 		rewired: () =>
-			`Nach einer Änderung am Workflow nähmen manche Ereignisse den falschen Weg. Darum warten sie. ${ASK}`,
+			`Nach einer Änderung am Workflow nähmen manche Bestellungen den falschen Weg. Darum warten sie. ${ASK}`,
 		mayNotLoad: () =>
 			`Das nächste große Update von n8n würde all dies stoppen, solange N8N_UNVERIFIED_PACKAGES_ENABLED nicht auf true steht. ${ASK}`,
 		mismatch: () =>
 			`Die Ausgänge des Triggers sind für eine andere Art von Shop. Bestellungen laufen daher vielleicht nicht. ${ASK}`,
 		ignored: ({ name }) =>
-			`Ereignisse wie „${name}“ laufen nicht, weil der Workflow keine Schritte dafür hat. ${ASK}`,
+			`Meldungen wie „${name}“ laufen nicht, weil der Workflow keine Schritte dafür hat. ${ASK}`,
 		thinEvents: () => `Stripe sendet seine Meldungen ohne Daten, darum wird nichts gebucht. ${ASK}`,
 		down: ({ stepName, since, fault, waiting }, time) =>
-			`Der Schritt „${stepName}“ ist seit ${time(since)} ausgefallen (${describeCode(fault)}). ${waiting > 0 ? counted(waiting, 'Ereignis wartet', 'Ereignisse warten') : 'Neue Ereignisse warten'} darauf. Danach geht es von selbst weiter.`,
+			`Der Schritt „${stepName}“ ist seit ${time(since)} ausgefallen (${inPlainWords(fault)}). ${waiting > 0 ? counted(waiting, 'Meldung wartet', 'Meldungen warten') : 'Neue Bestellungen warten'} darauf. Danach geht es von selbst weiter.`,
 		failed: ({ count }) =>
-			`${counted(count, 'Ereignis ist fehlgeschlagen und braucht', 'Ereignisse sind fehlgeschlagen und brauchen')} eine Entscheidung.`,
+			`${counted(count, 'Meldung des Shops ist fehlgeschlagen und braucht', 'Meldungen des Shops sind fehlgeschlagen und brauchen')} eine Entscheidung.`,
 		paused: () =>
-			'Die Verarbeitung ist angehalten. Ereignisse werden gespeichert, aber nicht ausgeführt.',
+			'Die Verarbeitung ist angehalten. Bestellungen werden gespeichert, aber nicht ausgeführt.',
 		onlyPayments: () => `Zahlungen kommen an, laufen aber wegen einer Einstellung nicht. ${ASK}`,
 		restored: () =>
-			'Die gespeicherten Ereignisse stammen aus einer Sicherung, deshalb ist die Verarbeitung angehalten. Vergleichen Sie die Bestellungen seit dieser Sicherung im Shop mit denen im ERP. Starten Sie dann wieder.',
+			'Die gespeicherten Bestellungen stammen aus einer Sicherung, deshalb ist die Verarbeitung angehalten. Vergleichen Sie die Bestellungen seit dieser Sicherung im Shop mit denen im ERP. Starten Sie dann wieder.',
 		behindCounter: () =>
 			`Dieses n8n wurde auf einen früheren Stand zurückgesetzt, oder anderswo läuft eine Kopie. Darum ist die Verarbeitung angehalten. ${ASK} Beantworten Sie dann die Frage jeder fehlgeschlagenen Bestellung, und drücken Sie „Wieder starten“.`,
 		question({ question }) {
@@ -60,14 +71,18 @@ export const de: typeof en = {
 				? `Ein anderer Workflow („${question.path}“) ist mit demselben Shop verbunden. In diesem läuft nichts, bis jemand sagt, wofür er da ist.`
 				: `Bestellungen kommen von ${question.shop}, Ihr Shop ist aber ${question.known}. Es kann eine Testkopie sein, darum warten sie.`;
 		},
-		troubled: ({ stepName, total }) =>
-			`${counted(total, 'Ereignis kam', 'Ereignisse kamen')}${stepName ? ` beim Schritt „${stepName}“` : ''} nicht weiter. Es folgt ein neuer Versuch.`,
-		overdue: ({ minutes }) => `Ein Ereignis wartet seit ${minutes} Minuten.`,
-		longRun: ({ minutes }) => `Ein Ereignis läuft seit ${minutes} Minuten. ${ASK}`,
+		lostInbox: ({ since }, time) =>
+			`Alles, was hier vor ${time(since)} gespeichert war, ist weg. Bestellungen, die damals offen waren, werden nicht gebucht und erscheinen hier nicht. Vergleichen Sie die Bestellungen bis dahin im Shop mit denen im ERP. ${ASK}`,
+		differences: ({ comparison: { differences } }) =>
+			`Der letzte Abgleich mit dem ERP fand ${counted(differences, 'Abweichung', 'Abweichungen')}.`,
+		troubled: ({ stepName, total, isRefused }) =>
+			`${counted(total, 'Meldung des Shops kam', 'Meldungen des Shops kamen')}${stepName ? ` beim Schritt „${stepName}“` : ''} nicht weiter. ${isRefused ? 'Das braucht eine Entscheidung.' : 'Es folgt ein neuer Versuch.'}`,
+		overdue: ({ minutes }) => `Eine Meldung des Shops wartet seit ${minutes} Minuten.`,
+		longRun: ({ minutes }) => `Eine Meldung des Shops läuft seit ${minutes} Minuten. ${ASK}`,
 		storm: () =>
 			`Die meisten Zustellungen der letzten Stunde waren doppelt oder wurden abgewiesen. ${ASK}`,
 		noErrorWorkflow: () =>
-			`Der Workflow hat keinen Fehler-Workflow. Schlägt ein Ereignis fehl, wird niemand benachrichtigt. ${ASK}`,
+			`Der Workflow hat keinen Fehler-Workflow. Schlägt eine Bestellung fehl, wird niemand benachrichtigt. ${ASK}`,
 	},
 	verdicts: {
 		stored: ['Empfangen und gespeichert'],
@@ -103,10 +118,10 @@ export const de: typeof en = {
 		stalled: ['Zu langsam', LINE],
 		replayed: [
 			'Eine alte Anfrage, erneut gesendet',
-			'Nichts zu tun: Ein echtes Ereignis kommt beim nächsten Versuch an.',
+			'Nichts zu tun: Eine echte Meldung kommt beim nächsten Versuch an.',
 		],
 		tooLarge: ['Zu groß', 'Erhöhen Sie N8N_PAYLOAD_SIZE_MAX in n8n.'],
-		overloaded: ['Zu viele Ereignisse warten', 'Finden Sie heraus, warum sie nicht fertig werden.'],
+		overloaded: ['Zu viele Meldungen warten', 'Finden Sie heraus, warum sie nicht fertig werden.'],
 		crowded: [
 			'Zu viele große Zustellungen auf einmal',
 			'Nichts zu tun, wenn der Shop sie erneut sendet.',
@@ -143,7 +158,7 @@ export const de: typeof en = {
 	skip: 'Zum Inhalt springen',
 	timesIn: (zone) => `Alle Zeiten in ${zone}.`,
 	loggedIn: (user, readOnly) => `Angemeldet als ${user}${readOnly ? ', nur zum Lesen' : ''}.`,
-	unnamed: 'Ereignis ohne Namen',
+	unnamed: 'Meldung ohne Namen',
 	test: 'Test',
 	step: (name) => (name ? `Der Schritt „${name}“` : 'Die Ausführung'),
 	states: {
@@ -172,7 +187,7 @@ export const de: typeof en = {
 	},
 	notFound: {
 		title: 'Nicht gefunden',
-		text: 'Dieses Ereignis gibt es hier nicht. Vielleicht wurde es schon aufgeräumt.',
+		text: 'Diese Bestellung gibt es hier nicht. Vielleicht wurde sie schon aufgeräumt.',
 	},
 	overview: {
 		title: 'Übersicht',
@@ -180,6 +195,8 @@ export const de: typeof en = {
 			well: 'Alles in Ordnung. Bestellungen kommen an und werden gebucht.',
 			noneYet: 'Alles in Ordnung, aber noch ist keine Bestellung angekommen.',
 			someStopped: 'Bestellungen kommen an und werden gebucht, aber einige sind stehen geblieben.',
+			booksDiffer: 'Bestellungen kommen an, aber das ERP weicht vom Shop ab.',
+			someLost: 'Bestellungen können verloren gegangen sein.',
 			notBooked: 'Bestellungen kommen an, werden aber nicht gebucht.',
 			notArriving: 'Bestellungen kommen vielleicht nicht an.',
 		},
@@ -187,7 +204,7 @@ export const de: typeof en = {
 			'Noch kein Trigger nutzt diese Zugangsdaten und diese Inbox. Veröffentlichen Sie den Workflow des Triggers, und wählen Sie im Dashboard beides genauso.',
 		today: 'Heute',
 		orders: 'Bestellungen',
-		events: 'Ereignisse',
+		events: 'Meldungen',
 		now: 'Jetzt offen',
 		open: 'Offen',
 		refused: 'Abgewiesen',
@@ -196,6 +213,7 @@ export const de: typeof en = {
 		needsPerson: 'Braucht eine Entscheidung',
 		stuck: 'Hängt',
 		showAll: 'Alle zeigen',
+		showAllThatAre: { failed: 'Alle fehlgeschlagenen zeigen', stuck: 'Alle hängenden zeigen' },
 		refusals: 'Abgewiesene Zustellungen, letzte 24 Stunden',
 		endpoints: 'Endpunkte',
 		lastDelivery: (time) => (time ? `Letzte Zustellung: ${time}` : 'Noch keine Zustellung'),
@@ -209,7 +227,7 @@ export const de: typeof en = {
 		unpause: 'Wieder starten',
 	},
 	search: {
-		title: 'Ereignisse',
+		title: 'Bestellungen',
 		label: 'Nummer oder Text',
 		submit: 'Suchen',
 		filters: 'Filter',
@@ -218,37 +236,38 @@ export const de: typeof en = {
 		only: 'Zeigen',
 		match: 'Suchart',
 		status: 'Status',
-		name: 'Name des Ereignisses',
+		name: 'Name der Meldung',
 		endpoint: 'Endpunkt',
 		from: 'Von',
 		to: 'Bis',
 		matches: {
 			'': 'Zuerst Bestellnummer',
+			erpId: 'IDs im ERP',
 			whole: 'Ganze Werte in allen Daten',
 			loose: 'Auch Wortteile',
 		},
 		invalid: 'Die Suche ist zu lang, oder ein Filter ist ungültig. Es wurde nicht gesucht.',
 		byReference: 'Gefunden über Bestellnummer oder Schlüssel.',
+		searchErpIds: 'In den IDs im ERP suchen',
 		searchBodies: 'In allen Daten danach suchen',
 		searchLoosely: 'Auch Teile von Wörtern und Zahlen finden',
 		none: 'Keine Treffer.',
 		noneYet: 'Bisher keine Treffer.',
 		noneMore: 'Keine weiteren Treffer.',
 		notProof:
-			'Das beweist nicht, dass es nie gesendet wurde. Gelöschte und alte Ereignisse haben keine Daten mehr, und abgewiesene Zustellungen werden nicht gespeichert.',
+			'Das beweist nicht, dass es nie gesendet wurde. Gelöschte und alte Bestellungen haben keine Daten mehr, und abgewiesene Zustellungen werden nicht gespeichert.',
 		unreadable: (time, key) =>
 			`Eine Zustellung vom ${time} enthält es, war aber nicht lesbar und lief nie. Ihr Schlüssel: ${key}`,
 		matchedIn: 'Gefunden in',
 		inKey: 'Schlüssel',
 		inOrder: 'Bestellnummer',
 		inData: 'den Daten',
-		sameOrder: 'Dieselbe Bestellung',
-		wholeOrder: 'Alle ihre Ereignisse zeigen',
-		full: 'Es gibt weitere Treffer.',
+		full: 'Es kann weitere Treffer geben.',
 		late: (time) => `Die Suche ist noch nicht fertig: Sie reicht bisher zurück bis ${time}.`,
 		next: 'Nächste Seite',
 		goOn: 'Weitersuchen',
-		resumed: (count) => `${goOn(count)} weiter.`,
+		resumed: (count) =>
+			count > 0 ? `${goOn(count)} weiter.` : 'Es wartete nichts mehr darauf, weiterzulaufen.',
 	},
 	event: {
 		says: {
@@ -272,13 +291,15 @@ export const de: typeof en = {
 			undated:
 				'Es lief nicht, weil es vielleicht geschah, bevor der Workflow Schritte dafür hatte. Fehlt es im ERP, starten Sie es neu.',
 			discarded: 'Es lief nicht, weil jemand die Bestellungen dieses Shops verwerfen lässt.',
-			turn: 'Es wartet auf ein anderes Ereignis derselben Bestellung.',
+			turn: 'Es wartet auf eine andere Meldung derselben Bestellung.',
 			otherOrder: 'Es wartet, bis die Bestellungen vor ihm durch sind.',
 			step: (step) =>
-				`${step} ist ausgefallen. Sobald er wieder geht, läuft das Ereignis von selbst weiter.`,
+				`${step} ist ausgefallen. Sobald er wieder geht, läuft die Bestellung von selbst weiter.`,
 			stuck: (step) => `${step} schlug fehl. Es folgt ein neuer Versuch, und nichts läuft doppelt.`,
 			refused: (step) =>
 				`${step} wurde abgelehnt. Korrigieren Sie die Bestellung, oder beheben Sie es im ERP und setzen Sie fort. Nichts läuft doppelt.`,
+			error: (step) =>
+				`${step} brach mit einem Fehler ab, den Warten selten behebt. Korrigieren Sie die Bestellung, oder beheben Sie die Ursache und setzen Sie fort. Nichts läuft doppelt.`,
 			lookingUp: (step) =>
 				`${step} bekam keine klare Antwort. Der Workflow fragt im ERP nach, ob gebucht wurde, und läuft dann von selbst weiter.`,
 			rewired: `Es wartet, weil eine Änderung am Workflow es auf den falschen Weg schicken würde. ${ASK}`,
@@ -300,12 +321,15 @@ export const de: typeof en = {
 		},
 		answer: 'Antwort der Gegenseite',
 		detail: 'Für die Person, die n8n betreut',
+		technical: 'Für die Person, die n8n betreut (auf Englisch)',
+		shownAbove: 'hier gezeigt',
+		stillOpen: (name) => `Noch offen: ${name}`,
 		nextTry: 'Nächster Versuch',
 		received: 'Empfangen',
 		key: 'Schlüssel',
 		shop: 'Shop',
 		endpoint: 'Endpunkt',
-		name: 'Ereignis',
+		name: 'Name der Meldung',
 		sentAs: 'Gesendet als',
 		sources: { imported: 'Von einem Workflow importiert', fetched: 'Vom Shop abgeholt' },
 		history: 'Verlauf',
@@ -361,7 +385,7 @@ export const de: typeof en = {
 			replay: (by) => `Neu begonnen von ${by}`,
 			erase: (by) => `Gelöscht von ${by}`,
 		},
-		sameOrder: 'Weitere Ereignisse dieser Bestellung',
+		sameOrder: 'Alle Meldungen des Shops zu dieser Bestellung',
 		body: 'Was der Shop gesendet hat',
 		corrected: 'Die korrigierten Daten',
 		noBody:
@@ -371,4 +395,5 @@ export const de: typeof en = {
 	...deRepairs,
 	...deLife,
 	shop: deShop,
+	comparison: deComparison,
 };

@@ -3,8 +3,7 @@ import type { enRepairs } from './enRepairs';
 
 const theOrder = (number: string | null): string =>
 	number ? `Bestellung ${number}` : 'diese Bestellung';
-export const goOn = (count: number): string =>
-	counted(count, 'Ereignis läuft', 'Ereignisse laufen');
+export const goOn = (count: number): string => counted(count, 'Meldung läuft', 'Meldungen laufen');
 
 export const deRepairs: typeof enRepairs = {
 	order: {
@@ -13,18 +12,54 @@ export const deRepairs: typeof enRepairs = {
 		customer: 'Kunde',
 		total: 'Summe',
 		each: (price) => `zu ${price}`,
-		erpId: 'ERP-ID',
+		refunded: 'Erstattet',
+		orderedAsCorrected: 'Die korrigierte Bestellung',
+		inShop: 'Im Shop',
+		inShopAs: {
+			draft: 'nur ein Warenkorb',
+			placed: 'bestellt',
+			paid: 'bezahlt',
+			shipped: 'abgeschlossen',
+			cancelled: 'storniert',
+			deleted: 'gelöscht',
+		},
+		told: {
+			opening: 'Neue Bestellung',
+			update: 'Aktualisierung',
+			paid: 'Zahlung',
+			shipped: 'Abschluss',
+			edited: 'Änderung',
+			refund: 'Erstattung',
+			cancelled: 'Stornierung',
+			deleted: 'Löschung',
+		},
+		erpIds: 'IDs im ERP',
+		toShop: 'In den Shop zurückgeschrieben',
+		exchange: {
+			title: 'Anfrage und Antwort',
+			request: 'Gesendet',
+			response: 'Antwort',
+			entered: 'Von Hand eingegeben',
+			none: 'Es ist keine vermerkt.',
+		},
 		inErp: 'Was im ERP ist',
 		line: (number) => `Position ${number}`,
 		nth: (number, of) => `${number} von ${of}`,
 		wholeRun: 'Der ganze Workflow',
-		booked: (id) => (id ? `ist gebucht, mit der ID ${id}.` : 'ist gebucht.'),
+		ofRecord: {
+			booked: (id) => (id ? `ist gebucht, mit der ID ${id}.` : 'ist gebucht.'),
+			notTaken: 'ist noch nicht gebucht und wird erneut gesendet.',
+			inDoubt: 'bekam keine klare Antwort und ist vielleicht gebucht.',
+		},
+		ofStep: {
+			booked: (id) => (id ? `ist gelungen und bekam die ID ${id}.` : 'ist gelungen.'),
+			notTaken: 'ist noch nicht gelungen und wird erneut versucht.',
+			inDoubt: 'bekam keine klare Antwort und ist vielleicht gelungen.',
+		},
 		foundByLookUp: 'Das ergab die Nachfrage.',
 		saidByPerson: 'Das hat jemand bestätigt.',
 		refused: 'wurde abgelehnt:',
-		notTaken: 'ist noch nicht gebucht und wird erneut gesendet.',
 		underWay: 'wird gerade gesendet.',
-		inDoubt: 'bekam keine klare Antwort und ist vielleicht gebucht.',
 		ifGoodAnswer:
 			'Für die Person, die den Workflow gebaut hat: Antwortet das ERP so, wenn alles gut ist, gehört der Schritt im Trigger unter „Steps That Succeed With Any 2xx“.',
 		notSent: 'wurde noch nicht gesendet.',
@@ -78,12 +113,13 @@ export const deRepairs: typeof enRepairs = {
 			callOff: () =>
 				'Der Shop hat diese Bestellung storniert. Nichts davon wird mehr gesendet. Was im ERP gebucht ist, stornieren Sie dort selbst.',
 			markDone: () =>
-				'Für dieses Ereignis läuft kein Schritt mehr. Was im ERP fehlt, fehlt weiterhin.',
+				'Für diese Meldung läuft kein Schritt mehr. Was im ERP fehlt, fehlt weiterhin.',
 			replay: () => 'Der ganze Workflow läuft von Anfang an.',
 			erase: () => 'Was der Shop gesendet hat, wird endgültig gelöscht.',
 		},
-		bookedByAnother:
-			'Ein anderes Ereignis hat diese Bestellung schon gemeldet. Sie würde doppelt gebucht.',
+		othersStay: 'Der Shop hat zu dieser Bestellung noch mehr gesendet, und das bleibt.',
+		eraseWhole: 'Stattdessen die ganze Bestellung löschen',
+		isShared: 'Beide Bestellungen haben wirklich denselben Datensatz, etwa einen Kunden',
 		runAgain:
 			'Diese Schritte würden noch einmal laufen. Was sie gebucht haben, würde doppelt gebucht:',
 		anyAgain:
@@ -141,42 +177,53 @@ export const deRepairs: typeof enRepairs = {
 		results: {
 			changed: 'Das ist vermerkt.',
 			unchanged:
-				'Nichts wurde geändert, weil das Ereignis inzwischen weiter war. So steht es jetzt.',
+				'Nichts wurde geändert, weil die Bestellung inzwischen weiter war. So steht es jetzt.',
 			tooLate:
 				'Eine Änderung kam für etwas schon Gebuchtes zu spät. Nehmen Sie diese Änderung selbst im ERP vor.',
-			noneTicked: 'Nichts wurde geändert. Haken Sie an, was im ERP fehlt.',
-			outputMissing:
-				'Nichts wurde geändert. Füllen Sie jedes Feld aus, in derselben Form wie sein Beispiel.',
-			wrongType:
-				'Nichts wurde geändert. Wo eine Zahl stand, muss wieder eine Zahl stehen, und wo true oder false stand, eines davon.',
+		},
+		nothingChanged: 'Nichts wurde geändert.',
+		faults: {
+			noneTicked: 'Haken Sie an, was im ERP fehlt.',
+			outputMissing: 'Füllen Sie jedes Feld aus, in derselben Form wie sein Beispiel.',
+			noId: (id) => `${id} kann keine ID sein. Übernehmen Sie die ID aus dem ERP.`,
+			takenId: (id, order) =>
+				`Die ID ${id} gehört zu ${order ? `Bestellung ${order}` : 'einer anderen Bestellung'}. Übernehmen Sie die ID dieser Bestellung aus dem ERP.`,
+			place: (field, group) => `„${field}“ unter „${group}“`,
+			needsNumber: (place) => `${place} braucht eine Zahl.`,
+			needsFlag: (place) => `${place} braucht true (ja) oder false (nein).`,
+			notPositive: (place) => `${place} muss größer als 0 sein.`,
+			negative: (place) => `${place} darf nicht kleiner als 0 sein.`,
 		},
 	},
 	many: {
 		actions: {
 			resumeAll: 'Alle fortsetzen, die weiterlaufen können',
 			acceptAll: 'Änderungen für alle annehmen',
-			eraseAll: 'Alle Treffer löschen',
+			eraseAll: 'Bestellungen zum Löschen auswählen',
 		},
 		effects: {
 			resumeAll: (count) =>
-				`${goOn(count)} an der Stelle des Abbruchs weiter, das älteste zuerst. Dazu zählen auch die hängenden. Nichts läuft doppelt.`,
+				`${goOn(count)} an der Stelle des Abbruchs weiter, die älteste zuerst. Dazu zählen auch die hängenden. Nichts läuft doppelt.`,
 			acceptAll: (count) =>
 				`${goOn(count)} weiter. Das Gebuchte bleibt, wie es ist, und nur was fehlt, wird gesendet.`,
 			eraseAll: (count) =>
-				`Die Daten von ${counted(count, 'Ereignis', 'Ereignissen')} werden endgültig gelöscht. Entfernen Sie den Haken bei allem, was jemand anderem gehört.`,
+				`${counted(count, 'Bestellung passt', 'Bestellungen passen')}. Die Daten jeder, die Sie anhaken, werden endgültig gelöscht.`,
 		},
 		inDoubt: (count) =>
-			`${counted(count, 'Ereignis bleibt', 'Ereignisse bleiben')} unverändert, weil etwas davon gebucht sein kann. Öffnen Sie jedes, und beantworten Sie seine Frage.`,
+			`${counted(count, 'Meldung bleibt', 'Meldungen bleiben')} unverändert, weil etwas davon gebucht sein kann. Öffnen Sie jede, und beantworten Sie ihre Frage.`,
 		andMore: (count) => `Und ${count} weitere.`,
 		eraseCustomer: 'Alle Bestellungen dieses Kunden löschen',
 		eraseThis: (title) => `Löschen: ${title}`,
+		dataProtection: 'Datenschutz',
+		tickAll: 'Alle anhaken',
+		noneTicked: 'Nichts wurde gelöscht. Haken Sie an, was gelöscht werden soll.',
 		eraseTicked: 'Angehakte löschen',
 		unreadable: (count) =>
-			`Auch ${counted(count, 'unlesbare Zustellung wird', 'unlesbare Zustellungen werden')} gelöscht.`,
+			`Löschen: ${counted(count, 'unlesbare Zustellung', 'unlesbare Zustellungen')}`,
 		tooMany: (limit) =>
 			`Es gibt mehr als ${limit} Treffer. Suchen Sie nach der E-Mail-Adresse des Kunden, oder Jahr für Jahr.`,
 		erased: (count, running) =>
-			`${counted(count, 'Ereignis ist', 'Ereignisse sind')} gelöscht.${running > 0 ? ` ${counted(running, 'lief gerade und ließ', 'liefen gerade und ließen')} sich nicht löschen. Suchen Sie in einer Minute noch einmal.` : ''}`,
+			`${counted(count, 'Bestellung ist', 'Bestellungen sind')} gelöscht.${running > 0 ? ` ${counted(running, 'lief gerade und ließ', 'liefen gerade und ließen')} sich nicht löschen. Suchen Sie in einer Minute noch einmal.` : ''}`,
 	},
 	csv: {
 		download: 'Für Excel herunterladen',
@@ -189,9 +236,11 @@ export const deRepairs: typeof enRepairs = {
 			'Kunde',
 			'Summe',
 			'Währung',
-			'ERP-ID',
+			'IDs im ERP',
 			'Problem',
-			'Ereignis',
+			'Im Shop',
+			'Erstattet',
+			'Meldungen des Shops',
 		],
 	},
 };

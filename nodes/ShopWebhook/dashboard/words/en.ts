@@ -1,27 +1,37 @@
 import { counted } from '../../basics/text';
 import type { Verdict } from '../../intake/verdict';
-import { describeCode } from '../../messages/explain';
 import type { Reason } from '../../model/rows';
 import type { ProblemWords } from '../../policy/health';
+import { enComparison } from './enComparison';
 import { enLife } from './enLife';
 import { enRepairs } from './enRepairs';
 import { enShop } from './enShop';
+import { faultIn } from './faults';
 
 const ASK = 'Tell whoever looks after n8n.';
-const events = (count: number): string => counted(count, 'event');
+const messages = (count: number): string => counted(count, 'message');
+
+const inPlainWords = faultIn({
+	timeout: 'No answer came in time',
+	unreachable: 'The other side could not be reached',
+	broken: 'The connection broke off',
+	insecure: 'No secure connection could be made',
+	other: 'An error without any explanation',
+	status: (code) => `Error ${code}`,
+});
 
 /** They are given a function that writes a time. */
 const problems: ProblemWords<(ms: number) => string> = {
-	foreign: () => `These events belong to another n8n, and this one runs none of them. ${ASK}`,
+	foreign: () => `These orders belong to another n8n, and this one runs none of them. ${ASK}`,
 	cannotStart: () =>
-		`Events are stored, but a setting of the trigger keeps them from running. ${ASK}`,
+		`Orders are stored, but a setting of the trigger keeps them from running. ${ASK}`,
 	unattended: ({ open }) =>
-		`Nothing is processing events, and ${counted(open, 'is', 'are')} open. The workflow is not published, or n8n is not fully running. ${ASK}`,
+		`Nothing is processing orders, and ${counted(open, 'message is', 'messages are')} open. The workflow is not published, or n8n is not fully running. ${ASK}`,
 	silentReceiver: () => `The receiver is not running, so the shop's deliveries may fail. ${ASK}`,
 	refusals: ({ count }) =>
-		`The last ${counted(count, 'delivery was', 'deliveries were')} refused. If that goes on, the shop may stop sending. The cause is under “Refused deliveries”.`,
+		`The last ${counted(count, 'delivery was', 'deliveries were')} rejected. If that goes on, the shop may stop sending. The cause is under “Rejected deliveries”.`,
 	lost: ({ count }) =>
-		`In the last hour, ${counted(count, 'delivery was', 'deliveries were')} refused, and this shop never sends one again. Compare the latest orders with the shop. ${ASK}`,
+		`In the last hour, ${counted(count, 'delivery was', 'deliveries were')} rejected, and this shop never sends one again. Compare the latest orders with the shop. ${ASK}`,
 	senderError: () =>
 		`The shop has sent errors in place of orders. Compare the latest orders with the shop. ${ASK}`,
 	gap: ({ from, to }, time) =>
@@ -31,22 +41,22 @@ const problems: ProblemWords<(ms: number) => string> = {
 	webhook: ({ topic, state }) =>
 		`The shop's webhook for “${topic}” is ${enShop.states[state]}. ${ASK}`,
 	rewired: () =>
-		`After a change to the workflow, some events would take the wrong way, so they wait. ${ASK}`,
+		`After a change to the workflow, some orders would take the wrong way, so they wait. ${ASK}`,
 	mayNotLoad: () =>
 		`The next major update of n8n would stop all this, unless N8N_UNVERIFIED_PACKAGES_ENABLED is set to true. ${ASK}`,
 	mismatch: () =>
 		`The trigger's outputs are for another kind of shop, so orders may not run. ${ASK}`,
 	ignored: ({ name }) =>
-		`Events such as “${name}” do not run, because the workflow has no steps for them. ${ASK}`,
+		`Messages such as “${name}” do not run, because the workflow has no steps for them. ${ASK}`,
 	thinEvents: () => `Stripe sends its messages without their data, so nothing is booked. ${ASK}`,
 	down: ({ stepName, since, fault, waiting }, time) =>
-		`The step “${stepName}” has been down since ${time(since)} (${describeCode(fault)}). ${waiting > 0 ? counted(waiting, 'event waits', 'events wait') : 'Events that need it wait'} for it, and will go on when it is back.`,
+		`The step “${stepName}” has been down since ${time(since)} (${inPlainWords(fault)}). ${waiting > 0 ? counted(waiting, 'message waits', 'messages wait') : 'Orders that need it wait'} for it, and will go on when it is back.`,
 	failed: ({ count }) =>
-		`${counted(count, 'event has failed, and needs', 'events have failed, and need')} a person.`,
-	paused: () => 'Processing is paused. Events are stored, and nothing runs.',
+		`${counted(count, 'message from the shop has failed, and needs', 'messages from the shop have failed, and need')} a person.`,
+	paused: () => 'Processing is paused. Orders are stored, and nothing runs.',
 	onlyPayments: () => `Payments come, but a setting keeps them from running. ${ASK}`,
 	restored: () =>
-		'The stored events were put back from a backup, so processing is paused. Compare the orders since that backup in the shop with those in the ERP. Then press Unpause.',
+		'The stored orders were put back from a backup, so processing is paused. Compare the orders since that backup in the shop with those in the ERP. Then press Unpause.',
 	behindCounter: () =>
 		`This n8n was put back to an earlier state, or a copy of it runs elsewhere, so processing is paused. ${ASK} Then answer the question of each failed order, and press Unpause.`,
 	question({ question }) {
@@ -56,19 +66,24 @@ const problems: ProblemWords<(ms: number) => string> = {
 			? `Another workflow (“${question.path}”) is connected to the same shop. Nothing runs in this one until someone says what it is for.`
 			: `Orders come from ${question.shop}, but your shop is ${question.known}. It may be a copy for testing, so they wait.`;
 	},
-	troubled: ({ stepName, total }) =>
-		`${events(total)} did not get through${stepName ? ` at the step “${stepName}”` : ''}, and will be tried again.`,
-	overdue: ({ minutes }) => `An event has been waiting for ${minutes} minutes.`,
-	longRun: ({ minutes }) => `An event has been running for ${minutes} minutes. ${ASK}`,
-	storm: () => `Most of the last hour's deliveries were repeated or refused. ${ASK}`,
+	troubled: ({ stepName, total, isRefused }) =>
+		`${messages(total)} from the shop did not get through${stepName ? ` at the step “${stepName}”` : ''}, and ${isRefused ? `${total === 1 ? 'needs' : 'need'} a person` : 'will be tried again'}.`,
+	lostInbox: ({ since }, time) =>
+		`All that was stored here before ${time(since)} is gone. Orders that were open then are not booked, and do not show here. Compare the orders up to then in the shop with those in the ERP. ${ASK}`,
+	differences: ({ comparison: { differences } }) =>
+		`The last comparison with the ERP found ${counted(differences, 'difference')}.`,
+	overdue: ({ minutes }) => `A message from the shop has been waiting for ${minutes} minutes.`,
+	longRun: ({ minutes }) =>
+		`A message from the shop has been running for ${minutes} minutes. ${ASK}`,
+	storm: () => `Most of the last hour's deliveries were repeated or rejected. ${ASK}`,
 	noErrorWorkflow: () =>
-		`The workflow has no error workflow, so nobody gets a message when an event fails. ${ASK}`,
+		`The workflow has no error workflow, so nobody is told when an order fails. ${ASK}`,
 };
 
 const SENDER = 'Check that the credential names the right sender.';
 const LOGIN = 'Enter the same extra authentication in the shop and in the credential.';
 
-/** What happened and, for a refusal, what mends it. */
+/** What happened and, for a rejection, what mends it. */
 const verdicts: Record<Verdict, [what: string, fix?: string]> = {
 	stored: ['Received and stored'],
 	duplicate: ['Received again, and recognised as a duplicate'],
@@ -98,9 +113,9 @@ const verdicts: Record<Verdict, [what: string, fix?: string]> = {
 	authenticationWrong: ['Extra authentication wrong', LOGIN],
 	unknownEndpoint: ['Unknown address', 'Check the URL in the shop.'],
 	stalled: ['Too slow', "Check the proxy and the shop's connection."],
-	replayed: ['An old request, sent again', 'Nothing to do: a true event gets in with its retry.'],
+	replayed: ['An old request, sent again', 'Nothing to do: a true message gets in with its retry.'],
 	tooLarge: ['Too large', 'Raise N8N_PAYLOAD_SIZE_MAX in n8n.'],
-	overloaded: ['Too many events are waiting', 'Find out why they do not finish.'],
+	overloaded: ['Too many messages are waiting', 'Find out why they do not finish.'],
 	crowded: ['Too many large deliveries at once', 'Nothing to do if the shop sends them again.'],
 	credentialUnusable: ['The credential is incomplete', 'Open it in n8n, and fill it in.'],
 	inboxUnavailable: [
@@ -132,12 +147,13 @@ export const en = {
 	problems,
 	verdicts,
 	reasons,
+	fault: inPlainWords,
 	title: 'Shop Webhook',
 	skip: 'Skip to the content',
 	timesIn: (zone: string) => `Times are in ${zone}.`,
 	loggedIn: (user: string, readOnly: boolean) =>
 		`Logged in as ${user}${readOnly ? ', to read only' : ''}.`,
-	unnamed: 'Event without a name',
+	unnamed: 'Message without a name',
 	test: 'Test',
 	step: (name: string | null) => (name ? `The step “${name}”` : 'The execution'),
 	states: {
@@ -165,7 +181,7 @@ export const en = {
 	},
 	notFound: {
 		title: 'Not found',
-		text: 'There is no such event here. It may have been cleared out.',
+		text: 'There is no such order here. It may have been cleared out.',
 	},
 	overview: {
 		title: 'Overview',
@@ -173,6 +189,8 @@ export const en = {
 			well: 'All is well. Orders are arriving, and are being booked.',
 			noneYet: 'All is well, but no order has arrived yet.',
 			someStopped: 'Orders are arriving and being booked, but some have stopped.',
+			booksDiffer: 'Orders are arriving, but the ERP differs from the shop.',
+			someLost: 'Orders may have been lost.',
 			notBooked: 'Orders are arriving, but are not being booked.',
 			notArriving: 'Orders may not be arriving.',
 		},
@@ -180,16 +198,17 @@ export const en = {
 			"No trigger uses this credential and inbox yet. Publish the trigger's workflow, and give the dashboard the same two.",
 		today: 'Today',
 		orders: 'Orders',
-		events: 'Events',
+		events: 'Messages',
 		now: 'Open now',
 		open: 'Open',
-		refused: 'Refused',
+		refused: 'Rejected',
 		day: 'Last 24 hours',
 		week: 'Last 7 days',
 		needsPerson: 'Needs a person',
 		stuck: 'Stuck',
 		showAll: 'Show all',
-		refusals: 'Refused deliveries, last 24 hours',
+		showAllThatAre: { failed: 'Show all that have failed', stuck: 'Show all that are stuck' },
+		refusals: 'Rejected deliveries, last 24 hours',
 		endpoints: 'Endpoints',
 		lastDelivery: (time?: string) => (time ? `Last delivery: ${time}` : 'No delivery yet'),
 		pausedBy: (paused: boolean, by: string, time: string) =>
@@ -202,7 +221,7 @@ export const en = {
 		unpause: 'Unpause',
 	},
 	search: {
-		title: 'Events',
+		title: 'Orders',
 		label: 'Order number or text',
 		submit: 'Search',
 		filters: 'Filters',
@@ -211,37 +230,40 @@ export const en = {
 		only: 'Show',
 		match: 'Match',
 		status: 'Status',
-		name: 'Event name',
+		name: 'Name of the message',
 		endpoint: 'Endpoint',
 		from: 'From',
 		to: 'To',
 		matches: {
 			'': 'Order number first',
+			erpId: 'Ids in the ERP',
 			whole: 'Whole values in all data',
 			loose: 'Also parts of words',
 		},
 		invalid: 'The search is too long, or a filter is not valid. Nothing was searched.',
 		byReference: 'These match by order number or key.',
+		searchErpIds: 'Search the ids in the ERP',
 		searchBodies: 'Search all data for it',
 		searchLoosely: 'Also match parts of words and numbers',
 		none: 'Nothing matches.',
 		noneYet: 'Nothing so far.',
 		noneMore: 'Nothing more matches.',
 		notProof:
-			'That does not prove that it was never sent. Erased and old events have no data to search, and refused deliveries are not stored.',
+			'That does not prove that it was never sent. Erased and old orders have no data to search, and rejected deliveries are not stored.',
 		unreadable: (time: string, key: string) =>
 			`A delivery of ${time} mentions it, but could not be read, and never ran. Its key: ${key}`,
 		matchedIn: 'Matched in',
 		inKey: 'key',
 		inOrder: 'order number',
 		inData: 'the data',
-		sameOrder: 'Same order',
-		wholeOrder: 'Show all its events',
-		full: 'More events match.',
+		full: 'More may match.',
 		late: (time: string) => `The search is not finished: it has got back to ${time}.`,
 		next: 'Next page',
 		goOn: 'Search on',
-		resumed: (count: number) => `${counted(count, 'event goes', 'events go')} on.`,
+		resumed: (count: number) =>
+			count > 0
+				? `${counted(count, 'message goes', 'messages go')} on.`
+				: 'Nothing more was waiting to go on.',
 	},
 	event: {
 		says: {
@@ -264,12 +286,14 @@ export const en = {
 			undated:
 				'It did not run, because it may have happened before the workflow had steps for it. If the ERP lacks it, start it over.',
 			discarded: "It did not run, because someone has said to discard this shop's orders.",
-			turn: 'It waits for another event of the same order.',
+			turn: 'It waits for another message of the same order.',
 			otherOrder: 'It waits until the orders before it are through.',
-			step: (step: string) => `${step} is down. The event goes on by itself when that is back.`,
+			step: (step: string) => `${step} is down. The order goes on by itself when that is back.`,
 			stuck: (step: string) => `${step} failed. It will be tried again, and nothing runs twice.`,
 			refused: (step: string) =>
 				`${step} was refused. Correct the order, or put it right in the ERP and resume it. Nothing runs twice.`,
+			error: (step: string) =>
+				`${step} stopped with an error, which waiting seldom mends. Correct the order, or put the cause right and resume it. Nothing runs twice.`,
 			lookingUp: (step: string) =>
 				`${step} got no clear answer. The workflow is asking the ERP whether it was booked, and then goes on by itself.`,
 			rewired: `It waits, because a change to the workflow would send it the wrong way. ${ASK}`,
@@ -291,12 +315,15 @@ export const en = {
 		},
 		answer: "The other side's answer",
 		detail: 'For whoever looks after n8n',
+		technical: 'Details for whoever looks after n8n',
+		shownAbove: 'shown here',
+		stillOpen: (name: string) => `Still open: ${name}`,
 		nextTry: 'Next try',
 		received: 'Received',
 		key: 'Key',
 		shop: 'Shop',
 		endpoint: 'Endpoint',
-		name: 'Event',
+		name: 'Name of the message',
 		sentAs: 'Sent as',
 		sources: { imported: 'Imported by a workflow', fetched: 'Fetched from the shop' },
 		history: 'History',
@@ -351,7 +378,7 @@ export const en = {
 			replay: (by: string) => `Started over by ${by}`,
 			erase: (by: string) => `Erased by ${by}`,
 		},
-		sameOrder: 'Other events of this order',
+		sameOrder: 'All messages from the shop about this order',
 		body: 'What the shop sent',
 		corrected: 'The data as corrected',
 		noBody: 'The data is gone: it was erased, or is older than the trigger keeps it.',
@@ -360,4 +387,5 @@ export const en = {
 	...enRepairs,
 	...enLife,
 	shop: enShop,
+	comparison: enComparison,
 };

@@ -2,7 +2,7 @@
 import { counted } from '../../basics/text';
 
 const theOrder = (number: string | null): string => (number ? `order ${number}` : 'this order');
-const goOn = (count: number): string => counted(count, 'event goes', 'events go');
+const goOn = (count: number): string => counted(count, 'message goes', 'messages go');
 
 export const enRepairs = {
 	order: {
@@ -11,18 +11,56 @@ export const enRepairs = {
 		customer: 'Customer',
 		total: 'Total',
 		each: (price: string) => `at ${price}`,
-		erpId: 'ERP id',
+		refunded: 'Refunded',
+		orderedAsCorrected: 'The order as corrected',
+		inShop: 'In the shop',
+		inShopAs: {
+			draft: 'only a basket',
+			placed: 'placed',
+			paid: 'paid',
+			shipped: 'completed',
+			cancelled: 'cancelled',
+			deleted: 'deleted',
+		},
+		/** What a message from the shop tells. */
+		told: {
+			opening: 'New order',
+			update: 'Update',
+			paid: 'Payment',
+			shipped: 'Completion',
+			edited: 'Edit',
+			refund: 'Refund',
+			cancelled: 'Cancellation',
+			deleted: 'Deletion',
+		},
+		erpIds: 'Ids in the ERP',
+		toShop: 'Written back to the shop',
+		exchange: {
+			title: 'Request and answer',
+			request: 'Sent',
+			response: 'Answer',
+			entered: 'Entered by a person',
+			none: 'None is recorded.',
+		},
 		inErp: 'What is in the ERP',
 		line: (number: number) => `Line ${number}`,
 		nth: (number: number, of: number) => `${number} of ${of}`,
 		wholeRun: 'The whole workflow',
-		booked: (id?: string) => (id ? `is booked, with the id ${id}.` : 'is booked.'),
+		ofRecord: {
+			booked: (id?: string): string => (id ? `is booked, with the id ${id}.` : 'is booked.'),
+			notTaken: 'is not booked yet, and will be sent again.',
+			inDoubt: 'got no clear answer, and may be booked.',
+		},
+		ofStep: {
+			booked: (id?: string): string =>
+				id ? `went through, and got the id ${id}.` : 'went through.',
+			notTaken: 'has not gone through yet, and will be tried again.',
+			inDoubt: 'got no clear answer, and may have gone through.',
+		},
 		foundByLookUp: 'The look-up found it.',
 		saidByPerson: 'A person said so.',
 		refused: 'was refused:',
-		notTaken: 'is not booked yet, and will be sent again.',
 		underWay: 'is being sent.',
-		inDoubt: 'got no clear answer, and may be booked.',
 		ifGoodAnswer:
 			'For whoever built the workflow: if this is how the ERP answers when all is well, name the step under “Steps That Succeed With Any 2xx” in the trigger.',
 		notSent: 'was not sent yet.',
@@ -77,11 +115,13 @@ export const enRepairs = {
 			callOff: () =>
 				'The shop has cancelled this order. Nothing more of it is sent. Cancel in the ERP yourself whatever is booked there.',
 			markDone: () =>
-				'No further step runs for this event. Whatever is missing in the ERP stays missing.',
+				'No further step runs for this message. Whatever is missing in the ERP stays missing.',
 			replay: () => 'The whole workflow runs from its beginning.',
 			erase: () => 'What the shop sent is deleted for good.',
 		},
-		bookedByAnother: 'Another event has announced this order already. It would be booked twice.',
+		othersStay: 'The shop has sent more about this order, and that stays.',
+		eraseWhole: 'Erase the whole order instead',
+		isShared: 'Both orders really have this same record, such as one customer',
 		runAgain: 'These steps would run again. What they have booked would be booked twice:',
 		anyAgain: 'Any step that has run would run again. What it has booked would be booked twice.',
 		halfBooked: 'This order is half booked. Once it is erased, the rest is never sent.',
@@ -115,20 +155,29 @@ export const enRepairs = {
 		goingOn: 'That is recorded, and the order is going on. This page reloads by itself.',
 		results: {
 			changed: 'That is recorded.',
-			unchanged: 'Nothing was changed, because the event had moved on. This is how it stands now.',
+			unchanged: 'Nothing was changed, because the order had moved on. This is how it stands now.',
 			tooLate:
 				'A change came too late for something that is booked. Make that change in the ERP yourself.',
-			noneTicked: 'Nothing was changed. Tick what is missing in the ERP.',
-			outputMissing: 'Nothing was changed. Fill in every field, in the same form as its example.',
-			wrongType:
-				'Nothing was changed. A field that held a number needs a number, and one that held true or false needs one of those.',
+		},
+		nothingChanged: 'Nothing was changed.',
+		faults: {
+			noneTicked: 'Tick what is missing in the ERP.',
+			outputMissing: 'Fill in every field, in the same form as its example.',
+			noId: (id: string) => `${id} cannot be an id. Copy the id from the ERP.`,
+			takenId: (id: string, order: string | null) =>
+				`The id ${id} belongs to ${order ? `order ${order}` : 'another order'}. Copy this order's own id from the ERP.`,
+			place: (field: string, group: string) => `“${field}” under “${group}”`,
+			needsNumber: (place: string) => `${place} needs a number.`,
+			needsFlag: (place: string) => `${place} needs true or false.`,
+			notPositive: (place: string) => `${place} must be more than 0.`,
+			negative: (place: string) => `${place} cannot be less than 0.`,
 		},
 	},
 	many: {
 		actions: {
 			resumeAll: 'Resume all that can go on',
 			acceptAll: 'Accept the changes for all',
-			eraseAll: 'Erase all that match',
+			eraseAll: 'Choose orders to erase',
 		},
 		effects: {
 			resumeAll: (count: number) =>
@@ -136,20 +185,23 @@ export const enRepairs = {
 			acceptAll: (count: number) =>
 				`${goOn(count)} on. What is booked stays as it is, and only what is missing is sent.`,
 			eraseAll: (count: number) =>
-				`The data of ${counted(count, 'event')} is deleted for good. Untick any that belongs to someone else.`,
+				`${counted(count, 'order matches', 'orders match')}. The data of each that you tick is deleted for good.`,
 		},
 		inDoubt: (count: number) =>
-			`${counted(count, 'event stays as it is', 'events stay as they are')}, because something of each may be booked. Open each, and answer its question.`,
+			`${counted(count, 'message stays as it is', 'messages stay as they are')}, because something of each may be booked. Open each, and answer its question.`,
 		andMore: (count: number) => `And ${count} more.`,
 		eraseCustomer: "Erase all of this customer's orders",
 		eraseThis: (title: string) => `Erase: ${title}`,
+		dataProtection: 'Data protection',
+		tickAll: 'Tick all',
+		noneTicked: 'Nothing was erased. Tick what is to be erased.',
 		eraseTicked: 'Erase the ticked ones',
 		unreadable: (count: number) =>
-			`${counted(count, 'delivery that could not be read is', 'deliveries that could not be read are')} erased too.`,
+			`Erase: ${counted(count, 'delivery', 'deliveries')} that could not be read`,
 		tooMany: (limit: number) =>
-			`More than ${limit} events match. Search for the customer's e-mail address, or for one year at a time.`,
+			`More than ${limit} messages match. Search for the customer's e-mail address, or for one year at a time.`,
 		erased: (count: number, running: number) =>
-			`${counted(count, 'event is', 'events are')} erased.${running > 0 ? ` ${counted(running, 'was', 'were')} running, and could not be. Search again in a minute.` : ''}`,
+			`${counted(count, 'order is', 'orders are')} erased.${running > 0 ? ` ${counted(running, 'was', 'were')} running, and could not be. Search again in a minute.` : ''}`,
 	},
 	csv: {
 		download: 'Download for Excel',
@@ -162,9 +214,11 @@ export const enRepairs = {
 			'Customer',
 			'Total',
 			'Currency',
-			'ERP id',
+			'Ids in the ERP',
 			'Problem',
-			'Event',
+			'In the shop',
+			'Refunded',
+			'Messages from the shop',
 		],
 	},
 };

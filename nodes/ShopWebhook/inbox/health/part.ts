@@ -15,6 +15,7 @@ export const healthPart = ({ writing, reading }: Transactions) => ({
 	totals: reading(readTotals),
 	tallies: reading(readTallies),
 	raiseWarning: writing(warnings.raiseWarning),
+	acknowledgeLostInbox: writing(warnings.acknowledgeLostInbox),
 	withdrawWarnings: writing(warnings.withdrawWarnings),
 	takeAnnouncements: writing(warnings.takeAnnouncements),
 	confirmAnnouncements: writing(warnings.confirmAnnouncements),

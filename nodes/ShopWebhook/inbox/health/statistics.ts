@@ -1,6 +1,8 @@
 import { HOUR_MS } from '../../basics/time';
 import type { EndpointRow, EventStatus } from '../../model/rows';
 import type { Sample, Statistics } from '../../model/statistics';
+import { isRefused } from '../../policy/attention';
+import { lastComparison } from '../books/comparisons';
 import { first, type Transaction } from '../drivers/database';
 import { sql } from '../drivers/sql';
 import { receiverSeenAt } from '../endpoints/receivers';
@@ -8,6 +10,7 @@ import { readBudget } from '../queue/budgets';
 import { troubledAt } from '../queue/events';
 import { countWaitingFor, guardedSteps } from '../queue/outages';
 import { readTotals } from './tallies';
+import { hasLostInbox } from './warnings';
 
 export async function oldestPendingAt(
 	tx: Transaction,
@@ -56,6 +59,21 @@ export async function countEvents(
 	return sum;
 }
 
+async function readTroubles(tx: Transaction, endpointId: number): Promise<Statistics['troubles']> {
+	type Row = Omit<Statistics['troubles'][number], 'isRefused'> & { cause: string | null };
+	// One that is being tried again has not got through yet either.
+	const rows = await tx.query<Row>(sql`SELECT step_name, fault, total,
+			(SELECT cause FROM events WHERE id = newest) AS cause
+		FROM (SELECT step_name, fault, count(*) AS total, max(id) AS newest FROM (
+				SELECT id, step_name, fault FROM events WHERE ${troubledAt(endpointId)}
+					AND coalesce(waits_for, '') <> 'step'
+				UNION ALL SELECT id, step_name, fault FROM events
+					WHERE endpoint_id = ${endpointId} AND status = 'running' AND fault IS NOT NULL) AS troubled
+			GROUP BY step_name, fault) AS kinds
+		ORDER BY total DESC, fault LIMIT 5`);
+	return rows.map(({ cause, ...trouble }) => ({ ...trouble, isRefused: isRefused({ cause }) }));
+}
+
 export async function readStatistics(
 	tx: Transaction,
 	endpoint: EndpointRow,
@@ -89,13 +107,9 @@ export async function readStatistics(
 		down,
 		oldestPendingAt: await oldestPendingAt(tx, endpoint.id),
 		oldestRunningAt: await oldestRunningAt(tx, endpoint.id),
-		// One that is being tried again has not got through yet either.
-		troubles: await tx.query(sql`SELECT step_name, fault, count(*) AS total FROM (
-				SELECT step_name, fault FROM events WHERE ${troubledAt(endpoint.id)}
-					AND coalesce(waits_for, '') <> 'step'
-				UNION ALL SELECT step_name, fault FROM events
-					WHERE ${here} AND status = 'running' AND fault IS NOT NULL) AS troubled
-			GROUP BY step_name, fault ORDER BY total DESC, fault LIMIT 5`),
+		troubles: await readTroubles(tx, endpoint.id),
+		comparison: await lastComparison(tx, endpoint.id),
+		hasLostInbox: await hasLostInbox(tx, endpoint.id),
 		budget: await readBudget(tx, endpoint.budget),
 		receiverSeenAt: await receiverSeenAt(tx),
 		latest: await tx.query(sql`SELECT name, status, erased_at, cause, received_at FROM events

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 
+import { VANISHED } from '../../messages/warnings';
 import type { AlertColumns, EventRow } from '../../model/rows';
 import type { Warning } from '../../model/warning';
 import { afterSending, isRepeat, whileUnderWay } from '../../policy/alerts';
@@ -29,6 +30,18 @@ export async function withdrawWarnings(
 ): Promise<void> {
 	await tx.query(sql`UPDATE warnings SET announce_at = NULL
 		WHERE endpoint_id = ${endpointId} AND kind IN (${join(kinds)})`);
+}
+
+const lostInbox = (endpointId: number): Sql =>
+	sql`endpoint_id = ${endpointId} AND kind LIKE ${`${VANISHED} %`} AND acknowledged = 0`;
+
+/** An alert is heard once, or not at all. This stays true until a person has seen to it. */
+export async function hasLostInbox(tx: Transaction, endpointId: number): Promise<boolean> {
+	return !!(await first(tx, sql`SELECT kind FROM warnings WHERE ${lostInbox(endpointId)}`));
+}
+
+export async function acknowledgeLostInbox(tx: Transaction, endpointId: number): Promise<void> {
+	await tx.query(sql`UPDATE warnings SET acknowledged = 1 WHERE ${lostInbox(endpointId)}`);
 }
 
 /** Names the alerts to confirm. */

@@ -1,5 +1,6 @@
 import type { ColumnTypes } from '../drivers/database';
 import { sql, values } from '../drivers/sql';
+import { BOOKS } from './format5Books';
 import type { Migration } from './migration';
 
 const OPEN_EVENTS = sql`SELECT id FROM events WHERE status <> 'done' AND status <> 'ignored'`;
@@ -181,4 +182,5 @@ export function* format5({ bytes }: ColumnTypes): Migration {
 	yield* recordReads();
 	yield* renameCursors();
 	yield* addLedger(bytes);
+	yield BOOKS;
 }

@@ -27,6 +27,10 @@ export interface EventFilters extends Filters {
 	fetched?: true;
 	/** A key, an order value, or an order's number as people say it. */
 	reference?: string;
+	/** An id that the ERP has given to one of its calls. */
+	erpId?: string;
+	/** Only these. */
+	ids?: number[];
 }
 
 export interface DeliveryFilters extends Filters {
@@ -69,17 +73,19 @@ function hasReference(given: string): Sql {
 }
 
 export function scanOfEvents(filters: EventFilters): Scan {
-	const { id, idempotencyKey, orderValue, reference, status } = filters;
+	const { id, idempotencyKey, orderValue, reference, status, erpId, ids } = filters;
 	return {
 		table: sql`events`,
 		bodySize: sql`body_size`,
 		where: sql`${matching(filters)} ${when(status, hasStatus)} ${when(reference, hasReference)}
 			${when(filters.opensOrder, () => sql`role = 'opens' AND test = 0`)}
 			${when(filters.fetched, () => sql`source = 'fetched'`)}
+			${when(ids, (some) => sql`id IN (${join([0, ...some])})`)}
+			${when(erpId, (given) => sql`id IN (SELECT event_id FROM erp_ids WHERE erp_id = ${given})`)}
 			${when(orderValue, (value) => sql`order_hash = ${hash(value)}`)}`,
 		indexed:
-			(id ?? idempotencyKey ?? orderValue ?? reference ?? filters.fetched) !== undefined ||
-			status === 'stuck',
+			(id ?? idempotencyKey ?? orderValue ?? reference ?? erpId ?? ids ?? filters.fetched) !==
+				undefined || status === 'stuck',
 		status:
 			status === 'done' || status === 'closed' ? undefined : status?.replace('queued', 'pending'),
 	};

@@ -26,7 +26,8 @@ export interface Story extends Hit {
 	original?: Uint8Array;
 	deliveries: DeliveryRow[];
 	attempts: AttemptRow[];
-	repairs: RepairRow[];
+	/** `receipt` tells the dashboard's form that made one from any other. */
+	repairs: Array<RepairRow & { receipt: string | null }>;
 	/** The step that is down, if the event waits for one. */
 	down?: OutageRow & { waiting: number };
 	/** Its changing calls. */

@@ -2,6 +2,7 @@ import type { BodyRow, EventRow } from '../../model/rows';
 import { first, type Database, type Transaction } from '../drivers/database';
 import { join, sql } from '../drivers/sql';
 import { PATH, scanOfEvents, type EventFilters, type WithPath } from './filters';
+import { readGroups } from './groups';
 import { Matcher, type Place } from './mentions';
 import { NEWEST, reading, readingSlice, scan } from './scan';
 
@@ -80,6 +81,21 @@ export async function searchEvents(
 	return await searchInStages(db, filters, bounds, [...OPEN, undefined]);
 }
 
+/** Those of these events that a search has given before it came to the cursor. */
+export async function givenBefore(
+	db: Database,
+	filters: EventFilters,
+	cursor: Cursor,
+	ids: number[],
+): Promise<Set<number>> {
+	const stages = filters.status ? stagesOf(filters.status) : [...OPEN, 'closed'];
+	const given = new Set<number>();
+	for (const [stage, status] of stages.slice(0, cursor.stage + 1).entries())
+		for await (const { id } of matchEvents(db, { ...filters, status, ids }))
+			if (id !== undefined && (stage < cursor.stage || id >= cursor.below)) given.add(id);
+	return given;
+}
+
 async function searchInStages(
 	db: Database,
 	filters: EventFilters,
@@ -123,16 +139,16 @@ async function readPage(
 	return { hits, next: { ...next, ...(await first<{ receivedAt: number }>(tx, reached)) } };
 }
 
-/** The events with this one's order number, those that need attention first. */
+/** The events of this one's order, those that need attention first. */
 export async function readGroup(
 	tx: Transaction,
 	event: EventRow,
 	limit: number,
 ): Promise<Array<Hit['event']>> {
-	// The unary plus keeps both planners on the number's index.
-	return await tx.query(sql`SELECT *, ${PATH} FROM events
-		WHERE number_tail = ${event.numberTail} AND order_number = ${event.orderNumber}
-		AND +endpoint_id = ${event.endpointId} AND test = ${event.test} AND credential_id = ${event.credentialId}
-		ORDER BY CASE WHEN status = 'failed' THEN 0 WHEN ended_at IS NULL THEN 1 ELSE 2 END,
-			leads DESC, +id DESC LIMIT ${limit}`);
+	const [group = []] = await readGroups(tx, [event.id]);
+	const rank = ({ status, endedAt }: EventRow): number =>
+		status === 'failed' ? 0 : endedAt === null ? 1 : 2;
+	return group
+		.sort((a, b) => rank(a) - rank(b) || b.leads - a.leads || b.id - a.id)
+		.slice(0, limit);
 }

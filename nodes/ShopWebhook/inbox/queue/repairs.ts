@@ -21,7 +21,7 @@ import { callOff, newsOf, takeNewer } from '../orders/renewal';
 import { close, erase, resume, startOver } from './transitions';
 
 export interface RepairRequest {
-	record: Pick<RepairRow, 'madeBy' | 'action'>;
+	record: Pick<RepairRow, 'madeBy' | 'action'> & { receipt?: string };
 	me?: Process;
 	correctsBody?: boolean;
 	plan(subject: RepairSubject): Repair;

@@ -25,6 +25,7 @@ const TABLES = [
 	'fingerprints',
 	'orders',
 	'erp_ids',
+	'comparisons',
 	'warnings',
 	'outages',
 	'budgets',
@@ -34,7 +35,7 @@ const TABLES = [
 
 // A row of these may be as large as a request.
 const rowsAtOnce = (table: string): number =>
-	['bodies', 'steps', 'calls', 'deliveries'].includes(table) ? 20 : 500;
+	['bodies', 'steps', 'calls', 'deliveries', 'comparisons'].includes(table) ? 20 : 500;
 
 /** Copies a SQLite inbox as of one moment, without migrating it or keeping its writer out. */
 export function copyFile(from: string, to: string): void {

@@ -29,7 +29,7 @@ export async function removeStep(tx: Transaction, endpointId: number): Promise<b
 		(SELECT order_key FROM orders WHERE ${here} LIMIT ${STEP}) RETURNING order_key`);
 	if ([events, deliveries, fingerprints, orders].some((rows) => rows.length > 0)) return true;
 
-	for (const table of [sql`erp_ids`, sql`warnings`, sql`outages`, sql`tallies`])
+	for (const table of [sql`erp_ids`, sql`comparisons`, sql`warnings`, sql`outages`, sql`tallies`])
 		await tx.query(sql`DELETE FROM ${table} WHERE ${here}`);
 	await tx.query(sql`DELETE FROM shop_endpoints WHERE id = ${endpointId}`);
 	await refreshBudget(tx, endpoint.budget);

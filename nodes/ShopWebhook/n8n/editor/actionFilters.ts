@@ -89,7 +89,7 @@ export const deliveryFilters = filters('delivery', [
 		default: 'refused',
 		options: [
 			{ name: 'Accepted', value: 'accepted' },
-			{ name: 'Refused', value: 'refused' },
+			{ name: 'Rejected', value: 'refused' },
 		],
 	},
 	...time,

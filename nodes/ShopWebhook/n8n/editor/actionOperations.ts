@@ -8,7 +8,7 @@ export const operations: INodeProperties[] = [
 		noDataExpression: true,
 		default: 'event',
 		options: [
-			{ name: 'Delivery', value: 'delivery', description: 'One request, accepted or refused' },
+			{ name: 'Delivery', value: 'delivery', description: 'One request, accepted or rejected' },
 			{ name: 'Endpoint', value: 'endpoint', description: "One trigger's URL" },
 			{ name: 'Event', value: 'event', description: 'What a delivery carried, stored once' },
 		],
@@ -21,6 +21,13 @@ export const operations: INodeProperties[] = [
 		displayOptions: { show: { resource: ['event'] } },
 		default: 'getAll',
 		options: [
+			{
+				name: 'Compare',
+				value: 'compare',
+				action: 'Compare orders with the ERP',
+				description:
+					"Check that each of the shop's orders is in the ERP, once, with the right total",
+			},
 			{
 				name: 'Erase',
 				value: 'erase',
@@ -77,7 +84,7 @@ export const operations: INodeProperties[] = [
 				name: 'Get Many',
 				value: 'getAll',
 				action: 'Get many deliveries',
-				description: 'List deliveries, with the cause of each refusal',
+				description: 'List deliveries, with the cause of each rejection',
 			},
 		],
 	},
@@ -93,7 +100,8 @@ export const operations: INodeProperties[] = [
 				name: 'Acknowledge Gap',
 				value: 'acknowledgeGap',
 				action: 'Acknowledge a gap in deliveries',
-				description: 'Say that a time in which nobody took deliveries was compared with the shop',
+				description:
+					'Say that a time without deliveries, or a lost inbox, was compared with the shop',
 			},
 			{
 				name: 'Answer',

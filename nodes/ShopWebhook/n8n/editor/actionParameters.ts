@@ -1,5 +1,6 @@
 import type { INodeProperties } from 'n8n-workflow';
 
+import { comparisonParameters } from './actionComparison';
 import { deliveryFilters, endpoint, eventFilters } from './actionFilters';
 import { operations } from './actionOperations';
 import { answerParameters } from './answerParameters';
@@ -122,7 +123,7 @@ export const actionParameters: INodeProperties[] = [
 		type: 'boolean',
 		default: false,
 		description:
-			"Whether to return what the sender sent. n8n then keeps that customer's data with this execution.",
+			"Whether to return what the sender sent, and each call's request and response. n8n then keeps that customer's data with this execution.",
 		displayOptions: { show: { operation: ['get', 'getAll'] } },
 	},
 	{
@@ -142,6 +143,7 @@ export const actionParameters: INodeProperties[] = [
 		description: 'Max number of results to return',
 		displayOptions: { show: { operation: ['getAll'], returnAll: [false] } },
 	},
+	...comparisonParameters,
 	...importParameters,
 	eventFilters,
 	deliveryFilters,
@@ -151,7 +153,7 @@ export const actionParameters: INodeProperties[] = [
 		type: 'collection',
 		placeholder: 'Add Option',
 		default: {},
-		displayOptions: { show: { operation: [...BY_KEY, ...ON_ENDPOINTS] } },
+		displayOptions: { show: { operation: ['compare', ...BY_KEY, ...ON_ENDPOINTS] } },
 		options: [endpoint],
 	},
 ];

@@ -115,8 +115,10 @@ export const ENDPOINT_OPERATIONS: Record<string, Operation> = {
 
 	async 'endpoint:acknowledgeGap'(invocation) {
 		const endpoints = await chosenOwn(invocation);
-		for (const { id } of endpoints)
+		for (const { id } of endpoints) {
 			await invocation.inbox.connection.acknowledgeGaps(id, Date.now());
+			await invocation.inbox.health.acknowledgeLostInbox(id);
+		}
 		return endpoints.map((endpoint) => ({
 			endpoint: endpoint.path,
 			acknowledged: gapViews(endpoint),

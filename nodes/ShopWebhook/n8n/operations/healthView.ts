@@ -4,10 +4,12 @@ import { iso, isoOrNull } from '../../basics/time';
 import type { Inbox } from '../../inbox';
 import { describeCode } from '../../messages/explain';
 import { HEALTH_WORDS } from '../../messages/health';
+import type { Comparison } from '../../model/comparison';
 import type { EndpointRow } from '../../model/rows';
 import type { Statistics } from '../../model/statistics';
 import { connectionOf, gapsOf } from '../../policy/connection/state';
 import { inWords, isDispatcherAlive, problemsOf, type Asked } from '../../policy/health';
+import { knownSinceOf } from '../../policy/orders/comparison';
 import { gapMs } from '../../policy/pace';
 import { senderOf } from '../../senders';
 
@@ -41,13 +43,25 @@ function connectionView(endpoint: EndpointRow): IDataObject | null {
 	};
 }
 
+function comparisonView(comparison: Comparison): IDataObject {
+	const { comparedAt, since, until, knownSince, isAcknowledged, ...counts } = comparison;
+	return {
+		comparedAt: iso(comparedAt),
+		since: iso(since),
+		until: iso(until),
+		beginsBeforeLedger: knownSince !== undefined,
+		...counts,
+		acknowledged: isAcknowledged,
+	};
+}
+
 export function healthView(
 	statistics: Statistics,
 	inbox: Inbox['location'],
 	reader: Asked & { timeZone: string },
 	now: number,
 ): IDataObject {
-	const { endpoint, counts, lastDelivery, oldestPendingAt, budget } = statistics;
+	const { endpoint, counts, lastDelivery, oldestPendingAt, budget, comparison } = statistics;
 	const problems = problemsOf(statistics, reader, now).map((problem) =>
 		inWords(HEALTH_WORDS, problem, reader.timeZone),
 	);
@@ -72,6 +86,8 @@ export function healthView(
 			: null,
 		lastAcceptedAt: isoOrNull(statistics.lastAcceptedAt),
 		trackedSince: iso(endpoint.trackedSince),
+		ledgerSince: iso(knownSinceOf(endpoint)),
+		lastComparison: comparison ? comparisonView(comparison) : null,
 		connection: connectionView(endpoint),
 		gaps: gapViews(endpoint),
 		refusalsInRow: endpoint.refusalsInRow,

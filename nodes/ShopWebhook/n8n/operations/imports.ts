@@ -28,7 +28,7 @@ async function servedEndpoint(invocation: Invocation): Promise<EndpointRow> {
 	);
 }
 
-async function findTarget(invocation: Invocation): Promise<ImportTarget> {
+export async function learnedTarget(invocation: Invocation): Promise<ImportTarget> {
 	const { inbox, context } = invocation;
 	const { id, intake } = await servedEndpoint(invocation);
 	const credential = await readCredential(context, true);
@@ -38,12 +38,16 @@ async function findTarget(invocation: Invocation): Promise<ImportTarget> {
 	while (await inbox.upkeep.learnStep(id, orderRules(settings, credential.scheme), Date.now()));
 	const totals = await inbox.health.totals(id);
 	const hasOpenedOrders = totals['status done'] ? Boolean(totals.orders) : undefined;
-	const target = {
+	return {
 		endpoint: await inbox.endpoints.endpoint(id),
 		settings,
 		credential,
 		hasOpenedOrders,
 	};
+}
+
+async function findTarget(invocation: Invocation): Promise<ImportTarget> {
+	const target = await learnedTarget(invocation);
 	const problem = importProblem(target);
 	return problem ? fail(invocation, problem) : target;
 }

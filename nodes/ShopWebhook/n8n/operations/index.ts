@@ -3,6 +3,7 @@ import { NodeOperationError, type IExecuteFunctions, type INodeExecutionData } f
 import { describeError } from '../../basics/failures';
 import type { Inbox } from '../../inbox';
 import { openForUser } from '../context';
+import { compareSales } from './comparison';
 import { ENDPOINT_OPERATIONS } from './endpoints';
 import { fetchOrders, importOrders } from './imports';
 import { fail, type Invocation, type Operation } from './invocation';
@@ -39,6 +40,12 @@ function keyOf(context: IExecuteFunctions, index: number): { idempotencyKey?: st
 export async function runOperation(context: IExecuteFunctions): Promise<INodeExecutionData[]> {
 	const name = ['resource', 'operation'].map((part) => context.getNodeParameter(part, 0)).join(':');
 	if (name === 'event:import') return await importOrders(context);
+	if (name === 'event:compare')
+		return await compareSales(context).catch((error: unknown) => {
+			if (!context.continueOnFail())
+				throw new NodeOperationError(context.getNode(), error as Error);
+			return [{ json: { error: describeError(error) }, pairedItem: { item: 0 } }];
+		});
 	let opening: Promise<Inbox> | undefined;
 	const invocationFor = async (itemIndex: number): Promise<Invocation> => ({
 		context,

@@ -10,6 +10,7 @@ import type { Edit } from '../../model/repair';
 import type { AttemptRow, DeliveryRow, EventRow, RepairRow } from '../../model/rows';
 import { bookingsOf, describeLine, type About } from '../../policy/orders/bookings';
 import { idOfCall } from '../../policy/calls/answers';
+import { exchangeOf } from '../../policy/calls/exchange';
 import { callIdOf, isBooked } from '../../policy/calls/records';
 import { storedBody } from '../../policy/item';
 import { summarize } from '../../policy/orders/summary';
@@ -123,6 +124,7 @@ function callViews({ event, body, calls }: Story, withBody: boolean): IDataObjec
 		outcome: CALL_OUTCOMES[call.state] ?? call.state,
 		answer: call.failure && !isBooked(call) ? describeAnswer(call.failure) : null,
 		id: (isBooked(call) && idOfCall(call)) || null,
+		...(withBody && exchangeOf(call)),
 	}));
 }
 

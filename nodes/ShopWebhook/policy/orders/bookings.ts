@@ -2,13 +2,13 @@
 import { groupBy } from '../../basics/maps';
 import type { CallRecord } from '../../model/call';
 import type { OrderLine, OrderSummary } from '../../model/orderSummary';
-import { idOfCall } from '../calls/answers';
 import { isBooked } from '../calls/records';
 import { hasMask } from '../calls/secrets';
 
 export type About =
+	/** It creates what the ERP itself calls an order or a sale, and carries this one's number. */
 	| { kind: 'order' }
-	/** `number` counts from 1. */
+	/** `number` counts from 1. The line of a call has the quantity that was sent. */
 	| { kind: 'line'; number: number; line: OrderLine }
 	/** Nothing of the order is recognised in it, so its own values have to tell. */
 	| { kind: 'other'; values: string; item?: [number: number, of: number] };
@@ -31,21 +31,31 @@ const VALUES_SHOWN = 4;
 export const carries = ({ request }: CallRecord, value: string): boolean =>
 	Object.values(request.fields).some((text) => text.toLowerCase() === value.toLowerCase());
 
-/** The call that has opened the order: the first that stands alone, and carries its number. */
-export function orderCallIn(calls: CallRecord[], number: string | null): CallRecord | undefined {
+/** `POST erp/orders`, `POST erp/sale.order/create`, `POST erp/db/ model.sale.sale.create` */
+const CREATES_SALE =
+	/^POST (?!.*purchase).*[\s/._-](sales?)?(orders?|sales?)([./_]?(create|add|insert|new))?\/?$/i;
+const QUANTITY_FIELD = /(quantity|qty|menge)$/i;
+
+export const isQuantity = (path: string): boolean => QUANTITY_FIELD.test(path);
+
+/** A customer, an address or a credit note can carry the order's number too. */
+const createsSale = ({ request }: CallRecord): boolean => CREATES_SALE.test(request.target);
+
+/** The call that is about the order as a whole: it stands alone, and carries its number. */
+function orderCallIn(calls: CallRecord[], number: string | null): CallRecord | undefined {
 	const bare = number?.replace(/^#/, '');
 	const isIn = (text: string): boolean => !!bare && !/\s/.test(text) && text.endsWith(bare);
-	return calls.find(
+	const carrying = calls.filter(
 		({ itemCount = 1, request, state }) =>
 			itemCount === 1 && state !== 'unsent' && Object.values(request.fields).some(isIn),
 	);
+	return carrying.find(createsSale) ?? carrying[0];
 }
 
-/** What the other side calls the order. */
-export function erpIdIn(calls: CallRecord[], number: string | null): string | undefined {
-	const booked = calls.filter(isBooked);
-	const call = orderCallIn(booked, number) ?? booked[0];
-	return call && idOfCall(call);
+/** The order may have been corrected since. Nothing if the request has no quantity, or several. */
+function quantitySent({ request }: CallRecord): string | undefined {
+	const sent = Object.entries(request.fields).filter(([path]) => isQuantity(path));
+	return sent.length === 1 ? sent[0][1] : undefined;
 }
 
 function ownValues(call: CallRecord, sibling: CallRecord | undefined): About {
@@ -90,14 +100,14 @@ export function bookingsOf(
 		if (call === orderCall || names.length !== 1) {
 			for (const at of names.flatMap((name) => byName.get(name) ?? [])) covered.add(at);
 			const sibling = byStep.get(call.stepId)?.find((other) => other !== call);
-			return call === orderCall ? { kind: 'order' } : ownValues(call, sibling);
+			return call === orderCall && createsSale(call) ? { kind: 'order' } : ownValues(call, sibling);
 		}
 		const [same, key] = [byName.get(names[0]) ?? [], `${call.stepId} ${names[0]}`];
 		const nth = taken.get(key) ?? 0;
 		taken.set(key, nth + 1);
 		const at = same[Math.min(nth, same.length - 1)];
 		covered.add(at);
-		return toLine(at);
+		return { ...toLine(at), line: { ...lines[at], quantity: quantitySent(call) } };
 	};
 	// What was never sent may have been corrected since, so only the order itself tells of that.
 	const made = calls

@@ -1,6 +1,6 @@
 // Which order an event is about, and whether only one such event may run for it.
 import type { Happening } from '../../model/ledger';
-import type { Mention, OrderNaming, OrderRules } from '../../model/order';
+import type { Mention, OrderNaming, OrderRules, OrderState } from '../../model/order';
 import { senderOf } from '../../senders';
 import { usualCreationTime } from '../../senders/unknown';
 import type { Json } from '../../verify/body';
@@ -9,6 +9,7 @@ import { fitsPattern, route } from '../outputs';
 import type { IntakeSettings } from '../settings';
 import { happeningOf } from './ledger';
 import { shopIn } from './shops';
+import { summarize } from './summary';
 
 export interface EventContent {
 	name: string;
@@ -29,12 +30,22 @@ export function orderRules(settings: IntakeSettings, sender: string): OrderRules
 export const tellsOrders = ({ sender, numberFields }: OrderNaming): boolean =>
 	senderOf(sender).orders.read !== undefined || numberFields.length > 0;
 
+// Any other event's total may be that of a refund, or of one line.
+const UPDATES_ORDER = /orders?[./_]?(updated?|edited|changed)$/i;
+
+/** For a sender whose bodies are not known: what stands in the usual places. */
+function usualState(name: string, body: Json, sender: string): OrderState & { id?: string } {
+	const hasWholeOrder = senderOf(sender).orders.opens.test(name) || UPDATES_ORDER.test(name);
+	const total = hasWholeOrder ? summarize(body).total : undefined;
+	return { createdAt: usualCreationTime(body), ...(total && { total }) };
+}
+
 export function mentionIn(
 	{ name, test, body, headers }: EventContent,
 	{ sender, numberFields }: OrderNaming,
 ): Mention {
 	const { read } = senderOf(sender).orders;
-	const shown = read ? read(name, body) : { id: undefined, createdAt: usualCreationTime(body) };
+	const shown = read ? read(name, body) : usualState(name, body, sender);
 	if (!shown || test) return { shop: test ? '' : shopIn(sender, headers), ids: [] };
 	const { id, ...state } = shown;
 	const number = firstValue(body, numberFields, headers)?.trim();

@@ -7,6 +7,9 @@ import { firstValue } from '../../verify/fields';
 const NUMBER = /^(?=.*[\p{L}\p{N}])(?:[\p{L}\p{N}#./:_-]+|(?=.*\d)[\p{L}\p{N}#./:_ -]+)$/u;
 const MAX_LENGTH = 80;
 
+export const isOrderNumber = (text: string): boolean =>
+	text.length <= MAX_LENGTH && NUMBER.test(text);
+
 export interface NumberSource {
 	name: string;
 	body: Json;
@@ -21,7 +24,7 @@ export function orderNumberOf(
 ): string | undefined {
 	const places = fields.length > 0 ? fields : sender.orders.numberFields(name);
 	const number = firstValue(body, places, headers)?.trim();
-	return number && number.length <= MAX_LENGTH && NUMBER.test(number) ? number : undefined;
+	return number && isOrderNumber(number) ? number : undefined;
 }
 
 /** People leave out signs and spaces, and mind no case: `b 1009` is `B-1009`. */
