@@ -3,6 +3,7 @@ const os = require('node:os');
 
 const { default: provision, VERSION } = require('../../harness/provision');
 const { Site } = require('../../harness/site');
+const { books } = require('./books');
 const { compare } = require('./compare');
 const { catchingUp, idleConnections } = require('./connection');
 const { csv } = require('./csv');
@@ -42,6 +43,7 @@ const PARTS = {
 	'catching-up': onFreshSite(catchingUp),
 	connections: onFreshSite(idleConnections),
 	csv: onFreshSite(csv),
+	books: onFreshSite(books),
 	memory: onFreshSite(memory),
 	scale: onFreshSite(scale),
 };

@@ -176,3 +176,53 @@ test("a second credential can neither see nor change the first one's events", as
 	}
 	expect(await first.byKey('get', 'k')).toEqual(story);
 });
+
+test('Compare reads any list of sales, and names the item that it cannot read', async () => {
+	const shop = await site.endpoint('compared', { settings: { orderNumberField: 'order.number' } });
+	await shop.send('k', 'order.created', { order: { number: 'B-1', total: '25.00' } });
+	await shop.reaches('k', 'done');
+	const parameters = {
+		operation: 'compare',
+		orderNumber: '={{ $json.ref }}',
+		// Not a plain field, so n8n evaluates it.
+		total: "={{ $json['total'] }}",
+		cancelled: '={{ $json.gone }}',
+		since: '2020-01-01T00:00:00',
+		until: "={{ $('Webhook').first().json.body.until }}",
+	};
+	const run = await site.callable([
+		node('Sales', 'splitOut', 1, { fieldToSplitOut: 'body.sales' }, { alwaysOutputData: true }),
+		site.action('Compare', parameters, shop.credentials, { onError: 'continueRegularOutput' }),
+	]);
+	const good = { ref: '# B-1', total: '25,00' };
+	const errorOf = async (sales, end) => (await run({ sales, until: end }))[0].error;
+
+	expect(await run({ sales: [good] })).toEqual([]);
+	expect(await run({ sales: [] })).toMatchObject([{ orderNumber: 'B-1', difference: 'missing' }]);
+	expect(
+		await run({
+			sales: [
+				{ ...good, gone: true },
+				{ ref: 7, total: 1 },
+			],
+		}),
+	).toMatchObject([
+		{ difference: 'cancelledInErp', shopStatus: null, erpCancelledSales: 1 },
+		{ difference: 'unknown', summary: expect.stringMatching('before the ledger began') },
+	]);
+	for (const total of ['1,250', '25 EUR', undefined])
+		expect(await errorOf([good, { ref: 'B-2', total }])).toMatch(
+			'Item 2 (order "B-2") has a total that cannot be read',
+		);
+	expect(await errorOf([{ ref: false, total: 1 }])).toMatch('Item 1 has no order number');
+	expect(await errorOf([{ ...good, gone: 'draft' }])).toMatch('must give true or false');
+	expect(await errorOf([good], '2020-02-01')).toMatch('from before the ledger began');
+	expect((await shop.health()).lastComparison).toMatchObject({ beginsBeforeLedger: true });
+
+	const callOf = async (includeBody) => (await shop.byKey('get', 'k', { includeBody })).calls[0];
+	expect(await callOf(false)).not.toHaveProperty('request');
+	expect(await callOf(true)).toMatchObject({
+		request: { fields: { 'body.order.number': 'B-1' } },
+		response: { status: expect.any(Number), body: { id: expect.any(Number) } },
+	});
+});

@@ -1,11 +1,12 @@
 // n8n's Odoo node and HTTP Request in front of a real Odoo. What Odoo has booked counts.
 import { randomUUID } from 'node:crypto';
 
+import { example } from '../../harness/examples';
 import { ODOO_USER } from '../../harness/odooServer';
 import { RealOdoo } from '../../harness/realOdoo';
 import { Site } from '../../harness/site';
-import { range } from '../../harness/wait';
-import { lookUp, node, post } from '../../harness/workflows';
+import { range, until } from '../../harness/wait';
+import { lookUp, node, nodeOf, post } from '../../harness/workflows';
 import {
 	expectDoneUnannounced,
 	expectEachDoneUnannounced,
@@ -199,3 +200,66 @@ test.concurrent('methods that answer true or false when they have worked are don
 		invoices: await valuesOf('account.move', [['invoice_origin', '=', origin]], 'state'),
 	}).toEqual({ sales: ['sale', 'sale'], invoices: ['posted', 'posted'] });
 });
+
+test.concurrent(
+	'the nightly example finds a sale that is deleted, doubled or taxed wrongly',
+	async () => {
+		const origin = 'compared';
+		const [[tax], [product]] = await Promise.all([
+			create('account.tax', [{ name: 'VAT 19', amount: 19 }]),
+			create('product.product', [{ name: 'Mug', taxes_id: [] }]),
+		]);
+		const line = `[0, 0, { product_id: ${product}, price_unit: 25, tax_ids: $json.body.taxes }]`;
+		const sale = `{ partner_id: ${customer}, origin: '${origin}', client_order_ref: '#' + ${NUMBER}, order_line: [${line}] }`;
+		const shop = await publish(
+			site,
+			[request('Create', 'sale.order/create', `{ vals_list: [${sale}] }`)],
+			{
+				settings: { orderNumberField: 'number' },
+			},
+		);
+		const login = { url: odoo.url, db: ODOO_USER.db, apiKey: odoo.apiKey };
+		const nightly = example('compare-with-odoo', '', {
+			'Get Health': shop.credentials,
+			'Read Sales': await site.n8n.credential('odooApiKeyApi', login),
+			Compare: shop.credentials,
+		});
+		nodeOf(nightly, 'Read Sales').parameters.filters.filter.push({
+			fieldName: 'origin',
+			value: origin,
+		});
+		const compare = await site.callable(nightly.nodes.slice(1, -1));
+		async function book(number, taxes = []) {
+			await shop.send(number, 'order.created', {
+				order: { total: '25.00', currency: 'EUR' },
+				number,
+				taxes,
+			});
+			await shop.reaches(number, 'done');
+		}
+		const idsOf = (number) =>
+			valuesOf('sale.order', [['client_order_ref', '=', `#${number}`]], 'id');
+
+		// One that was made by hand has no reference.
+		await create('sale.order', [{ partner_id: customer, origin }]);
+		await Promise.all(['C-1', 'C-2', 'C-3'].map((number) => book(number)));
+		expect(await compare()).toEqual([]);
+
+		await odoo.call('sale.order', 'unlink', { ids: await idsOf('C-1') });
+		await odoo.call('sale.order', 'copy', {
+			ids: await idsOf('C-2'),
+			default: { origin, client_order_ref: 'C-2' },
+		});
+		await book('C-4', [tax]);
+		expect(await compare()).toMatchObject([
+			{ orderNumber: 'C-1', difference: 'missing', erpSales: 0 },
+			{ orderNumber: 'C-2', difference: 'twice', erpSales: 2, erpTotal: 50 },
+			{ orderNumber: 'C-4', difference: 'total', shopTotal: 25, erpTotal: 29.75, currency: 'EUR' },
+		]);
+		expect(await shop.health()).toMatchObject({
+			healthy: false,
+			lastComparison: { orders: 4, differences: 3, beginsBeforeLedger: false },
+		});
+		await until(() => shop.alerts('3 new differences').length === 1);
+	},
+);

@@ -3,6 +3,7 @@ import { STAFF, Visitor } from '../../harness/dashboard';
 import { inParallel, range } from '../../harness/wait';
 import { LoginCheck } from '../../nodes/ShopWebhook/dashboard/login';
 import { languageOf } from '../../nodes/ShopWebhook/dashboard/words';
+import { vanishedWarning } from '../../nodes/ShopWebhook/messages/warnings';
 import { fieldsRead } from '../../nodes/ShopWebhook/policy/steps/fieldsRead';
 import { serveBoard } from '../support/board';
 import { callRecord, driver, failed, NO_ANSWER, REF, sqliteInboxes } from '../support/inbox';
@@ -40,7 +41,7 @@ describe('the search', () => {
 		expect(await search('#4712')).toMatch('Matched in number : 4712');
 	});
 
-	test('shows the failed order before its line items, also if only one of those matches', async () => {
+	test('has one row for a failed order and its line items, also if only one of those matches', async () => {
 		await put('order', {}, { orderNumber: '4711' });
 		await run(NO_ANSWER);
 		for (const n of range(60)) {
@@ -52,8 +53,7 @@ describe('the search', () => {
 			await run();
 		}
 		for (const q of ['4711', '#4711', 'sku7'])
-			expect(await search(q)).toMatch(/Order 4711 Failed order.created Failed/);
-		expect(await search('4711')).toMatch('More events match');
+			expect((await search(q)).match(/Order 4711 \w+/g)).toEqual(['Order 4711 Failed']);
 	});
 
 	test('tells a test dispatch and an erased order from a processed one', async () => {
@@ -64,6 +64,16 @@ describe('the search', () => {
 		expect(await search('1')).toMatch('Test only');
 		expect((await pageOf('test')).text).toMatch('no real order');
 		expect(await search('2')).toMatch('Order 2 Erased');
+	});
+
+	test('does not call an order "Not run" because the event that booked it is cleared out', async () => {
+		const ofOrder = { order: { shop: '', ids: ['id 1'] }, orderNumber: '1' };
+		await put('opening', {}, { ...ofOrder, receivedAt: 1000 });
+		await run(undefined, 2000);
+		await put('update', {}, { ...ofOrder, name: 'order.updated', hasOutput: false });
+		const retention = { keepBodiesDays: 1, keepKeysDays: 1 };
+		while (await inbox.real.upkeep.pruneStep(1, retention, Date.now()));
+		expect(await search('1')).toMatch('Order 1 Came earlier');
 	});
 
 	test('pages through every match, those that need attention first', async () => {
@@ -98,7 +108,7 @@ describe('the search', () => {
 	});
 });
 
-test("the overview counts the workflow's today, and names each refusal's fix", async () => {
+test("the overview counts the workflow's today, and names each rejection's fix", async () => {
 	const midnight = Date.parse(
 		`${new Date().toLocaleDateString('sv', { timeZone: host.timeZone })}T00:00+05:45`,
 	);
@@ -115,14 +125,14 @@ test("the overview counts the workflow's today, and names each refusal's fix", a
 	);
 	const { text } = await staff.open();
 	expect(text).toMatch(
-		'1 Failed 1 Stuck 0 Under way Today 1 Orders 3 Events 0 Done 1 Not run 1,234 Refused',
+		'1 Failed 1 Stuck 0 Under way Today 1 Orders 3 Messages 0 Done 1 Not run 1,234 Rejected',
 	);
 	expect((await staff.open('?status=underWay')).text).toMatch('Nothing matches');
 	expect((await staff.follow(await staff.open('?status=failed'), 'Resume all')).text).toMatch(
-		'1 event goes on',
+		'1 message goes on',
 	);
 	expect(text).toMatch(
-		/1 event has failed.*Needs a person order.created Failed.*Stuck order.line_item.created/,
+		/1 message from the shop has failed.*Needs a person order.created Failed.*Stuck order.line_item.created/,
 	);
 	expect(text).toMatch("Wrong signature 1,234 × If it is the shop: Copy the shop's secret");
 });
@@ -148,7 +158,9 @@ describe('a repair', () => {
 		expect((await staff.submit(form, { 'field.no': '007' })).text).toMatch('Fill in every field');
 		const filled = { 'field.data.id': '1001', 'field.no': '007' };
 		expect((await staff.submit(form, filled)).text).toMatch('office said that it is in the ERP');
-		expect((await staff.submit(form, filled)).text).toMatch('Nothing was changed');
+		expect((await staff.submit(form, filled)).text).toMatch('That is recorded');
+		const other = { ...filled, 'field.no': '008' };
+		expect((await staff.submit(form, other)).text).toMatch('Nothing was changed');
 		expect(await state()).toMatchObject({ status: 'pending', doubt: null });
 		expect((await inbox.get('k')).calls).toMatchObject([
 			{ answer: '{"given":[{"data":{"id":1001},"no":"007"}]}' },
@@ -186,11 +198,11 @@ describe('a repair', () => {
 			),
 		);
 		expect((await staff.open('?view=events&confirm=resumeAll')).text).toMatch(
-			/71 events go on.*1 event stays/,
+			/71 messages go on.*1 message stays/,
 		);
 		const form = await staff.follow(await staff.open('?name=wanted'), 'Resume all');
-		expect((await staff.submit(form)).text).toMatch('70 events go on');
-		expect((await staff.submit(form)).text).toMatch(' 0 events go on');
+		expect((await staff.submit(form)).text).toMatch('70 messages go on');
+		expect((await staff.submit(form)).text).toMatch('Nothing more was waiting');
 		expect(await inbox.take(Date.now(), { concurrency: 99 })).toHaveLength(70);
 	});
 
@@ -224,6 +236,33 @@ test('the overview begins with its verdict, and keeps what only n8n can mend apa
 	expect((await staff.open()).text).toMatch(
 		/^Overview All is well. Orders are arriving.*For whoever looks after n8n The next major/,
 	);
+});
+
+test('a lost inbox is the verdict until someone has compared the orders', async () => {
+	await inbox.real.endpoints.noteDispatcher(1, Date.now());
+	await inbox.real.health.raiseWarning(1, vanishedWarning('old', 'here'), Date.now());
+	const overview = await staff.open();
+	expect(overview.text).toMatch(
+		/^Overview Orders may have been lost.*stored here before .* is gone/,
+	);
+	expect((await staff.submit(overview)).text).toMatch('All is well');
+});
+
+test.each([
+	['en', 'No answer came in time', /\bevents?\b/i],
+	['de', 'Es kam nicht rechtzeitig eine Antwort', /Ereignis|\b(the|is|of)\b/],
+])('in %s, staff read no code and no word of ours', async (language, plain, ours) => {
+	await put('k', {}, { orderNumber: '4711' });
+	await run(failed('ECONNABORTED', { words: 'timeout of 300ms exceeded' }));
+	const { id } = (await inbox.get('k')).event;
+	for (const query of ['', '?view=events', `?event=${id}`, '?view=csv']) {
+		const { html } = await staff.open(query, { 'Accept-Language': language });
+		// What is folded away is for whoever looks after n8n.
+		const read = html.replace(/<(style|details).*?<\/\1>|<[^>]*>/gs, ' ');
+		expect(read).not.toMatch(ours);
+		expect(read).not.toMatch(/ECONN|exceeded/);
+		if (/csv|event=/.test(query)) expect(read).toMatch(plain);
+	}
 });
 
 test('Pause is confirmed first, and recorded', async () => {

@@ -61,17 +61,50 @@ afterEach(() => board.close());
 
 test("a done order shows its customer, total and lines, and the ERP's ids", async () => {
 	const { text } = await page();
-	expect(text).toMatch(/^Order B-1008 Done.*ERP id 1001/);
+	expect(text).toMatch(/^Order B-1008 Done.*Ids in the ERP Order: 1001 Line: 1002, 1003, 1004/);
 	expect(text).toMatch(
 		/Line 2: 2 × CUP is booked, with the id 1003.*Ann Müller, ann@example.com Total €12.50/,
 	);
 });
 
-test.each(['1008', 'B 1008', '#b1008', '"B-1008"', '“B-1008”'])('%s finds the order', async (q) =>
+test.each([
+	'1008',
+	'B 1008',
+	'#b1008',
+	'"B-1008"',
+	'“B-1008”',
+	'Order B-1008',
+	'Bestellung Nr. 1008',
+])('%s finds the order', async (q) =>
 	expect((await staff.open(`?q=${encodeURIComponent(q)}`)).text).toMatch(
-		/Order B-1008 Done Ann Müller · €12.50 · ERP id 1001.*by order number/,
+		/Order B-1008 Done Ann Müller · €12.50 Ids in the ERP: Order: 1001.*by order number/,
 	),
 );
+
+test.each([
+	['<ann@example.com>', 'order.customer.email'],
+	['Ann Müller <ann@example.com>', 'order.customer.email'],
+	['1003', 'Ids in the ERP'],
+])('%s finds the order too', async (q, where) =>
+	expect((await staff.open(`?q=${encodeURIComponent(q)}`)).text).toMatch(
+		new RegExp(`Order B-1008 Done.*Matched in:? ${where}`),
+	),
+);
+
+test("a customer's id is not called the order's, and a write to the shop is not in the ERP", async () => {
+	site.publish([
+		site.post('Customer', '/customers', `{ ref: ${ORDER}.number }`),
+		site.post('Note', '/wp-json/wc/v3/orders/9/notes', "{ note: 'booked' }"),
+	]);
+	await receive('B-1009');
+	await site.inbox.query(sql`UPDATE shop_endpoints SET sender = 'woocommerce'`);
+	await site.attempt();
+	const { text } = await page();
+	expect(text).toMatch(
+		/Ids in the ERP Customer: 1005 Received.*in the ERP The step “Customer” went through, and got the id 1005.*Written back to the shop The step “Note”/,
+	);
+	expect(text).not.toMatch('is booked');
+});
 
 describe('a misspelt article', () => {
 	let form;
@@ -91,9 +124,12 @@ describe('a misspelt article', () => {
 		);
 		// It is tried again while they type.
 		await site.attempt();
-		expect((await staff.submit(form, { 'body.order.line_items.1.quantity': 'two' })).text).toMatch(
-			'needs a number',
-		);
+		for (const [path, typed, fault] of [
+			['line_items.1.quantity', 'two', '“Quantity” under “Line 2: 2 × CPU” needs a number'],
+			['line_items.1.quantity', '-3', '“Quantity” under “Line 2: 2 × CPU” must be more than 0'],
+			['total', '-1', '“Total” under “Order” cannot be less than 0'],
+		])
+			expect((await staff.submit(form, { [`body.order.${path}`]: typed })).text).toMatch(fault);
 		const saved = await staff.submit(form, { [SKU]: 'CUP' });
 		expect([saved.text, saved.html]).toEqual([
 			expect.not.stringMatching('Mark as done'),
@@ -109,6 +145,12 @@ describe('a misspelt article', () => {
 		);
 	});
 
+	test('needs a person, and is not said to be tried again', async () => {
+		const { text } = await staff.open();
+		expect(text).toMatch(/“Line”, and needs a person.*Needs a person Order B-1009 Stuck/);
+		expect(text + (await page()).text).not.toMatch(/tried again|Next try/);
+	});
+
 	test('that is corrected wrongly shows the new failure, and no word of success', async () => {
 		await staff.submit(form, { [SKU]: 'CAP' });
 		const { id } = await site.attempt();
@@ -121,7 +163,8 @@ describe('a misspelt article', () => {
 
 	test('with a change to what is booked says that this comes too late, and books nothing twice', async () => {
 		const late = { [SKU]: 'CUP', 'body.order.line_items.0.quantity': '5' };
-		expect((await staff.submit(form, late)).text).toMatch('came too late');
+		for (const { text } of await Promise.all([staff.submit(form, late), staff.submit(form, late)]))
+			expect(text).toMatch(/came too late.*Line 1: 2 × MUG is booked.*as corrected.*5 × MUG/);
 		expect((await site.attempt()).reason).toBe('differs');
 		await staff.submit(await staff.follow(await page(), 'Leave what is booked'));
 		expect([(await site.attempt()).status, lines()]).toEqual([
@@ -137,11 +180,12 @@ describe('a misspelt article', () => {
 		await receive('B-1010', [], { name: 'Jo Ann', email: 'joann@example.com' });
 		const asked = await staff.follow(await page('B-1008'), "Erase all of this customer's");
 		expect(asked.text).toMatch(
-			/2 events.*Order B-1009.*half booked.*Order B-1008.*stay in n8n.*Execution/,
+			/2 orders.*Order B-1009.*half booked.*Order B-1008.*stay in n8n.*Execution/,
 		);
+		expect((await staff.submit(asked)).text).toMatch('Nothing was erased');
 		const ticked = [...asked.html.matchAll(/name="id" value="(\d+)"/g)].map(([, id]) => id);
-		for (const id of ticked)
-			expect((await staff.submit(asked, { id })).text).toMatch('1 event is erased');
+		for (const id of [...ticked, ...ticked])
+			expect((await staff.submit(asked, { id })).text).toMatch('1 order is erased');
 		for (const table of [
 			sql`bodies`,
 			sql`calls`,
@@ -172,6 +216,13 @@ describe('an order that got no answer', () => {
 		expect((await staff.submit(form, { 'field.id': 'SO-5' })).text).toMatch(
 			'same form as its example',
 		);
+		for (const [wrong, fault] of [
+			[{ 'field.id': '0' }, '0 cannot be an id'],
+			[{ 'field.id': '-1' }, '-1 cannot be an id'],
+			[{ 'field.id': '1001', shared: '1' }, 'The id 1001 belongs to order B-1008'],
+			[{ output: '{"id":1001}' }, 'The id 1001 belongs to order B-1008'],
+		])
+			expect((await staff.submit(form, wrong)).text).toMatch(fault);
 		await staff.submit(form, { 'field.id': id });
 		expect((await site.attempt()).fault).toBe('404');
 	}
@@ -213,7 +264,7 @@ test('orders that differ after an edit are accepted together', async () => {
 	site.flow.nodes[3].parameters = line(", unit: 'piece'").parameters;
 	await site.drain();
 	const form = await staff.follow(await staff.open('?status=failed'), 'Accept the changes for all');
-	expect(form.text).toMatch(/2 events go on.*B-1010.*unit : booked “–”, now “piece”.*B-1009/);
+	expect(form.text).toMatch(/2 messages go on.*B-1010.*unit : booked “–”, now “piece”.*B-1009/);
 	await staff.submit(form);
 	await site.drain();
 	expect([lines().length, new Set(lines()).size]).toEqual([6, 6]);
@@ -240,6 +291,26 @@ test('an alert begins with the order, links to it, and leaves the customer out',
 });
 
 test.each([
+	['Ann\nMüller', 'Ann\nMüller'],
+	['Ann\r\nMüller', 'Ann Müller'],
+	['Ann\nMüller', JSON.stringify('Ann\nMüller')],
+	['Ann "Müller" \\ Co', 'Ann "Müller" \\ Co'],
+])('an alert hides the name %j, if the ERP repeats it as %j', async (name, repeated) => {
+	await receive('B-1009', ['MUG'], { name });
+	site.answer = () => ({ status: 422, reply: { message: `${repeated} is blocked` } });
+	const event = await site.attempt();
+	const alert = eventAnnouncement({
+		event,
+		body: (await site.inbox.get('B-1009')).body,
+		path: 'shop',
+	});
+	expect([/\[customer\]\S* is blocked/.test(alert), /Ann|Müller/.test(alert)]).toEqual([
+		true,
+		false,
+	]);
+});
+
+test.each([
 	['en', ',', '12.5'],
 	['de', ';', '12,5'],
 ])(
@@ -250,15 +321,18 @@ test.each([
 		const download = (filter) =>
 			staff.download(`?view=csv${filter}`, { 'Accept-Language': language });
 		const [head, stuck, done] = (await download('')).split('\r\n');
-		expect([head[0], head.split(sign).length]).toEqual(['\ufeff', 9]);
-		expect(done.split(sign).toSpliced(1, 2)).toEqual([
+		expect([head[0], head.split(sign).length]).toEqual(['\ufeff', 11]);
+		const cells = done.replace(/"?Order: 1001 \| Line: 1002, 1003, 1004"?/, 'ids').split(sign);
+		expect(cells.toSpliced(1, 2)).toEqual([
 			'B-1008',
 			'Ann Müller',
 			total,
 			'EUR',
-			'1001',
+			'ids',
 			'',
-			'order.created',
+			'',
+			'',
+			expect.stringMatching(/^(New order|Neue Bestellung)$/),
 		]);
 		expect(stuck).toMatch(/"'=1\+1;'@A1,""x""".*1005.*422 unknown SKU CPU/);
 		expect((await download('&status=stuck')).split('\r\n').slice(1)).toEqual([stuck, '']);

@@ -1,8 +1,13 @@
 // Finding events.
 import { inParallel, range } from '../../harness/wait';
 import { driver, keys, NO_ANSWER, REF, T0, UNREADABLE } from '../support/inbox';
+import { comparingContract } from './comparingContract';
+import { listingContract } from './listingContract';
 
 export function searchingContract(current) {
+	listingContract(current);
+	comparingContract(current);
+
 	let inbox;
 	beforeEach(() => void (inbox = current()));
 

@@ -11,7 +11,7 @@ import { answerInWords } from './faults';
 import { describeIds, glanceAt, nameOfEvent } from './glance';
 import type { Reply } from './reply';
 import { standingOf } from './standing';
-import { stateOf } from './state';
+import { stateOf, stateOfOrder } from './state';
 import { timeOf, type Visit } from './visit';
 
 export const DELIMITERS = { comma: ',', semicolon: ';' };
@@ -48,7 +48,7 @@ function toRecord(visit: Visit, order: Order, decimalSign: string): string[] {
 	return [
 		asText(number),
 		timeOf(visit, main.receivedAt).toFormat('yyyy-MM-dd HH:mm:ss'),
-		visit.words.states[stateOf(lead)],
+		visit.words.states[stateOfOrder(order)],
 		asText(customer),
 		amount(total),
 		asText(total?.currency),

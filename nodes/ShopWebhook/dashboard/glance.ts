@@ -1,6 +1,7 @@
 // What is known of an order at a glance, for its row in a list or a spreadsheet, and for its page.
 import type { Order } from '../inbox/queries/orders';
 import type { Money } from '../model/orderSummary';
+import { barOf } from '../model/outcome';
 import type { EventRow } from '../model/rows';
 import { storedBody } from '../policy/item';
 import { kindOf } from '../policy/orders/ledger';
@@ -42,6 +43,7 @@ export const describeIds = ({ stepName, ids }: Order['erpIds'][number], limit = 
 export function nameOfEvent(visit: Visit, event: EventRow): string {
 	const { told } = visit.words.order;
 	const kind = kindOf(event.happening);
+	if (barOf(event) === 'again') return told.again;
 	if (isOpening(event)) return told.opening;
 	if (Object.hasOwn(told, kind ?? '')) return told[kind];
 	if (event.name === ordersOf(visit, event).updateEvent) return told.update;

@@ -3,7 +3,7 @@ import { DateTime } from 'luxon';
 import type { EventFilters } from '../inbox/queries/filters';
 import type { OrderHit } from '../inbox/queries/pages';
 import type { Cursor, Page } from '../inbox/queries/search';
-import { stateOf, STATES } from './state';
+import { stateOfOrder, STATES } from './state';
 import { toId, type Visit } from './visit';
 
 export const STATUS_FILTERS = [
@@ -82,7 +82,7 @@ function readCursor(text: string | null): Cursor | undefined {
 	return below ? { stage, below } : undefined;
 }
 
-const rank = ({ order }: OrderHit): number => STATES.indexOf(stateOf(order.lead));
+const rank = ({ order }: OrderHit): number => STATES.indexOf(stateOfOrder(order));
 
 export async function findOrders(
 	{ inbox, query }: Visit,

@@ -1,12 +1,22 @@
+import type { Order } from '../inbox/queries/orders';
 import type { EventRow } from '../model/rows';
+import { holderOf } from '../policy/orders/ledger';
 
 /** An event's status as staff need it: a test or an erased event is never simply done. */
-export type State = EventRow['status'] | 'stuck' | 'erased' | 'tested';
+type EventState = EventRow['status'] | 'stuck' | 'erased' | 'tested';
+export type State = EventState | 'earlier';
 
-export function stateOf({ status, fault, waitsFor, erasedAt, test }: EventRow): State {
+export function stateOf({ status, fault, waitsFor, erasedAt, test }: EventRow): EventState {
 	if (erasedAt !== null) return 'erased';
 	if (status === 'pending' && fault !== null && waitsFor === null) return 'stuck';
 	return status === 'done' && test ? 'tested' : status;
+}
+
+/** Once the event that booked it is cleared out, a later one that did not run must not speak for it. */
+export function stateOfOrder({ lead, events, ledger }: Order): State {
+	const opening = ledger && holderOf(ledger, 'opening');
+	const isClearedOut = opening !== undefined && !events.some(({ id }) => id === opening);
+	return isClearedOut && lead.status === 'ignored' ? 'earlier' : stateOf(lead);
 }
 
 /** Worst first. */
@@ -19,5 +29,6 @@ export const STATES: State[] = [
 	'ignored',
 	'erased',
 	'done',
+	'earlier',
 	'tested',
 ];

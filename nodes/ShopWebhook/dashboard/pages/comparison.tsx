@@ -2,6 +2,7 @@
 import type { VNode } from 'preact';
 
 import { groupBy } from '../../basics/maps';
+import type { Order } from '../../inbox/queries/orders';
 import type { BookDifference, Comparison } from '../../model/comparison';
 import type { Statistics } from '../../model/statistics';
 import { isForeign } from '../../policy/owner';
@@ -67,11 +68,28 @@ function Row({ visit, difference }: { visit: Visit; difference: BookDifference }
 			) : (
 				<span>{number || words.otherReference}</span>
 			)}
+			{inShop && (
+				<span class="glance">
+					{order.inShop}: {inShop}
+				</span>
+			)}
 			<span class="glance">
-				{inShop && `${order.inShop}: ${inShop} · `}
 				{words.inErp}: {inErp.join(' + ') || words.nothing}
 			</span>
 		</li>
+	);
+}
+
+/** The rest of an order's page says only what the ERP answered at the time. */
+export async function differenceOf(visit: Visit, { main, ledger }: Order): Promise<VNode | null> {
+	const words = visit.words.comparison;
+	const listed = ledger ? await visit.inbox.books.listed(main.endpointId) : [];
+	const found = listed.find(({ shop, number }) => shop && number === ledger?.number);
+	if (!found) return null;
+	return (
+		<Notice>
+			{words.foundHere} <a href={link({ view: 'comparison' })}>{words.kinds[found.kind][0]}</a>
+		</Notice>
 	);
 }
 

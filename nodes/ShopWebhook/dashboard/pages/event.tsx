@@ -14,8 +14,9 @@ import type { Refreshed } from '../fetching';
 import { describeIds, glanceAt, nameOfEvent } from '../glance';
 import type { Action, Result } from '../repairs';
 import { isPaused, standingOf } from '../standing';
-import { stateOf } from '../state';
+import { stateOf, stateOfOrder } from '../state';
 import { formatMoney, link, toId, type Visit } from '../visit';
+import { differenceOf } from './comparison';
 import { Layout } from './layout';
 import { inTheShop } from './life';
 import { Booked, Ordered } from './order';
@@ -192,10 +193,11 @@ export async function eventPage(
 		<Layout
 			visit={visit}
 			title={titleOfOrder(visit, order)}
-			badges={<Badges visit={visit} event={order.lead} />}
+			badges={<Badges visit={visit} event={order.lead} state={stateOfOrder(order)} />}
 			reloads={isMoving}
 		>
 			{notice && <Notice>{notice}</Notice>}
+			{await differenceOf(visit, order)}
 			<OrderFacts visit={visit} order={order} shown={event} />
 			<Standing visit={visit} story={story} isNamed={hasSeveral} />
 			{!isMoving && <Repairs visit={visit} story={story} bookings={bookings} offered={offered} />}

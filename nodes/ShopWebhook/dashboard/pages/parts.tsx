@@ -6,7 +6,7 @@ import type { Execution } from '../../inbox/queue/admission';
 import { executionUrl } from '../../messages/warnings';
 import { causeOf, type Difference } from '../../model/outcome';
 import type { EventRow } from '../../model/rows';
-import { stateOf } from '../state';
+import { stateOf, type State } from '../state';
 import { formatTime, link, type Query, type Visit } from '../visit';
 
 type OfEvent = { visit: Visit; event: EventRow };
@@ -18,8 +18,11 @@ export const Time = ({ visit, ms }: { visit: Visit; ms: number }): VNode => (
 export const titleOf = ({ words }: Visit, { orderNumber, name }: EventRow): string =>
 	orderNumber === null ? name || words.unnamed : words.order.title(orderNumber);
 
-export function Badges({ visit: { words }, event }: OfEvent): VNode {
-	const state = stateOf(event);
+export function Badges({
+	visit: { words },
+	event,
+	state = stateOf(event),
+}: OfEvent & { state?: State }): VNode {
 	return (
 		<span class="badges">
 			<span class={`badge ${state}`}>{words.states[state]}</span>

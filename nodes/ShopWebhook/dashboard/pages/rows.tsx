@@ -5,6 +5,7 @@ import { clip } from '../../basics/text';
 import type { Order } from '../../inbox/queries/orders';
 import type { EventRow } from '../../model/rows';
 import { describeIds, glanceAt, nameOfEvent } from '../glance';
+import { stateOfOrder } from '../state';
 import { formatMoney, link, type Visit } from '../visit';
 import { Badges, Time, titleOf } from './parts';
 
@@ -37,7 +38,7 @@ export function OrderLine({ visit, order, children }: Props): VNode {
 	return (
 		<li class="line">
 			<a href={link({ event: lead.id })}>{titleOfOrder(visit, order)}</a>
-			<Badges visit={visit} event={lead} />
+			<Badges visit={visit} event={lead} state={stateOfOrder(order)} />
 			{glance.length > 0 && <span class="glance">{glance.join(' · ')}</span>}
 			{erpIds.length > 0 && (
 				<small>

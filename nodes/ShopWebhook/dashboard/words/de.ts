@@ -172,6 +172,7 @@ export const de: typeof en = {
 		erased: 'Gelöscht',
 		done: 'Erledigt',
 		tested: 'Nur ein Test',
+		earlier: 'Kam früher',
 	},
 	refused: {
 		publicHost:

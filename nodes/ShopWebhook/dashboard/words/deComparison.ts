@@ -8,7 +8,7 @@ export const deComparison: typeof enComparison = {
 	kinds: {
 		missing: [
 			'Fehlt im ERP',
-			'Öffnen Sie die Bestellung. Dort steht, was gesendet wurde und was zu tun ist.',
+			'Auf der Seite der Bestellung steht, was gesendet wurde. Beheben Sie es dort, oder buchen Sie von Hand.',
 		],
 		twice: [
 			'Mehrfach im ERP',
@@ -37,6 +37,7 @@ export const deComparison: typeof enComparison = {
 	withoutNumber: (count) => `${orders(count)} ausgelassen, da ohne Nummer.`,
 	beforeLedger: (time) =>
 		`Aus der Zeit vor ${time} sind hier nicht alle Bestellungen bekannt. Eine solche kann unbemerkt fehlen, und ihr Auftrag kann als nicht bekannt erscheinen.`,
+	foundHere: 'Der letzte Abgleich mit dem ERP sagt zu dieser Bestellung:',
 	show: 'Abweichungen zeigen',
 	inErp: 'Im ERP',
 	aSale: 'ein Auftrag',

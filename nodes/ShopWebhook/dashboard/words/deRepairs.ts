@@ -25,6 +25,7 @@ export const deRepairs: typeof enRepairs = {
 		},
 		told: {
 			opening: 'Neue Bestellung',
+			again: 'Doppelte Meldung',
 			update: 'Aktualisierung',
 			paid: 'Zahlung',
 			shipped: 'Abschluss',

@@ -167,6 +167,7 @@ export const en = {
 		erased: 'Erased',
 		done: 'Done',
 		tested: 'Test only',
+		earlier: 'Came earlier',
 	},
 	refused: {
 		publicHost:

@@ -3,7 +3,10 @@ import { counted } from '../../basics/text';
 import type { DifferenceKind } from '../../model/comparison';
 
 const kinds: Record<DifferenceKind, [title: string, advice: string]> = {
-	missing: ['Missing in the ERP', 'Open the order. Its page says what was sent, and what to do.'],
+	missing: [
+		'Missing in the ERP',
+		"The order's page says what was sent. Repair it there, or book it by hand.",
+	],
 	twice: ['More than once in the ERP', 'Keep one sale, and cancel the others in the ERP.'],
 	total: ['Another total in the ERP', 'Check tax, shipping and discounts, and correct the sale.'],
 	cancelledInShop: ['Cancelled in the shop only', 'Cancel the sale in the ERP too.'],
@@ -31,6 +34,7 @@ export const enComparison = {
 		`${counted(count, 'order was', 'orders were')} left out for lack of a number.`,
 	beforeLedger: (time: string) =>
 		`Not all orders from before ${time} are known here. Such an order may be missing without showing, and its sale may show as not known.`,
+	foundHere: 'The last comparison with the ERP says of this order:',
 	show: 'Show the differences',
 	inErp: 'In the ERP',
 	aSale: 'a sale',

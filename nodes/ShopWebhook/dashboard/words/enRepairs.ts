@@ -25,6 +25,7 @@ export const enRepairs = {
 		/** What a message from the shop tells. */
 		told: {
 			opening: 'New order',
+			again: 'Duplicate',
 			update: 'Update',
 			paid: 'Payment',
 			shipped: 'Completion',

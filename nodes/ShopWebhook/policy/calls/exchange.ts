@@ -10,8 +10,13 @@ export interface Exchange {
 	response: { status: number | null; body: Json; enteredByPerson: boolean } | null;
 }
 
+/** The journal's target has the ids taken out, and keeps the real address among the fields. */
+function asSent({ target, fields: { '(url)': url, ...fields } }: CallRequest): CallRequest {
+	return { target: url ? target.replace(/ \S*/, () => ` ${url}`) : target, fields };
+}
+
 export function exchangeOf(call: CallRecord): Exchange {
-	const { request, failure } = call;
+	const [request, { failure }] = [asSent(call.request), call];
 	if (call.answer === undefined) {
 		const status = /^\d{3}$/.test(failure?.code ?? '') ? Number(failure?.code) : null;
 		const isAnswered = failure && (status !== null || failure.verdict === 'refused');
