@@ -51,7 +51,8 @@ async function books(site) {
 		const run = async () => assert.equal((await compare({ count })).length, count / WRONG_EVERY);
 		const whole = await beside(site, shop, run);
 		// The whole run's time also has n8n making, handing on and saving the items.
-		const [{ id }] = (await site.n8n.rest('GET', '/executions?limit=1')).results;
+		const { results } = await site.n8n.rest('GET', '/executions?limit=10');
+		const { id } = results.find(({ mode }) => mode === 'webhook');
 		const saved = await until(
 			async () => (await site.n8n.execution(id)).data.resultData.runData.Compare,
 		);

@@ -26,8 +26,10 @@ export function comparingContract(current) {
 		async function place(...endings) {
 			const orders = shop.add(endings.length);
 			await inbox.round();
-			for (const [at, lease] of (await inbox.take(Date.now() + HOUR_MS)).entries())
-				await inbox.end(lease, endings[at], Date.now());
+			for (const lease of await inbox.take(Date.now() + HOUR_MS)) {
+				const { orderNumber } = (await inbox.get(lease.key)).event;
+				await inbox.end(lease, endings[orderNumber - orders[0].id], Date.now());
+			}
 			return orders;
 		}
 		const book = (count) => place(...range(count).map(() => SUCCEEDED));
