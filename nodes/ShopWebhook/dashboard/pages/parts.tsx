@@ -2,13 +2,11 @@
 import type { ComponentChildren, VNode } from 'preact';
 
 import { iso } from '../../basics/time';
-import type { Hit } from '../../inbox/queries/search';
 import type { Execution } from '../../inbox/queue/admission';
 import { executionUrl } from '../../messages/warnings';
 import { causeOf, type Difference } from '../../model/outcome';
 import type { EventRow } from '../../model/rows';
-import type { Glances } from '../glance';
-import { stateOf } from '../state';
+import { stateOf, type State } from '../state';
 import { formatTime, link, type Query, type Visit } from '../visit';
 
 type OfEvent = { visit: Visit; event: EventRow };
@@ -20,46 +18,16 @@ export const Time = ({ visit, ms }: { visit: Visit; ms: number }): VNode => (
 export const titleOf = ({ words }: Visit, { orderNumber, name }: EventRow): string =>
 	orderNumber === null ? name || words.unnamed : words.order.title(orderNumber);
 
-export function Badges({ visit: { words }, event }: OfEvent): VNode {
-	const state = stateOf(event);
+export function Badges({
+	visit: { words },
+	event,
+	state = stateOf(event),
+}: OfEvent & { state?: State }): VNode {
 	return (
 		<span class="badges">
 			<span class={`badge ${state}`}>{words.states[state]}</span>
 			{event.test > 0 && state !== 'tested' && <span class="badge tested">{words.test}</span>}
 		</span>
-	);
-}
-
-interface LineProps {
-	visit: Visit;
-	event: Hit['event'];
-	/** Under a heading that names the order already. */
-	inGroup?: boolean;
-	glances?: Glances;
-	children?: ComponentChildren;
-}
-
-export function EventLine({ visit, event, inGroup, glances, children }: LineProps): VNode {
-	const named = inGroup || event.orderNumber === null;
-	const glance = glances?.get(event.id)?.join(' · ');
-	const facts = [
-		named ? undefined : event.name,
-		visit.endpoints.length > 1 ? event.path : undefined,
-		event.status === 'running' ? undefined : event.stepName,
-	];
-	return (
-		<li class="line">
-			<a href={link({ event: event.id })}>
-				{named ? event.name || visit.words.unnamed : titleOf(visit, event)}
-			</a>
-			<Badges visit={visit} event={event} />
-			{glance && <span class="glance">{glance}</span>}
-			<small>
-				<Time visit={visit} ms={event.receivedAt} />
-				{facts.map((fact) => fact && ` · ${fact}`)}
-			</small>
-			{children}
-		</li>
 	);
 }
 
@@ -74,6 +42,20 @@ export const Section = ({
 		<h2>{title}</h2>
 		{children}
 	</section>
+);
+
+/** What exists only in English, and is meant for whoever looks after n8n. */
+export const Technical = ({
+	visit,
+	children,
+}: {
+	visit: Visit;
+	children: ComponentChildren;
+}): VNode => (
+	<details class="technical">
+		<summary>{visit.words.event.technical}</summary>
+		<div lang="en">{children}</div>
+	</details>
 );
 
 export const Notice = ({ children }: { children: ComponentChildren }): VNode => (
