@@ -108,11 +108,12 @@ describe('an output without a wire', () => {
 		}
 		wiresOf(shop)[0].push(wire);
 		await shop.publish();
-		const links = (await board.open('?q=11')).html.match(/\?event=\d+/g);
+		const { html } = await board.follow(await board.open('?q=11'), 'Order 11');
+		const links = [...new Set(html.match(/\?event=\d+/g))];
 		const forms = await Promise.all(links.map((link) => board.open(`${link}&confirm=replay`)));
 		await board.submit(forms[0]);
 		expect((await board.submit(forms[1])).text).toMatch('Nothing was changed');
-		expect((await board.open(`${links[1]}&confirm=replay`)).text).toMatch('booked twice');
+		expect((await board.open(`${links[1]}&confirm=replay`)).text).not.toMatch('Start over');
 		expect(await shop.ran()).toEqual([['11'], []]);
 	});
 

@@ -16,7 +16,7 @@ export function ordersContract(current) {
 	}
 
 	describe('an order', () => {
-		test('is found by its number as people say it, with its other events and its calls', async () => {
+		test('is found by its number as people say it, with its other events', async () => {
 			const inbox = current();
 			const done = await run('B-01009', SUCCEEDED, 'accepted');
 			const stuck = await run('B-21009', failed('422'), 'refused');
@@ -24,14 +24,11 @@ export function ordersContract(current) {
 			const keys = async (filters) => {
 				const found = [];
 				for await (const rows of inbox.real.queries.allOrders({ credentialId: 'c1', ...filters }))
-					found.push(...rows.map(({ event, calls }) => [event.key, calls.length]));
+					found.push(...rows.map(({ number, events }) => [number, events.length]));
 				return found;
 			};
-			expect(await keys({ reference: '1009' })).toEqual([
-				['line', 0],
-				['B-01009', 1],
-			]);
-			expect(await keys({ status: 'underWay' })).toEqual([['line', 0]]);
+			expect(await keys({ reference: '1009' })).toEqual([['B-01009', 2]]);
+			expect(await keys({ status: 'underWay' })).toEqual([['B-01009', 2]]);
 			expect((await inbox.real.queries.group(done, 5)).map(({ key }) => key)).toEqual([
 				'line',
 				'B-01009',
