@@ -17,6 +17,7 @@ module.exports = {
 	],
 	// Only ends a test that hangs; none asserts a speed.
 	testTimeout: 600_000,
-	maxWorkers: 2,
+	// Most of a test's time in a real n8n is waiting.
+	maxWorkers: 3,
 	maxConcurrency: 8,
 };

@@ -100,9 +100,9 @@ export class Shopify extends StandIn {
 		const { topic, uri, id, key, value } = variables;
 		if (query.includes('currentAppInstallation')) {
 			const metafield = this.metafields.has(key) ? { value: this.metafields.get(key) } : null;
-			return {
-				data: { currentAppInstallation: { id: 'gid://shopify/AppInstallation/1', metafield } },
-			};
+			const metafields = { nodes: [...this.metafields.keys()].map((one) => ({ key: one })) };
+			const id = 'gid://shopify/AppInstallation/1';
+			return { data: { currentAppInstallation: { id, metafield, metafields } } };
 		}
 		if (query.includes('metafieldsSet')) {
 			this.metafields.set(key, value);

@@ -32,7 +32,9 @@ test("WooCommerce's early update leaves as the order, and later events wait whil
 	await shop.post(woo(7, 'updated on-hold'), woo(7, 'updated processing'));
 	const [update, order] = await shop.events();
 	await shop.stumbles(order.idempotencyKey);
-	await shop.reaches(update.idempotencyKey, ({ summary }) => summary.includes('opens its order'));
+	await shop.reaches(update.idempotencyKey, ({ summary }) =>
+		summary.includes('the one that opens it'),
+	);
 	expect([order.event, order.sentAs, shop.got('1')]).toEqual([
 		'order.created',
 		'order.updated',

@@ -112,7 +112,7 @@ test.concurrent(
 		await shop.send('other', 'order.created', { number: 4712 });
 		await shop.reaches('other', 'done');
 		expect((await shop.byKey('get', 'line')).summary).toMatch(
-			'Held until the event that opens its order',
+			'Held until the earlier events of its order',
 		);
 		release();
 

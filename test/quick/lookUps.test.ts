@@ -185,7 +185,6 @@ test.each([
 		],
 		'does not show itself',
 	],
-	['changes something', () => [[site.post('Mark', '/mark', '{}')]], 'was not made'],
 	[
 		"reads the step's answer",
 		() => [[script('Set', "return [{ ...$json.result[0], id: $('Order').first().json.id }];")]],
@@ -201,7 +200,17 @@ test.each([
 		doubt: 'call',
 		summary: expect.stringMatching('not believed'),
 	});
-	expect([numbers(), site.bookedAt('/mark')]).toEqual([['B-1001', 'B-1002'], []]);
+	expect(numbers()).toEqual(['B-1001', 'B-1002']);
+});
+
+test('one whose search turns out to change something is announced, and changes nothing', async () => {
+	site.publish([
+		site.post('Order', '/order', `{ number: ${NUMBER} }`),
+		lookUp('Order?', AT_ONCE),
+		site.post('Mark', '/mark', '{}'),
+	]);
+	expect([(await site.attempt()).status, site.bookedAt('/mark')]).toEqual(['done', []]);
+	expect(await warnings()).toMatch(/"Order\?".*was not made/);
 });
 
 test.each([
@@ -279,4 +288,16 @@ test('is not misled by a constant that equals the first id of a new ERP', async 
 	await site.receive('B-1002');
 	failOnce({ status: 502, books: true });
 	expect([(await settled()).status, numbers()]).toEqual(['done', ['B-1001', 'B-1002']]);
+});
+
+test('is not proved by another order with the same total', async () => {
+	site.publish([
+		site.post('Order', '/order', `{ number: ${NUMBER}, total: '1250.75' }`),
+		lookUp('Order?', AT_ONCE),
+		site.get('Find', '/find?number=B-900'),
+	]);
+	const other = { id: 7, number: 'B-900', total: '1250.75' };
+	site.answer = (call) => (call.method === 'GET' ? { reply: other } : undefined);
+	await site.attempt();
+	expect(await warnings()).toMatch('Order?');
 });

@@ -204,6 +204,16 @@ describe('a misspelt article', () => {
 });
 
 describe('an order that got no answer', () => {
+	test('to a later event is asked about that, since its sale is there anyway', async () => {
+		await receive('B-1009');
+		await site.inbox.query(
+			sql`UPDATE events SET role = 'follows', happening = 'refund 3' WHERE key = 'B-1009'`,
+		);
+		site.answer = () => ({ status: 504 });
+		await site.attempt();
+		expect((await page()).text).toMatch('Is this change to order B-1009 in the ERP: Refund?');
+	});
+
 	async function answerYes(books, id) {
 		await receive('B-1009');
 		site.answer = () => ({ status: 504, books });

@@ -126,6 +126,7 @@ export function copiesContract(current) {
 					await live.count();
 				}
 			}
+			await live.count();
 			expect(await live.told()).not.toMatch('counter');
 			for (const hook of shop.hooks) Object.assign(hook, { name: 'Renamed', metadata: {} });
 			shop.metafields?.clear();
@@ -159,6 +160,19 @@ export function copiesContract(current) {
 			]);
 		});
 
+		test('is written again without a word if a delivery has put the old name back', async () => {
+			const { shop, live } = await started(WooCommerce);
+			const before = nameOf(shop);
+			await live.sell();
+			await live.count();
+			shop.hooks[0].name = before;
+			await live.count();
+			expect([nameOf(shop), await live.told()]).toEqual([
+				expect.stringMatching(/ 1-\w+\]$/),
+				expect.not.stringContaining('counter'),
+			]);
+		});
+
 		test('only warns with a read-only key, and fetched orders run', async () => {
 			const { shop, live } = await started(WooCommerce);
 			shop.isReadOnly = true;
@@ -182,12 +196,56 @@ export function copiesContract(current) {
 			expect(await live.problems()).toEqual([]);
 		});
 
-		test("is not another inbox's that has the same address", async () => {
-			const { shop, live } = await started(WooCommerce);
+		test.each(SHOPS)("at %p is not another inbox's that has the same address", async (Kind) => {
+			const { shop, live } = await started(Kind);
 			await live.sell();
 			await live.count();
 			const fresh = await trigger(shop, {}, driver(openOther()));
+			await fresh.attend();
 			await fresh.count();
+			expect(await fresh.problems()).toEqual([]);
+		});
+	});
+
+	describe('a workflow that is imported into another n8n', () => {
+		async function imported(Kind) {
+			const { shop, live } = await started(Kind);
+			await live.sell();
+			await live.count();
+			const address = `${ADDRESS}-new`;
+			if (Kind === Stripe) shop.addHook('checkout.session.completed', address);
+			const fresh = await trigger(shop, { address }, driver(openOther()));
+			await fresh.attend();
+			const meanwhile = await fresh.sell();
+			expect([await fresh.run(), await fresh.problems(), await fresh.told()]).toEqual([
+				[],
+				['question'],
+				expect.stringContaining('Another n8n has taken'),
+			]);
+			return { fresh, meanwhile, shop };
+		}
+
+		test.each(SHOPS)(
+			'of %p waits, and after Hand Over asks about the orders until then',
+			async (Kind) => {
+				const { fresh, meanwhile, shop } = await imported(Kind);
+				await fresh.answer('handOver');
+				await fresh.attend();
+				shop.skewMs += 2000;
+				const later = await fresh.sell();
+				const failed = await fresh.query(
+					sql`SELECT order_number FROM events WHERE status = 'failed'`,
+				);
+				expect(numbersIn(await fresh.run())).toEqual([later.id]);
+				expect(numbersIn(failed)).toContain(meanwhile.id);
+			},
+		);
+
+		test('runs them if it is a second job, and is not asked again', async () => {
+			const { fresh, meanwhile } = await imported(WooCommerce);
+			await fresh.answer('secondJob');
+			await fresh.attend();
+			expect(numbersIn(await fresh.run())).toContain(meanwhile.id);
 			expect(await fresh.problems()).toEqual([]);
 		});
 	});

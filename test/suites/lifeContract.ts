@@ -414,6 +414,18 @@ export function lifeContract(current) {
 			expect(await listed()).toEqual([]);
 		});
 
+		test('is also a revival, or a deleted refund, once', async () => {
+			const { tell, order, listed, real, id } = await withOrder(WooCommerce);
+			await tell('pay', 'refund', 'cancel');
+			expect(await listed()).toEqual([]);
+			order.refunds = [];
+			await tell('revive');
+			expect(await listed()).toEqual([['revived', 'refundDeleted']]);
+			await real.orders.dismissUnheard({ endpointId: id, orderKey: null }, Date.now());
+			await tell('save');
+			expect(await listed()).toEqual([]);
+		});
+
 		test('is none if Updated is wired', async () => {
 			const { tell, listed } = await withOrder(WooCommerce, { further: [], wired: [0, 1] });
 			await tell('edit', 'cancel');

@@ -115,12 +115,15 @@ export function lifeProperty(current) {
 					);
 					const life = await play(shop, connection, steps);
 					expectItsLife(shop, life);
-					if (life.ran.length > 0)
-						expect(await connection.real.orders.ledger(life.ran[0])).toMatchObject({
-							total: totalOf(life.order),
-							refunded: refundedOf(life.order),
-							unheard: [],
-						});
+					if (life.ran.length > 0) {
+						const { total, refunded, unheard } = await connection.real.orders.ledger(life.ran[0]);
+						const wasRevived = steps.some(({ act }) => act === 'revive');
+						expect([
+							total,
+							refunded,
+							unheard.filter((kind) => !wasRevived || kind !== 'revived'),
+						]).toEqual([totalOf(life.order), refundedOf(life.order), []]);
+					}
 				},
 			);
 			await fc.assert(property, { seed: SEED, numRuns: RUNS });

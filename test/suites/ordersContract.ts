@@ -29,10 +29,6 @@ export function ordersContract(current) {
 			};
 			expect(await keys({ reference: '1009' })).toEqual([['B-01009', 2]]);
 			expect(await keys({ status: 'underWay' })).toEqual([['B-01009', 2]]);
-			expect((await inbox.real.queries.group(done, 5)).map(({ key }) => key)).toEqual([
-				'line',
-				'B-01009',
-			]);
 			expect(await inbox.real.health.countStuck(done.endpointId)).toBe(1);
 			expect(await inbox.real.journal.callsOfOthers(stuck, 'erp', 5)).toMatchObject([
 				{ state: 'accepted' },

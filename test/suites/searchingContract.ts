@@ -111,8 +111,6 @@ export function searchingContract(current) {
 				from = page.next;
 			} while (from);
 			expect(pages).toEqual([['failed', 'k1'], ['k0', 'k3'], ['k2']]);
-			const { event } = await inbox.get('k3');
-			expect(keys(await inbox.real.queries.group(event, 4))).toEqual(['failed', 'k1', 'k0', 'k3']);
 		});
 
 		test('filters and limits hold across slices, newest first', async () => {

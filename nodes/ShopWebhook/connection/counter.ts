@@ -14,11 +14,31 @@ import { BY_RESTORE, isPausedByRestore } from '../policy/orders/placement';
 import type { ShopCounter } from '../senders/api';
 import type { Access } from './access';
 import type { ConnectionHost } from './host';
-import { troubleOf } from './shop';
+import { troubleOf, type Shop } from './shop';
 
 /** Only the first raise after a copy was made matters, so a busy shop need not be written to for each order. */
 const REST_MS = 5000;
 const LONGEST_REST_MS = 60_000;
+
+/** The label of each of its counters begins with this. An inbox that merely has the same address is no copy. */
+const labelOf = async (inbox: Inbox): Promise<string> =>
+	digest(await inbox.upkeep.id())
+		.replace(/\W|_/g, '')
+		.slice(0, 6);
+
+/** A workflow that is imported into a new n8n brings no inbox along, so only the shop shows the old one. */
+export async function isCountedElsewhere(
+	inbox: Inbox,
+	shop: Shop,
+	address: string,
+): Promise<boolean> {
+	const [labels, own] = [await shop.api.countersElsewhere(address), await labelOf(inbox)];
+	return labels.length > 0 && !labels.some((label) => label.startsWith(own));
+}
+
+// WooCommerce saves a webhook after each delivery, which can put its old name back. So a write is read again.
+const isUnsettled = ({ trouble, number, isWritten }: Counter): boolean =>
+	trouble ? isPassing(trouble) : number > 0 && !isWritten;
 
 export class CounterKeeper {
 	private readonly startedAt = Date.now();
@@ -43,17 +63,13 @@ export class CounterKeeper {
 		const activity = await inbox.connection.readActivity(endpoint.id, own, now);
 		const { lastAt, fetchedAt, nextFetchedAt } = activity;
 		const hasTaken = lastAt > own.raisedFor && !isPausedByRestore(endpoint);
-		if (
-			this.hasCompared &&
-			fetchedAt === null &&
-			!hasTaken &&
-			!(own.trouble && isPassing(own.trouble))
-		)
+		if (this.hasCompared && fetchedAt === null && !hasTaken && !isUnsettled(own))
 			return nextFetchedAt === null ? Infinity : nextFetchedAt + COUNTER_GRACE_MS - now;
 
-		const { trouble } = await this.compare(inbox, endpoint, own, activity);
+		const after = await this.compare(inbox, endpoint, own, activity);
+		const hasFailed = after.trouble ?? (after.number === own.number && isUnsettled(after));
 		this.hasCompared = true;
-		this.failures = trouble && fetchedAt === null ? this.failures + 1 : 0;
+		this.failures = hasFailed && fetchedAt === null ? this.failures + 1 : 0;
 		this.restsUntil = performance.now() + Math.min(REST_MS * 2 ** this.failures, LONGEST_REST_MS);
 		return this.restMs;
 	}
@@ -79,10 +95,7 @@ export class CounterKeeper {
 		try {
 			const { shop } = await this.access.open(endpoint);
 			if (own.shop !== shop.name) own = { ...own, shop: shop.name, isWritten: false };
-			// An inbox that merely has the same address is no copy.
-			const label = digest(`${await inbox.upkeep.id()} ${id}`)
-				.replace(/\W|_/g, '')
-				.slice(0, 8);
+			const label = `${await labelOf(inbox)}${id}`;
 			const mayCreate = connectionOf(endpoint)?.askedAt !== undefined;
 			const atShop = await shop.api.openCounter(label, { address: this.host.address, mayCreate });
 			const found = highestOf(atShop.found);
@@ -103,7 +116,7 @@ export class CounterKeeper {
 			if (mayRaise)
 				await raise(atShop, own, async (change) => await save({ ...change, raisedFor: lastAt }));
 			else if (own.number > (found?.number ?? 0)) await atShop.write(counterText(own));
-			await save({ comparedAt, isWritten: own.number > 0 });
+			await save({ comparedAt, isWritten: own.number === found?.number });
 		} catch (error) {
 			const trouble = troubleOf(error, this.access.secrets);
 			const isLasting = !isPassing(trouble);

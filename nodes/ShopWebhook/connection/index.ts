@@ -4,10 +4,11 @@ import { fetchedWarning } from '../messages/connection';
 import type { ConnectionState } from '../model/connection';
 import type { EndpointRow } from '../model/rows';
 import { restMs } from '../policy/connection/cursor';
+import { connectionOf } from '../policy/connection/state';
 import { leavesShopAlone } from '../policy/copies';
 import { senderOf } from '../senders';
 import { Access } from './access';
-import { CounterKeeper } from './counter';
+import { CounterKeeper, isCountedElsewhere } from './counter';
 import type { ConnectionHost } from './host';
 import { serveRequest } from './requests';
 import { Round } from './round';
@@ -15,6 +16,9 @@ import { identityOf, troubleOf } from './shop';
 
 // WooCommerce delivers when its queue next runs, so a fetch can be first without anything being wrong.
 const DELIVERY_MAY_TAKE_MS = 120_000;
+
+/** The round meets the same trouble with the shop, and says so. */
+const leaveToRound = (error: unknown): undefined => void troubleOf(error, []);
 
 export class ShopConnection {
 	private readonly access: Access;
@@ -74,15 +78,18 @@ export class ShopConnection {
 			: Infinity;
 	}
 
-	/** Which shop the credential names. If it cannot be read, the round says so. */
+	/** Which shop the credential names, and whether someone else takes its orders. */
 	private async noteShop(inbox: Inbox, endpoint: EndpointRow): Promise<void> {
-		const opened = await this.access
-			.open(endpoint)
-			.catch((error: unknown) => void troubleOf(error, []));
+		const opened = await this.access.open(endpoint).catch(leaveToRound);
 		if (!opened) return;
 		const { shop } = opened;
 		const named = { name: shop.name, identity: identityOf(shop) };
 		await inbox.connection.noteConnectedShop(endpoint.id, named, Date.now());
+		const { known, hasMetOtherN8n } = connectionOf(endpoint) ?? {};
+		if (!known && !hasMetOtherN8n) {
+			const isTaken = await isCountedElsewhere(inbox, shop, this.host.address).catch(leaveToRound);
+			if (isTaken) await inbox.connection.noteOtherN8n(endpoint.id, shop.name, Date.now());
+		}
 		this.knowsItsShop = true;
 	}
 

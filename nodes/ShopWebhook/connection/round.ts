@@ -20,7 +20,7 @@ import {
 	readFrom,
 	settled,
 } from '../policy/connection/cursor';
-import { isPassing } from '../policy/connection/state';
+import { freshState, isPassing } from '../policy/connection/state';
 import { isOurs, neededTopics } from '../policy/connection/webhooks';
 import { route } from '../policy/outputs';
 import { readWiring } from '../policy/wiring';
@@ -49,14 +49,10 @@ export class Round {
 		private readonly inbox: Inbox,
 		private readonly endpoint: EndpointRow,
 	) {
-		const fresh = {
-			tried: { shop: '', at: endpoint.boundAt },
-			failures: 0,
-			webhooks: [],
-			toldUpTo: 0,
-		};
 		this.state =
-			endpoint.connection === null ? fresh : (JSON.parse(endpoint.connection) as ConnectionState);
+			endpoint.connection === null
+				? freshState('', endpoint)
+				: (JSON.parse(endpoint.connection) as ConnectionState);
 	}
 
 	async run(): Promise<ConnectionState> {

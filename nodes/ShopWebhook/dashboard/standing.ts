@@ -14,6 +14,7 @@ function whyStuck({ words }: Visit, event: EventRow): string {
 	const step = words.step(event.stepName);
 	const { fault } = event;
 	if (fault === 'rewired' || fault === 'sameSale' || fault === 'shopAway') return says[fault];
+	if (fault === 'behindLookUp') return says.behindLookUp(step);
 	if (event.fault === LOOKING_UP) return says.lookingUp(step);
 	if (!isRefused(event)) return says.stuck(step);
 	return says[failureOf(causeOf(event))?.verdict === 'refused' ? 'refused' : 'error'](step);

@@ -14,6 +14,8 @@ export function describeQuestion(question: Question): string {
 			return `This n8n has started under ${quote(question.to)}, but its trigger last ran under ${quote(question.from)}. It may be a copy, so it leaves the shop alone, and holds the events that were open. Deliveries that reach it run. What to do: If n8n has moved here, stop the old one, and use Endpoint: Hand Over in the Shop Webhook node, or the dashboard. If this is a copy, do nothing.`;
 		case 'sameShop':
 			return `The endpoint ${quote(question.path)} of another workflow is connected to the same shop. Both would book each order, so nothing runs here yet, and nothing is lost. What to do: Say whether this workflow does a second job for the same orders, or replaces the other: ${ANSWER}.`;
+		case 'otherN8n':
+			return `Another n8n has taken this shop's orders. If it still does, both would book each order. So nothing runs here yet, and nothing is lost. What to do: Stop the other one, and say that n8n has moved here. Or say that this workflow does a second job for the same orders: ${ANSWER}.`;
 		case 'secondShop':
 			return `Orders come from ${quote(clip(question.shop))}, but this endpoint's shop is ${quote(clip(question.known))}. It may be a copy for testing, so they wait. What to do: Say whether the shop has moved, whether it is another shop, or whether to discard its orders: ${ANSWER}.`;
 	}

@@ -57,6 +57,8 @@ export const HEALTH_WORDS: ProblemWords<string> = {
 		const where = stepName === null ? '' : ` at the step ${quote(stepName)}`;
 		if (fault === 'sameSale')
 			return `${counted(total, 'event waits', 'events wait')}${where}, where another event has booked the same sale. ${SAME_SALE_ADVICE}`;
+		if (fault === 'behindLookUp')
+			return `${counted(total, 'event waits', 'events wait')}, because ${quote(stepName ?? '')} is wired behind a look-up, where it would never run. Wire it to the step before the look-up, and publish.`;
 		const why =
 			fault === 'notStarted' ? 'n8n could not start the workflow' : describeCode(fault ?? '');
 		return `${counted(total, 'event')} did not get through${where} (${why}), ${isRefused ? 'and a person has to mend the cause' : 'and will be tried again'}. Event: Get Many with the status Pending says more.`;

@@ -1,8 +1,8 @@
 // What is told of an order that is announced twice, too early, or where nothing is wired.
 import { clip, counted, quote } from '../basics/text';
 import { DAY_MS, HOUR_MS } from '../basics/time';
-import type { Ledger } from '../model/ledger';
-import type { Bar, LifeKind } from '../model/order';
+import type { Ledger, UnheardKind } from '../model/ledger';
+import type { Bar } from '../model/order';
 import type { Warning } from '../model/warning';
 import type { TwiceWired } from '../policy/orders/twiceWired';
 
@@ -91,13 +91,15 @@ export const loopWarning = (number: string | null, runs: number): Warning => ({
 	quietMs: HOUR_MS,
 });
 
-export const HAPPENED: Record<LifeKind, string> = {
+export const HAPPENED: Record<UnheardKind, string> = {
 	paid: 'paid',
 	shipped: 'completed',
 	edited: 'edited',
 	refund: 'refunded',
 	cancelled: 'cancelled',
 	deleted: 'deleted',
+	revived: 'revived',
+	refundDeleted: 'a refund deleted',
 };
 
 export function unheardWarning(count: number, examples: Ledger[]): Warning {

@@ -70,6 +70,8 @@ export interface Cursor {
 }
 
 export interface ConnectionState {
+	/** A person has been asked about another n8n that takes the shop's orders. */
+	hasMetOtherN8n?: boolean;
 	/** The shop that the credential names, and when it was first asked. */
 	tried: { shop: string; at: number };
 	/** The shop that last answered, which a slip in the credential must not make us forget. */

@@ -6,12 +6,15 @@ export type Question =
 	| { kind: 'newAddress'; from: string; to: string }
 	/** Another workflow is connected to the same shop. */
 	| { kind: 'sameShop'; path: string }
+	/** An n8n with another inbox has taken the same shop's orders. */
+	| { kind: 'otherN8n' }
 	/** Orders come from a shop that is not known. */
 	| { kind: 'secondShop'; shop: string; known: string };
 
 export const ANSWERS = {
 	newAddress: ['handOver'],
 	sameShop: ['secondJob', 'replaces'],
+	otherN8n: ['handOver', 'secondJob'],
 	secondShop: ['shopMoved', 'anotherShop', 'discardShop'],
 } as const satisfies Record<Question['kind'], string[]>;
 

@@ -17,6 +17,9 @@ export const DUE = -1;
 /** What makes the ERP's record of an order untrue. */
 export type Change = Extract<LifeKind, 'edited' | 'refund' | 'cancelled'>;
 
+/** What the ERP may lack. The last two take back in the shop what has run here. */
+export type UnheardKind = LifeKind | 'revived' | 'refundDeleted';
+
 /** What the later events of an order that has not opened wait for. */
 export type Awaited =
 	/** Its payment, and then a person. */
@@ -40,6 +43,8 @@ export interface Course {
 	/** How many changes it has had, and the last. */
 	changes?: number;
 	lastChange?: Change;
+	/** How many of the refunds that have run are gone from the shop. */
+	refundsDeleted?: number;
 	/** By event name: how many runs in a row have written to the shop. */
 	writeBacks?: Record<string, number>;
 	awaits?: Awaited;
@@ -65,7 +70,7 @@ export interface Ledger {
 	total: number | null;
 	refunded: number;
 	/** What has happened to it without any output hearing of it, until a person has seen to that. */
-	unheard: LifeKind[];
+	unheard: UnheardKind[];
 	unheardAt: number | null;
 	/** The endpoint at which its opening may have to give way to a newer version, or to a cancellation. */
 	reviewFor: number | null;

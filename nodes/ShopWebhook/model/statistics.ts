@@ -21,6 +21,10 @@ export interface Statistics {
 	comparison?: Comparison;
 	/** The inbox that it had before is gone, and nobody has said that they have seen to that. */
 	hasLostInbox: boolean;
+	/** Some order has changed in the shop, and no event has run for that. */
+	hasUnheard: boolean;
+	/** A workflow that replaces this one, or that this one has replaced, is at work. */
+	isRelieved: boolean;
 	budget?: BudgetRow;
 	receiverSeenAt: number | null;
 	/** The newest real events, newest first. */

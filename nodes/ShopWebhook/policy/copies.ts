@@ -26,9 +26,11 @@ export const homeOf = ({ home }: Pick<EndpointRow, 'home'>): Home | undefined =>
 export const counterOf = ({ counter }: Pick<EndpointRow, 'counter'>): Counter | undefined =>
 	parse(counter);
 
+/** It is empty if the original is in another n8n. */
 export const originalOf = ({
 	copyOf,
-}: Pick<EndpointRow, 'copyOf'>): Pick<EndpointRow, 'id' | 'path'> | undefined => parse(copyOf);
+}: Pick<EndpointRow, 'copyOf'>): Partial<Pick<EndpointRow, 'id' | 'path'>> | undefined =>
+	parse(copyOf);
 
 export const otherShopsOf = ({ otherShops }: Pick<EndpointRow, 'otherShops'>): OtherShop[] =>
 	parse(otherShops) ?? [];
@@ -38,7 +40,10 @@ export function questionsOf(endpoint: EndpointRow): Question[] {
 	const [known = ''] = shopsOf(endpoint);
 	const questions: Array<Question | undefined> = [
 		home?.away && { kind: 'newAddress', from: home.address, to: home.away.address },
-		original && { kind: 'sameShop', path: original.path },
+		original &&
+			(original.path === undefined
+				? { kind: 'otherN8n' }
+				: { kind: 'sameShop', path: original.path }),
 		...otherShopsOf(endpoint).map(({ shop, answer }) =>
 			answer ? undefined : { kind: 'secondShop' as const, shop, known },
 		),

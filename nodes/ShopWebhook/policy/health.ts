@@ -169,7 +169,8 @@ export function problemsOf(
 	const shifts = shiftsOf(endpoint);
 	const problems: Array<Problem | false> = [
 		endpoint.problem === null
-			? !isDispatcherAlive(endpoint, now) && { kind: 'unattended', open }
+			? !isDispatcherAlive(endpoint, now) &&
+				!(statistics.isRelieved && open === 0) && { kind: 'unattended', open }
 			: { kind: 'cannotStart', advice: endpoint.problem },
 		endpoint.sealed !== null &&
 			now - (statistics.receiverSeenAt ?? 0) >= SILENT_MS && { kind: 'silentReceiver' },

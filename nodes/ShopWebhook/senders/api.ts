@@ -51,6 +51,8 @@ export interface ShopCounter {
 export interface ShopApi {
 	/** `mayCreate`: the webhooks have been seen to, so none is still to come that could carry it. */
 	openCounter(label: string, place: { address: string; mayCreate: boolean }): Promise<ShopCounter>;
+	/** The labels of the counters that triggers under other addresses have left. */
+	countersElsewhere(address: string): Promise<string[]>;
 	listWebhooks(): Promise<Webhook[]>;
 	/** Gives its id. Left out where only a person can make one. */
 	createWebhook?(topic: string, target: WebhookTarget): Promise<string>;

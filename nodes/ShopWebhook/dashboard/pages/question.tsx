@@ -6,6 +6,7 @@ import { couldHaveLookedUp } from '../../messages/explain';
 import type { Bookings } from '../../policy/orders/bookings';
 import { isInDoubt } from '../../policy/calls/records';
 import { isUnclear } from '../../policy/repairs';
+import { nameOfEvent } from '../glance';
 import { stamp, type Action } from '../repairs';
 import { link, type Visit } from '../visit';
 import { nameOfPart } from './order';
@@ -29,7 +30,12 @@ export function questionOf({ visit, story: { event }, bookings }: Omit<Props, 'o
 		event.doubt !== 'call' ||
 		booking.about.kind === 'order' ||
 		(booking.about.kind === 'other' && !event.changed);
-	if (isAboutOrder) return words.question(event.orderNumber);
+	// The sale is there all along, so a yes to that would close a refund that never got its credit note.
+	const isLater = event.role === 'follows';
+	if (isAboutOrder)
+		return isLater
+			? words.questionOfEvent(event.orderNumber, nameOfEvent(visit, event))
+			: words.question(event.orderNumber);
 	const { about, call } = booking;
 	const values = about.kind === 'other' && about.values ? `: ${about.values}` : '';
 	return words.questionOfPart(

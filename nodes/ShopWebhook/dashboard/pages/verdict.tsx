@@ -73,7 +73,10 @@ export function OneVerdict(props: Props): VNode {
 	const { visit, all } = props;
 	const words = visit.words.overview;
 	const problems = linesOf(props).filter(({ concern }) => concern !== 'administrator');
-	const worst = VERDICTS.find((verdict) => problems.some(({ concern }) => concern === verdict));
+	// Those orders have a list of their own below.
+	const mildest = all.some(({ hasUnheard }) => hasUnheard) ? 'booksDiffer' : undefined;
+	const worst =
+		VERDICTS.find((verdict) => problems.some(({ concern }) => concern === verdict)) ?? mildest;
 	const lastAt = Math.max(...all.map(({ lastAcceptedAt }) => lastAcceptedAt ?? 0));
 	const isNothingBooked = all.every(({ counts }) => counts.done === 0);
 	const verdict =

@@ -67,6 +67,8 @@ export const de: typeof en = {
 		question({ question }) {
 			if (question.kind === 'newAddress')
 				return `n8n läuft jetzt unter ${question.to}, vorher unter ${question.from}. Es kann eine Kopie sein. Darum warten die offenen Bestellungen, und keine wird abgeholt.`;
+			if (question.kind === 'otherN8n')
+				return 'Ein anderes n8n hat die Bestellungen dieses Shops übernommen. In diesem läuft nichts, bis jemand sagt, wofür es da ist.';
 			return question.kind === 'sameShop'
 				? `Ein anderer Workflow („${question.path}“) ist mit demselben Shop verbunden. In diesem läuft nichts, bis jemand sagt, wofür er da ist.`
 				: `Bestellungen kommen von ${question.shop}, Ihr Shop ist aber ${question.known}. Es kann eine Testkopie sein, darum warten sie.`;
@@ -196,7 +198,7 @@ export const de: typeof en = {
 			well: 'Alles in Ordnung. Bestellungen kommen an und werden gebucht.',
 			noneYet: 'Alles in Ordnung, aber noch ist keine Bestellung angekommen.',
 			someStopped: 'Bestellungen kommen an und werden gebucht, aber einige sind stehen geblieben.',
-			booksDiffer: 'Bestellungen kommen an, aber das ERP weicht vom Shop ab.',
+			booksDiffer: 'Bestellungen kommen an, aber das ERP kann vom Shop abweichen.',
 			someLost: 'Bestellungen können verloren gegangen sein.',
 			notBooked: 'Bestellungen kommen an, werden aber nicht gebucht.',
 			notArriving: 'Bestellungen kommen vielleicht nicht an.',
@@ -280,6 +282,8 @@ export const de: typeof en = {
 			answer: 'Es wartet, bis jemand die Frage in der Übersicht beantwortet hat.',
 			counter: 'Es wurde gerade vom Shop abgeholt und läuft in wenigen Sekunden.',
 			sameSale: `Es wartet, weil dieser Verkauf schon gebucht ist und es ihn noch einmal buchen würde. ${ASK}`,
+			behindLookUp: (step) =>
+				`${step} ist so verbunden, dass er nie laufen würde. Darum wartet dies. ${ASK}`,
 			shopAway:
 				'Der Shop ließ sich nicht nach den Positionen dieser Erstattung fragen. Es folgt ein neuer Versuch.',
 			sameId:

@@ -10,6 +10,8 @@ export const deLife: typeof enLife = {
 			refund: 'erstattet',
 			cancelled: 'storniert',
 			deleted: 'gelöscht',
+			revived: 'nach der Stornierung wieder aufgenommen',
+			refundDeleted: 'durch Löschen einer Erstattung geändert',
 		},
 		unheardTitle: 'Im Shop geändert, im ERP nicht',
 		unheardAdvice: (count) =>
@@ -32,7 +34,7 @@ export const deLife: typeof enLife = {
 			handOver: 'n8n ist hierher umgezogen',
 			secondJob: 'Er hat eine zweite Aufgabe',
 			replaces: 'Er ersetzt den anderen',
-			shopMoved: 'Es ist derselbe Shop',
+			shopMoved: 'Der Shop ist umgezogen',
 			anotherShop: 'Es ist ein anderer Shop',
 			discardShop: 'Seine Bestellungen verwerfen',
 		},
@@ -46,7 +48,7 @@ export const deLife: typeof enLife = {
 			shopMoved:
 				'Seine Bestellungen gelten als die des bisherigen Shops. Eine bekannte Bestellung läuft nicht noch einmal.',
 			anotherShop:
-				'Seine Bestellungen werden als neue gebucht. Ist es eine Testkopie Ihres Shops, landen die Testbestellungen im ERP.',
+				'Seine Bestellungen werden als neue gebucht. Ist es eine Testkopie Ihres Shops, landen deren Bestellungen und Erstattungen im ERP.',
 			discardShop: 'Seine Bestellungen laufen nicht, weder jetzt noch später.',
 		},
 	},

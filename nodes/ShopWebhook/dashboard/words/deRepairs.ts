@@ -69,6 +69,8 @@ export const deRepairs: typeof enRepairs = {
 	},
 	repair: {
 		question: (number) => `Ist ${theOrder(number)} im ERP?`,
+		questionOfEvent: (number, what) =>
+			`Ist im ERP für ${theOrder(number)} diese Änderung gebucht: ${what}?`,
 		questionOfPart: (number, part) => `Enthält ${theOrder(number)} im ERP „${part}“?`,
 		lookFirst: 'Sehen Sie dort nach, bevor Sie antworten.',
 		addRest: 'Ist nur ein Teil da, ergänzen Sie den Rest von Hand, und antworten Sie dann mit Ja.',

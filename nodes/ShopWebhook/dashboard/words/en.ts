@@ -62,6 +62,8 @@ const problems: ProblemWords<(ms: number) => string> = {
 	question({ question }) {
 		if (question.kind === 'newAddress')
 			return `n8n now runs under ${question.to}, and before under ${question.from}. It may be a copy, so the orders that were open wait, and none is fetched.`;
+		if (question.kind === 'otherN8n')
+			return "Another n8n has taken this shop's orders. Nothing runs in this one until someone says what it is for.";
 		return question.kind === 'sameShop'
 			? `Another workflow (“${question.path}”) is connected to the same shop. Nothing runs in this one until someone says what it is for.`
 			: `Orders come from ${question.shop}, but your shop is ${question.known}. It may be a copy for testing, so they wait.`;
@@ -190,7 +192,7 @@ export const en = {
 			well: 'All is well. Orders are arriving, and are being booked.',
 			noneYet: 'All is well, but no order has arrived yet.',
 			someStopped: 'Orders are arriving and being booked, but some have stopped.',
-			booksDiffer: 'Orders are arriving, but the ERP differs from the shop.',
+			booksDiffer: 'Orders are arriving, but the ERP may differ from the shop.',
 			someLost: 'Orders may have been lost.',
 			notBooked: 'Orders are arriving, but are not being booked.',
 			notArriving: 'Orders may not be arriving.',
@@ -276,6 +278,8 @@ export const en = {
 			answer: 'It waits until someone has answered the question on the overview.',
 			counter: 'It was just fetched from the shop, and runs in a few seconds.',
 			sameSale: `It waits, because this sale is booked already, and it would book it again. ${ASK}`,
+			behindLookUp: (step: string) =>
+				`${step} is wired where it would never run, so this waits. ${ASK}`,
 			shopAway: 'The shop could not be asked for the lines of this refund. It will be tried again.',
 			sameId:
 				'The shop has used this number for another order before. Look in the ERP by customer and total, not by the number.',

@@ -10,6 +10,8 @@ export const enLife = {
 			refund: 'refunded',
 			cancelled: 'cancelled',
 			deleted: 'deleted',
+			revived: 'revived after its cancellation',
+			refundDeleted: 'changed by deleting a refund',
 		},
 		unheardTitle: 'Changed in the shop, but not in the ERP',
 		unheardAdvice: (count: number) =>
@@ -31,7 +33,7 @@ export const enLife = {
 			handOver: 'n8n has moved here',
 			secondJob: 'It does a second job',
 			replaces: 'It replaces the other',
-			shopMoved: 'It is the same shop',
+			shopMoved: 'The shop has moved',
 			anotherShop: 'It is another shop',
 			discardShop: 'Discard its orders',
 		},
@@ -45,7 +47,7 @@ export const enLife = {
 			shopMoved:
 				'Its orders count as those of the shop that you had. An order that is known does not run again.',
 			anotherShop:
-				'Its orders are booked as new ones. If it is a copy of your shop for testing, its test orders reach the ERP.',
+				'Its orders are booked as new ones. If it is a copy of your shop for testing, its test orders and refunds reach the ERP.',
 			discardShop: 'Its orders do not run, now or later.',
 		},
 	},

@@ -69,6 +69,8 @@ export const enRepairs = {
 	},
 	repair: {
 		question: (number: string | null) => `Is ${theOrder(number)} in the ERP?`,
+		questionOfEvent: (number: string | null, what: string) =>
+			`Is this change to ${theOrder(number)} in the ERP: ${what}?`,
 		questionOfPart: (number: string | null, part: string) =>
 			`Does ${theOrder(number)} have “${part}” in the ERP?`,
 		lookFirst: 'Look there before you answer.',

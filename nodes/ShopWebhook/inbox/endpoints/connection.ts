@@ -46,7 +46,8 @@ export async function readMissed(
 	const examples = await tx.query<EventRow>(
 		sql`SELECT order_number, name ${undelivered} ORDER BY id LIMIT 3`,
 	);
-	return { upTo, count, examples: examples.map(({ orderNumber, name }) => orderNumber ?? name) };
+	const named = new Set(examples.map(({ orderNumber, name }) => orderNumber ?? name));
+	return { upTo, count, examples: [...named] };
 }
 
 export async function askToFetch(

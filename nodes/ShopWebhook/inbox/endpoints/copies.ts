@@ -1,8 +1,9 @@
 // Notices a copy of n8n, of a workflow or of the shop, and takes a person's answer.
 import { behindCounterWarning, questionWarning } from '../../messages/copies';
 import type { ConnectionState } from '../../model/connection';
-import type { Answer, Counter, Home } from '../../model/copies';
+import type { Answer, Counter, Home, Question } from '../../model/copies';
 import type { EndpointRow, EventRow } from '../../model/rows';
+import { connectionOf, freshState } from '../../policy/connection/state';
 import {
 	COUNTER_GRACE_MS,
 	homeAfterStart,
@@ -73,16 +74,25 @@ export async function noteConnectedShop(
 	const wasThere = isOfShop(endpoint) || stateOf(endpoint).known?.shop === name;
 	const original = wasThere && endpoint.connectedTo === null ? undefined : others.find(isOfShop);
 	const copyOf = original ? JSON.stringify({ id: original.id, path: original.path }) : null;
-	// Orders count from now, also if the answer takes days.
-	const fresh = {
-		tried: { shop: name, at: endpoint.boundAt },
-		failures: 0,
-		webhooks: [],
-		toldUpTo: 0,
-	};
-	const connection = endpoint.connection ?? (original ? JSON.stringify(fresh) : null);
+	const connection =
+		endpoint.connection ?? (original ? JSON.stringify(freshState(name, endpoint)) : null);
 	await updateEndpoint(tx, id, { connectedTo: identity, copyOf, connection });
 	await (original ? announceQuestions(tx, id, now) : endpoint.copyOf && wakeHeld(tx, id));
+}
+
+/** The shop has the counter of another inbox. That is asked about once. */
+export async function noteOtherN8n(
+	tx: Transaction,
+	id: number,
+	shop: string,
+	now: number,
+): Promise<void> {
+	const endpoint = await lockEndpoint(tx, id);
+	const state = connectionOf(endpoint) ?? freshState(shop, endpoint);
+	if (endpoint.copyOf !== null || state.hasMetOtherN8n) return;
+	const connection = JSON.stringify({ ...state, hasMetOtherN8n: true });
+	await updateEndpoint(tx, id, { copyOf: '{}', connection });
+	await announceQuestions(tx, id, now);
 }
 
 /** The first shop that is heard of is the endpoint's own. Of any other, a person is asked. */
@@ -130,9 +140,12 @@ export async function handOver(tx: Transaction, id: number, owner: string): Prom
 async function carryOut(
 	tx: Transaction,
 	endpoint: EndpointRow,
-	answer: Answer,
-	shop: string,
+	[question, answer]: [Question, Answer],
+	now: number,
 ): Promise<Partial<EndpointRow>> {
+	// Nothing here knows which of the orders until now the other has booked.
+	if (answer === 'handOver' && question.kind === 'otherN8n')
+		return { copyOf: null, restoredAt: now };
 	if (answer === 'handOver') return afterHandOver(endpoint);
 	if (answer === 'secondJob') return { copyOf: null };
 	if (answer === 'replaces') {
@@ -140,6 +153,7 @@ async function carryOut(
 		// It may have been removed meanwhile.
 		return { copyOf: null, ...(original && (await shareLedger(tx, original, endpoint))) };
 	}
+	const shop = 'shop' in question ? question.shop : '';
 	const others = otherShopsOf(endpoint).filter((one) => shopName(one.shop) !== shopName(shop));
 	return answer === 'anotherShop'
 		? { shops: JSON.stringify([...shopsOf(endpoint), shop]), otherShops: JSON.stringify(others) }
@@ -156,7 +170,7 @@ export async function answerQuestion(
 	const endpoint = await lockEndpoint(tx, id);
 	const question = openQuestion(endpoint, answer, shop);
 	if (!question) return false;
-	const change = await carryOut(tx, endpoint, answer, 'shop' in question ? question.shop : '');
+	const change = await carryOut(tx, endpoint, [question, answer], Date.now());
 	await updateEndpoint(tx, id, change);
 	await withdrawWarnings(tx, id, [questionWarning(question).kind]);
 	await wakeHeld(tx, id);

@@ -39,6 +39,7 @@ export const endpointsPart = ({ writing, reading }: Transactions) => ({
 export const connectionPart = ({ writing, reading }: Transactions) => ({
 	writeConnection: writing(connection.writeConnection),
 	noteConnectedShop: writing(copies.noteConnectedShop),
+	noteOtherN8n: writing(copies.noteOtherN8n),
 	readActivity: reading(copies.readActivity),
 	writeCounter: writing(copies.writeCounter),
 	fallBehind: writing(copies.fallBehind),

@@ -6,6 +6,8 @@ import { lastComparison } from '../books/comparisons';
 import { first, type Transaction } from '../drivers/database';
 import { sql } from '../drivers/sql';
 import { receiverSeenAt } from '../endpoints/receivers';
+import { isRelieved } from '../orders/sharing';
+import { hasUnheard } from '../orders/unheard';
 import { readBudget } from '../queue/budgets';
 import { troubledAt } from '../queue/events';
 import { countWaitingFor, guardedSteps } from '../queue/outages';
@@ -110,6 +112,8 @@ export async function readStatistics(
 		troubles: await readTroubles(tx, endpoint.id),
 		comparison: await lastComparison(tx, endpoint.id),
 		hasLostInbox: await hasLostInbox(tx, endpoint.id),
+		hasUnheard: await hasUnheard(tx, endpoint.id),
+		isRelieved: await isRelieved(tx, endpoint.id, now),
 		budget: await readBudget(tx, endpoint.budget),
 		receiverSeenAt: await receiverSeenAt(tx),
 		latest: await tx.query(sql`SELECT name, status, erased_at, cause, received_at FROM events

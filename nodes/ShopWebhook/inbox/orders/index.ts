@@ -2,7 +2,7 @@
 // how the database settles the race between two announcements. A row with `same_as` only leads from
 // a further id to its order's row.
 import type { Ledger } from '../../model/ledger';
-import type { LifeKind, Mention } from '../../model/order';
+import type { Mention } from '../../model/order';
 import type { EndpointRow, EventRow } from '../../model/rows';
 import { blankLedger, holderOf, merged } from '../../policy/orders/ledger';
 import { shopName, shopsOf } from '../../policy/orders/shops';
@@ -62,7 +62,7 @@ export function toLedger(row: LedgerRow): Ledger {
 		...facts,
 		happened: JSON.parse(happened ?? '{}') as Ledger['happened'],
 		course: JSON.parse(course ?? '{}') as Ledger['course'],
-		unheard: (unheard?.split(' ') ?? []) as LifeKind[],
+		unheard: (unheard?.split(' ') ?? []) as Ledger['unheard'],
 	};
 }
 

@@ -3,7 +3,7 @@ import type { ConnectionState } from '../../model/connection';
 import type { EndpointRow } from '../../model/rows';
 import { isDispatcherAlive } from '../../policy/health';
 import { first, type Transaction } from '../drivers/database';
-import { sql } from '../drivers/sql';
+import { sql, type Sql } from '../drivers/sql';
 import { updateEndpoint } from '../endpoints';
 import { sharing } from '.';
 
@@ -38,18 +38,23 @@ export async function shareLedger(
 	};
 }
 
+const othersSharing = (id: number): Sql =>
+	sql`SELECT id, dispatcher_seen_at FROM shop_endpoints WHERE id IN (${sharing(id)}) AND id <> ${id}`;
+
+export const isRelieved = async (tx: Transaction, id: number, now: number): Promise<boolean> =>
+	(await tx.query<EndpointRow>(othersSharing(id))).some((other) => isDispatcherAlive(other, now));
+
 /** For one that is unpublished. A receiver would go on taking orders for it, which the other then lacks. */
 export async function retireIfReplaced(tx: Transaction, id: number): Promise<void> {
-	const other = sql`SELECT id FROM shop_endpoints WHERE id IN (${sharing(id)}) AND id <> ${id}`;
-	if (await first(tx, other)) await updateEndpoint(tx, id, { intake: null, sealed: null });
+	if (await first(tx, othersSharing(id)))
+		await updateEndpoint(tx, id, { intake: null, sealed: null });
 }
 
 /** Before an endpoint is removed, one that shares its orders takes them. */
 export async function bequeathLedger(tx: Transaction, id: number): Promise<void> {
 	const heir = await first<{ id: number }>(
 		tx,
-		sql`SELECT id FROM shop_endpoints WHERE id IN (${sharing(id)}) AND id <> ${id}
-			ORDER BY coalesce(ledger_of, 0) LIMIT 1`,
+		sql`${othersSharing(id)} ORDER BY coalesce(ledger_of, 0) LIMIT 1`,
 	);
 	if (!heir) return;
 	await moveLedger(tx, id, heir.id);

@@ -19,6 +19,10 @@ export interface Unheard {
 const listedAt = (endpointId: number): Sql =>
 	sql`endpoint_id = ${ledgerOf(endpointId)} AND unheard_at IS NOT NULL`;
 
+export const hasUnheard = async (tx: Transaction, endpointId: number): Promise<boolean> =>
+	(await first(tx, sql`SELECT order_key FROM orders WHERE ${listedAt(endpointId)} LIMIT 1`)) !==
+	undefined;
+
 export async function readUnheard(
 	tx: Transaction,
 	endpointId: number,

@@ -4,7 +4,7 @@ import type { DeliveryFilters, EventFilters } from './filters';
 import { findKnownOrder, noteCopyOnce } from './knownOrder';
 import * as lookup from './lookup';
 import { allOrders, readOrders } from './orders';
-import { readGroup, searchEvents, type Bounds } from './search';
+import { searchEvents, type Bounds } from './search';
 
 /** Finding events and orders. */
 export const queriesPart = ({ db, reading, writing }: Transactions) => ({
@@ -19,6 +19,5 @@ export const queriesPart = ({ db, reading, writing }: Transactions) => ({
 	noteCopyOnce: writing(noteCopyOnce),
 	readOrders: reading(readOrders),
 	allOrders: (filters: EventFilters) => allOrders(db, filters),
-	group: reading(readGroup),
 	body: reading(readBody),
 });

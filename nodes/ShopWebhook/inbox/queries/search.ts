@@ -2,7 +2,6 @@ import type { BodyRow, EventRow } from '../../model/rows';
 import { first, type Database, type Transaction } from '../drivers/database';
 import { join, sql } from '../drivers/sql';
 import { PATH, scanOfEvents, type EventFilters, type WithPath } from './filters';
-import { readGroups } from './groups';
 import { Matcher, type Place } from './mentions';
 import { NEWEST, reading, readingSlice, scan } from './scan';
 
@@ -137,18 +136,4 @@ async function readPage(
 	if (!next) return { hits };
 	const reached = sql`SELECT received_at FROM events WHERE id >= ${next.below} ORDER BY id LIMIT 1`;
 	return { hits, next: { ...next, ...(await first<{ receivedAt: number }>(tx, reached)) } };
-}
-
-/** The events of this one's order, those that need attention first. */
-export async function readGroup(
-	tx: Transaction,
-	event: EventRow,
-	limit: number,
-): Promise<Array<Hit['event']>> {
-	const [group = []] = await readGroups(tx, [event.id]);
-	const rank = ({ status, endedAt }: EventRow): number =>
-		status === 'failed' ? 0 : endedAt === null ? 1 : 2;
-	return group
-		.sort((a, b) => rank(a) - rank(b) || b.leads - a.leads || b.id - a.id)
-		.slice(0, limit);
 }

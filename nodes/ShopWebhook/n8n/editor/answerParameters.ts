@@ -9,9 +9,9 @@ const CHOICES: Record<Answer, [name: string, description: string]> = {
 		'An order that one has had does not run in the other',
 	],
 	shopMoved: ['The Shop Has Moved', 'Its orders are those of the shop that is known'],
-	anotherShop: ['It Is Another Shop', 'Its orders run as new ones'],
+	anotherShop: ['It Is Another Shop', 'Not for a copy of your shop. Its orders are booked too.'],
 	discardShop: ["Discard That Shop's Orders", 'For a copy of the shop that is used for testing'],
-	handOver: ['This n8n Is the Real One', 'It has moved to a new address. The same as Hand Over.'],
+	handOver: ['This n8n Is the Real One', 'It has moved here. The same as Hand Over.'],
 };
 
 const options = Object.entries(CHOICES).map(

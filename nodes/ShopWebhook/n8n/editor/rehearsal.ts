@@ -122,7 +122,7 @@ async function storedItem(context: IHookFunctions): Promise<IDataObject> {
 		const which = sought ? `no order or key ${quote(sought)}` : 'no event for this path';
 		throw toError(
 			context.getNode(),
-			`The inbox has ${which}, or its body is gone. Choose "A Sample Event" under "Test With".`,
+			`The inbox has ${which}, or its body is gone. Check the number. "A Sample Event" under "Test With" needs none, but really books.`,
 		);
 	}
 	const { event, calls } = story;

@@ -135,6 +135,17 @@ function belongsTo(subject: Subject, find: LookUpFind, proof: VerifiedFields): b
 	);
 }
 
+/** A total or a customer can be the same in any two orders. */
+function hasAnotherNumber({ call, orderNumber }: Subject, found: Values): boolean {
+	const number = plain(orderNumber ?? '');
+	if (number === '' || [...found.values()].flat().some((value) => value.includes(number)))
+		return false;
+	const names = new Set([...found.keys()].map(nameOf));
+	return [...valuesOf(call.request)].some(
+		([field, values]) => values.includes(number) && names.has(nameOf(field)),
+	);
+}
+
 /** For a call that was accepted. `real` is what later steps got of it, and `needed` what they read. */
 export function verify(
 	subject: Subject,
@@ -159,7 +170,7 @@ export function verify(
 		standIn: standIn ?? 'item',
 		needed,
 	};
-	if (!belongsTo(subject, find, proof)) return 'unrelated';
+	if (hasAnotherNumber(subject, found) || !belongsTo(subject, find, proof)) return 'unrelated';
 	return standIn ? proof : 'incomplete';
 }
 

@@ -19,3 +19,14 @@ const PASSING: ShopFault[] = [
 
 /** It often passes by itself, so it is told only if it lasts. */
 export const isPassing = ({ fault }: ShopTrouble): boolean => PASSING.includes(fault);
+
+/** Orders count from the publishing, also if the first round comes days later. */
+export const freshState = (
+	shop: string,
+	{ boundAt }: Pick<EndpointRow, 'boundAt'>,
+): ConnectionState => ({
+	tried: { shop, at: boundAt },
+	failures: 0,
+	webhooks: [],
+	toldUpTo: 0,
+});

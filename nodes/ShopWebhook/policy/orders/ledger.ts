@@ -1,5 +1,11 @@
 // Keeps an order's facts up to date, whether or not any event runs for them.
-import { NO_EVENT, type Change, type Happening, type Ledger } from '../../model/ledger';
+import {
+	NO_EVENT,
+	type Change,
+	type Happening,
+	type Ledger,
+	type UnheardKind,
+} from '../../model/ledger';
 import type { Mention, OrderStatus, Sign } from '../../model/order';
 import { sumOf } from '../../senders/versions';
 
@@ -54,7 +60,7 @@ export function withHolder(ledger: Ledger, happening: Happening, eventId: number
 		: held;
 }
 
-export const withUnheard = (ledger: Ledger, kind: Sign['kind'], now: number): Ledger => ({
+export const withUnheard = (ledger: Ledger, kind: UnheardKind, now: number): Ledger => ({
 	...ledger,
 	unheard: [...new Set([...ledger.unheard, kind])],
 	unheardAt: now,

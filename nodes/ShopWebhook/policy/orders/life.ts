@@ -7,6 +7,7 @@ import type { LifeEvent } from '../../senders/sender';
 import { happeningOf, holderOf, isChange, withoutUnheard, withUnheard, type Age } from './ledger';
 import { onceAs } from './mention';
 import type { Placement, Scene } from './placement';
+import { withUndone } from './undone';
 
 // Each has a copy of the order, so one delivery must not make any number of them.
 const MAX_MADE = 100;
@@ -138,5 +139,5 @@ export function liveOn(scene: Scene, arrived: Arrived): { made: Made[]; ledger: 
 		// The next version shows this same edit.
 		if (isOwn && isHeard && sign.kind === 'edited') course.contentHash = undefined;
 	}
-	return { made, ledger };
+	return { made, ledger: withUndone(scene, ledger) };
 }

@@ -2,6 +2,7 @@ import type { Webhook } from '../../model/connection';
 import { textAt, valueAt, type Json } from '../../verify/body';
 import { header } from '../../verify/request';
 import {
+	sameAddress,
 	listIn,
 	ShopError,
 	type Connection,
@@ -33,6 +34,9 @@ const UPDATE = `mutation ($id: ID!, $uri: String!) {
 // The app's own data at the shop, which needs no scope and outlasts its subscriptions.
 const READ_COUNTER = `query ($key: String!) {
 	currentAppInstallation { id metafield(namespace: "n8n_shop_webhook", key: $key) { value } }
+}`;
+const LIST_COUNTERS = `query {
+	currentAppInstallation { metafields(namespace: "n8n_shop_webhook", first: 100) { nodes { key } } }
 }`;
 const WRITE_COUNTER = `mutation ($owner: ID!, $key: String!, $value: String!) {
 	metafieldsSet(metafields: [{
@@ -109,6 +113,16 @@ function openApi(client: ShopClient, requests: ShopifyRequests): ShopApi {
 				found: [textAt(app, 'metafield.value')],
 				write: async (value) => void (await requests.graphql(WRITE_COUNTER, { owner, key, value })),
 			};
+		},
+		async countersElsewhere(address) {
+			const counters = listIn(
+				valueAt(await requests.graphql(LIST_COUNTERS, {}), 'metafields.nodes'),
+			);
+			// A counter has no address here, so a webhook stands for it.
+			const isOurs =
+				counters.length > 0 &&
+				(await this.listWebhooks()).some((one) => sameAddress(one.address, address));
+			return isOurs ? [] : counters.map((counter) => textAt(counter, 'key'));
 		},
 		async listWebhooks() {
 			const webhooks: Webhook[] = [];

@@ -96,6 +96,11 @@ function openApi(client: ShopClient, apiKey: string): ShopApi {
 				},
 			};
 		},
+		countersElsewhere: async (address) =>
+			(await allEndpoints())
+				.filter((endpoint) => !sameAddress(textAt(endpoint, 'url'), address))
+				.flatMap((endpoint) => Object.keys(valueAt(endpoint, 'metadata') ?? {}))
+				.flatMap((key) => /^n8n_([\da-z]{6}\d+)$/i.exec(key)?.[1] ?? []),
 		changedSince(time, topics) {
 			const isFew = topics.length <= MAX_TYPES;
 			const types = isFew ? topics.map((topic) => ['types[]', topic]) : [];

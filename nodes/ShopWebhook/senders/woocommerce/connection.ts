@@ -3,7 +3,7 @@ import { textAt, type Json } from '../../verify/body';
 import { readField } from '../../verify/fields';
 import { header } from '../../verify/request';
 import { accepted, listIn, ShopError, type Connection, type ShopApi } from '../api';
-import { COUNTER_TOPIC, counterIn, NAME } from './counter';
+import { COUNTER_TOPIC, counterIn, labelsElsewhere, NAME } from './counter';
 import { timeAt } from './orders';
 import { changedSince, PAGE_SIZE, type ReadPage } from './paging';
 import { WooRequests, type WooRequest } from './requests';
@@ -75,6 +75,7 @@ function openApi(requests: WooRequests): ShopApi {
 		listWebhooks: async () =>
 			(await allWebhooks()).map(toWebhook).filter(({ topics }) => topics[0] !== COUNTER_TOPIC),
 		openCounter: async (label, place) => counterIn(await allWebhooks(), label, place, call),
+		countersElsewhere: async (address) => labelsElsewhere(await allWebhooks(), address),
 		async createWebhook(topic, { address, secret }) {
 			const body = { name: `${NAME}: ${topic}`, topic, delivery_url: address, secret };
 			return toWebhook(await call({ method: 'POST', route: '/webhooks', body })).id;

@@ -10,16 +10,21 @@ export const COUNTER_TOPIC = 'action.woocommerce_n8n_counter';
 
 const COUNTER = / \[(\w+) ([\w-]+)\]$/;
 
+const counterOf = (webhook: Json): string[] => COUNTER.exec(textAt(webhook, 'name')) ?? [];
+const goesTo = (webhook: Json, address: string): boolean =>
+	sameAddress(textAt(webhook, 'delivery_url'), address);
+
+export const labelsElsewhere = (webhooks: Json[], address: string): string[] =>
+	webhooks.filter((one) => !goesTo(one, address)).flatMap((one) => counterOf(one)[1] ?? []);
+
 export function counterIn(
 	webhooks: Json[],
 	label: string,
 	{ address, mayCreate }: Parameters<ShopApi['openCounter']>[1],
 	call: (request: WooRequest) => Promise<Json>,
 ): ShopCounter {
-	const counterOf = (webhook: Json): string[] => COUNTER.exec(textAt(webhook, 'name')) ?? [];
 	const carriers = webhooks.filter((webhook) => counterOf(webhook)[1] === label);
-	const carrier =
-		carriers[0] ?? webhooks.find((one) => sameAddress(textAt(one, 'delivery_url'), address));
+	const carrier = carriers[0] ?? webhooks.find((one) => goesTo(one, address));
 	return {
 		found: carriers.map((webhook) => counterOf(webhook)[2]),
 		async write(text) {
