@@ -80,6 +80,7 @@ export default defineConfig(
 		languageOptions: { parser: typescript.parser, parserOptions: { projectService: true } },
 		rules: {
 			...typeAwareRules,
+			'@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }],
 			// n8n's interfaces, and ours, ask for promises also where nothing is awaited.
 			'typed/require-await': 'off',
 			// Hosts and senders are plain objects of functions, which have no `this`.

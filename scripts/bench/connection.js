@@ -54,7 +54,7 @@ async function catchingUp(site) {
 	let bursts = 0;
 	async function rates(count) {
 		const all = [];
-		for (const _ of range(count)) {
+		while (all.length < count) {
 			const keys = range(5000).map((n) => `burst${bursts}-${n}`);
 			bursts++;
 			all.push((await burst(`${receiver.url}/webhook/other`, keys, 20)).perSecond);

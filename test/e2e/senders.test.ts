@@ -159,15 +159,15 @@ describe('Shopify', () => {
 
 	test('the item says which shop sent it, and headers can order events and mark them stale', async () => {
 		const topic = 'inventory_levels/update';
-		const { send, received } = await sender(credential, 'shopify', {
+		const { shop, send, received } = await sender(credential, 'shopify', {
 			further: [topic],
 			settings: {
 				orderField: 'header:X-Shopify-Shop-Domain',
 				sequenceField: 'header:X-Shopify-Triggered-At',
 			},
 		});
-		const from = (shop, second) => ({
-			'x-shopify-shop-domain': `${shop}.myshopify.com`,
+		const from = (name, second) => ({
+			'x-shopify-shop-domain': `${name}.myshopify.com`,
 			'x-shopify-triggered-at': `2026-05-04T10:00:0${second}.123456789Z`,
 		});
 		await send(
@@ -175,6 +175,7 @@ describe('Shopify', () => {
 			shopify(topic, 'b', body, from('tea', 1)),
 			shopify(topic, 'c', body, from('mugs', 1)),
 		);
+		await shop.onEndpoint('answer', { answer: 'anotherShop' });
 		const items = (await received())[4].sort((a, b) =>
 			a.idempotencyKey < b.idempotencyKey ? -1 : 1,
 		);

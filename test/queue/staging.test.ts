@@ -104,7 +104,7 @@ describe.each(['built-in', 'Postgres'])('with the %s inbox', (inbox) => {
 			await until(() => booked(endpoint).length === 1);
 
 			const board = await site.dashboard(endpoint);
-			await board.submit(await board.follow(await board.open(), 'It is the same shop'));
+			await board.submit(await board.follow(await board.open(), 'The shop has moved'));
 			await endpoint.drained();
 			expect(booked(endpoint)).toEqual(sold(staging));
 			await site.n8n.unpublish(endpoint.id);

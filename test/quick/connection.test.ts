@@ -80,7 +80,9 @@ describe("the credential's test", () => {
 		const shop = Object.assign(await start(WooCommerce), { home: 'https://shop.example' });
 		const proxy = (request) =>
 			plainTransport({ ...request, url: request.url.replace(shop.home, shop.url) });
-		for (const _ of [1, 2]) await says({ ...shop.credential, url: shop.home }, proxy);
+		const ask = () => says({ ...shop.credential, url: shop.home }, proxy);
+		await ask();
+		await ask();
 		const addresses = shop.requests.map(({ path, query }) => `${path}?${query}`);
 		expect(addresses).toEqual([...new Set(addresses)]);
 	});

@@ -203,6 +203,12 @@ describe('a misspelt article', () => {
 	});
 });
 
+test('a customer is found by a name that the shop sends in two parts', async () => {
+	await receive('B-1009', ['MUG'], { first_name: 'Jürgen', last_name: 'Beck' });
+	expect((await staff.open('?q=jürgen beck')).text).toMatch('B-1009');
+	expect((await staff.open('?q=jürgen müller')).text).not.toMatch('B-1009');
+});
+
 describe('an order that got no answer', () => {
 	test('to a later event is asked about that, since its sale is there anyway', async () => {
 		await receive('B-1009');
@@ -212,6 +218,22 @@ describe('an order that got no answer', () => {
 		site.answer = () => ({ status: 504 });
 		await site.attempt();
 		expect((await page()).text).toMatch('Is this change to order B-1009 in the ERP: Refund?');
+	});
+
+	test('is asked for its id if only a later event reads that', async () => {
+		site.publish(
+			[
+				site.post('Order', '/order', `{ number: ${ORDER}.number }`),
+				site.post('Pay', '/pay', "{ sale: $json.erpIds['Order'][0] }"),
+			],
+			['T > Order'],
+		);
+		await receive('B-1009');
+		site.answer = () => ({ status: 504, books: true });
+		await site.attempt();
+		const asked = await page();
+		expect(asked.text).not.toMatch('not sent yet');
+		expect((await staff.follow(asked, 'Yes')).text).toMatch("The order's id in the ERP");
 	});
 
 	async function answerYes(books, id) {

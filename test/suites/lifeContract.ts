@@ -426,6 +426,18 @@ export function lifeContract(current) {
 			expect(await listed()).toEqual([]);
 		});
 
+		test('is also what had run before its opening was started over, until that is too', async () => {
+			const { tell, run, listed, repair } = await withOrder(WooCommerce);
+			await tell('pay', 'cancel');
+			const ran = await run();
+			const startOver = (name) =>
+				repair(ran.find((one) => one.name === name).key, 'replay', { allowRepeat: true });
+			await startOver('order.created');
+			expect(await listed()).toEqual([['paid', 'cancelled']]);
+			await startOver('order.paid');
+			expect(await listed()).toEqual([['cancelled']]);
+		});
+
 		test('is none if Updated is wired', async () => {
 			const { tell, listed } = await withOrder(WooCommerce, { further: [], wired: [0, 1] });
 			await tell('edit', 'cancel');

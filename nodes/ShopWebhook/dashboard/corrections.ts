@@ -45,6 +45,7 @@ export function correctionFields({ event, body: raw, calls }: Story): Correction
 	const byLine = groupBy(made, ({ about }) => (about.kind === 'line' ? about.line.path : ''));
 	const whole = byLine.get('') ?? [];
 	const isRefused = ({ call }: Booking): boolean => call.state === 'refused';
+	const isWholeRefused = whole.some(isRefused);
 
 	const toField = (leaf: Leaf): CorrectionField => {
 		const { steps } = leaf;
@@ -54,12 +55,15 @@ export function correctionFields({ event, body: raw, calls }: Story): Correction
 		const carrying = [...own, ...(isTelling(value) ? whole : [])].filter(({ call }) =>
 			carries(call, value),
 		);
+		// A workflow often sends the ERP's own id for an article, which the order does not have.
+		const mayBeInRefused =
+			isWholeRefused && line && (value === line.line.sku || isQuantity(steps.join('.')));
 		return {
 			...leaf,
 			name: `body.${steps.join('.')}`,
 			group: line?.line.path ?? steps.slice(0, -1).join('.'),
 			line,
-			isSuspect: [...own, ...carrying].some(isRefused),
+			isSuspect: Boolean(mayBeInRefused) || [...own, ...carrying].some(isRefused),
 			isBooked: carrying.some(({ call }) => isBooked(call)),
 		};
 	};

@@ -4,7 +4,7 @@ import type { Story } from '../inbox/queries/lookup';
 import type { CallRecord } from '../model/call';
 import { answerContent, idPathIn, valueInAnswer, wasEntered } from '../policy/calls/answers';
 import { leavesOf } from '../policy/corrections';
-import { ALL_FIELDS, namesARecord } from '../policy/steps/fieldsRead';
+import { ALL_FIELDS, ITS_ID, namesARecord } from '../policy/steps/fieldsRead';
 import { fieldsReadOf, toOutput } from '../policy/repairs';
 import { valueAt, type Json } from '../verify/body';
 import type { FormFault } from './formFault';
@@ -33,7 +33,10 @@ export async function entryFields(
 	);
 	const answer = answered ? answerContent(answered) : null;
 
-	const named = read.flatMap((path) => (path === ALL_FIELDS ? idPathIn(answer) || [] : path));
+	const named = read.flatMap((path) => {
+		if (path === ITS_ID) return idPathIn(answer) || 'id';
+		return path === ALL_FIELDS ? idPathIn(answer) || [] : path;
+	});
 	// Tryton answers with a list of one id.
 	const paths = named.map((path) =>
 		Array.isArray(valueInAnswer(answer, path)) ? `${path}.0` : path,

@@ -4,7 +4,7 @@ import type { Money } from '../model/orderSummary';
 import { barOf } from '../model/outcome';
 import type { EventRow } from '../model/rows';
 import { storedBody } from '../policy/item';
-import { kindOf } from '../policy/orders/ledger';
+import { isCalledOff, kindOf } from '../policy/orders/ledger';
 import { isOpening } from '../policy/orders/speakers';
 import { summarize } from '../policy/orders/summary';
 import { senderOf } from '../senders';
@@ -26,7 +26,8 @@ export function glanceAt(visit: Visit, { ledger, main, body }: Order): Glance {
 	const currency = ledger?.currency ?? undefined;
 	// The total in a refund or a line is not the order's.
 	const ofBody = isOpening(main) || main.orderNumber === null ? shown : undefined;
-	const status = ledger?.stage === 'draft' ? 'draft' : ledger?.status;
+	const isRefunded = !!ledger?.total && ledger.refunded >= ledger.total && !isCalledOff(ledger);
+	const status = ledger?.stage === 'draft' ? 'draft' : isRefunded ? 'refunded' : ledger?.status;
 	return {
 		customer: customer ?? email,
 		total: typeof ledger?.total === 'number' ? { amount: ledger.total, currency } : ofBody,

@@ -6,6 +6,7 @@ import { causeOf, failureOf } from '../../model/outcome';
 import { bookingsOf } from '../../policy/orders/bookings';
 import { isFinished } from '../../policy/calls/records';
 import { storedBody } from '../../policy/item';
+import { ranAfter } from '../../policy/orders/ledger';
 import { summarize } from '../../policy/orders/summary';
 import { enteredCall, stoppedCall } from '../../policy/repairs';
 import { correctionFields } from '../corrections';
@@ -76,6 +77,8 @@ export async function confirmPage(
 	const fields = action === 'correct' ? correctionFields(story) : [];
 	const [order] = await visit.inbox.queries.readOrders([event.id]);
 	const hasOthers = order?.events.some(({ id, erasedAt }) => id !== event.id && erasedAt === null);
+	const booksAnew = event.status === 'done' && (action === 'retract' || action === 'replay');
+	const later = booksAnew && order?.ledger ? ranAfter(order.ledger, event.id) : [];
 	return (
 		<Layout
 			visit={visit}
@@ -100,6 +103,11 @@ export async function confirmPage(
 					)}
 					{['acceptChanges', 'skip', 'repeat'].includes(action) && (
 						<Differences visit={visit} event={event} />
+					)}
+					{later.length > 0 && (
+						<p class="bad">
+							{words.asItFirstCame(later.map((kind) => visit.words.life.happened[kind]).join(', '))}
+						</p>
 					)}
 					{action === 'retract' && <BookedToTick {...form} made={made} />}
 					{action === 'replay' && <RunAgain visit={visit} story={story} />}

@@ -208,7 +208,12 @@ export async function eventPage(
 				</section>
 			)}
 			<Booked visit={visit} event={event} calls={calls} summary={summary} />
-			<Ordered visit={visit} summary={summary} isCorrected={original !== undefined} />
+			<Ordered
+				visit={visit}
+				summary={summary}
+				isCorrected={original !== undefined}
+				isOutdated={(order.ledger?.course.changes ?? 0) > event.changesSeen}
+			/>
 			{hasSeveral && <Events visit={visit} order={order} shown={event} />}
 			<Timeline visit={visit} story={story} />
 			<ForBuilder visit={visit} story={story} />

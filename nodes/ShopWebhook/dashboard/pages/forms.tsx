@@ -69,7 +69,8 @@ export function EntryFields({
 	fault,
 }: FormProps & { fields: EntryField[]; about?: About }): VNode {
 	const words = visit.words.repair;
-	const ids = fields.filter(({ path }) => namesARecord(path));
+	// Odoo answers with a list of one id.
+	const ids = fields.filter(({ path }) => namesARecord(path) || path === '0');
 	const labelOf = ({ path }: EntryField): string =>
 		ids.length === 1 && ids[0].path === path
 			? words.idOf[about?.kind ?? 'other']

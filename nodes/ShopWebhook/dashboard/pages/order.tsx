@@ -155,16 +155,19 @@ export function Ordered({
 	visit,
 	summary,
 	isCorrected,
+	isOutdated,
 }: {
 	visit: Visit;
 	summary: OrderSummary;
 	isCorrected: boolean;
+	isOutdated: boolean;
 }): VNode | null {
 	const words = visit.words.order;
 	const { customer, email, total, lines } = summary;
 	if (!customer && !email && !total && lines.length === 0) return null;
 	return (
 		<Section title={isCorrected ? words.orderedAsCorrected : words.ordered}>
+			{isOutdated && <p>{words.changedSince}</p>}
 			<Facts
 				facts={[
 					[words.customer, [customer, email].filter(Boolean).join(', ')],

@@ -190,7 +190,7 @@ async function results(visit: Visit, search: Search, filters: EventFilters): Pro
 					{search.q && !next && words.notProof}
 				</p>
 			)}
-			{search.q && filters.reference === undefined && (
+			{/^[^@]*\d[^@]*$/.test(search.q) && filters.reference === undefined && (
 				<FetchForm visit={visit} number={soughtIn(search.q)} />
 			)}
 			{unreadable.map(({ receivedAt, key }) => (

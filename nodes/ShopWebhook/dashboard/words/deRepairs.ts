@@ -14,12 +14,15 @@ export const deRepairs: typeof enRepairs = {
 		each: (price) => `zu ${price}`,
 		refunded: 'Erstattet',
 		orderedAsCorrected: 'Die korrigierte Bestellung',
+		changedSince:
+			'So stand es in dieser Meldung. Die Bestellung hat sich seitdem im Shop geändert.',
 		inShop: 'Im Shop',
 		inShopAs: {
 			draft: 'nur ein Warenkorb',
 			placed: 'bestellt',
 			paid: 'bezahlt',
 			shipped: 'abgeschlossen',
+			refunded: 'erstattet',
 			cancelled: 'storniert',
 			deleted: 'gelöscht',
 		},
@@ -123,6 +126,8 @@ export const deRepairs: typeof enRepairs = {
 		othersStay: 'Der Shop hat zu dieser Bestellung noch mehr gesendet, und das bleibt.',
 		eraseWhole: 'Stattdessen die ganze Bestellung löschen',
 		isShared: 'Beide Bestellungen haben wirklich denselben Datensatz, etwa einen Kunden',
+		asItFirstCame: (what) =>
+			`Das sendet die Bestellung so, wie sie zuerst kam. Seitdem wurde sie ${what}. Öffnen Sie danach jede dieser Meldungen, und lassen Sie sie von vorn laufen.`,
 		runAgain:
 			'Diese Schritte würden noch einmal laufen. Was sie gebucht haben, würde doppelt gebucht:',
 		anyAgain:

@@ -13,12 +13,14 @@ export const enRepairs = {
 		each: (price: string) => `at ${price}`,
 		refunded: 'Refunded',
 		orderedAsCorrected: 'The order as corrected',
+		changedSince: 'This is as that message had it. The order has changed in the shop since.',
 		inShop: 'In the shop',
 		inShopAs: {
 			draft: 'only a basket',
 			placed: 'placed',
 			paid: 'paid',
 			shipped: 'completed',
+			refunded: 'refunded',
 			cancelled: 'cancelled',
 			deleted: 'deleted',
 		},
@@ -125,6 +127,8 @@ export const enRepairs = {
 		othersStay: 'The shop has sent more about this order, and that stays.',
 		eraseWhole: 'Erase the whole order instead',
 		isShared: 'Both orders really have this same record, such as one customer',
+		asItFirstCame: (what: string) =>
+			`This sends the order as it first came. Since then it was ${what}. Afterwards, open each of those messages, and start it over.`,
 		runAgain: 'These steps would run again. What they have booked would be booked twice:',
 		anyAgain: 'Any step that has run would run again. What it has booked would be booked twice.',
 		halfBooked: 'This order is half booked. Once it is erased, the rest is never sent.',

@@ -37,13 +37,17 @@ const unescaped = (written: string): string =>
 		.replace(/\\(?:u[\da-fA-F]{4}|["\\/bfnrt])/g, (escape) => JSON.parse(`"${escape}"`) as string)
 		.toLowerCase();
 
-function* valuesIn(value: Json, path = ''): Generator<Place, void, void> {
+function* valuesIn(value: Json, path = ''): Generator<Place & { isJoined?: true }, void, void> {
 	if (typeof value !== 'object') return yield { path, value: String(value) };
+	const { first_name: first, last_name: last } = (value ?? {}) as Record<string, Json>;
 	for (const [name, part] of Object.entries(value ?? {}))
 		yield* valuesIn(
 			part,
 			Array.isArray(value) ? `${path}[${name}]` : `${path}${path && '.'}${name}`,
 		);
+	// The lists show it as one name, so people search for that.
+	if (typeof first === 'string' && typeof last === 'string')
+		yield { path, value: `${first} ${last}`, isJoined: true };
 }
 
 export class Matcher {
@@ -54,7 +58,7 @@ export class Matcher {
 		const [value, text] = [withoutSign(sought.value ?? ''), sought.text ?? ''].map((given) =>
 			given.toLowerCase(),
 		);
-		this.pieces = [value, text];
+		this.pieces = [...value.split(' '), text];
 		const whole = wholly(value);
 		this.fits = (written) => (value ? whole.test(written) : written.includes(text));
 	}
@@ -70,7 +74,8 @@ export class Matcher {
 		if (!this.hasPieces(unescaped(new TextDecoder().decode(body)))) return [];
 		const parsed = parseBody(body);
 		const places: Place[] = [];
-		for (const place of valuesIn(parsed.ok ? parsed.body : null)) {
+		for (const { isJoined, ...place } of valuesIn(parsed.ok ? parsed.body : null)) {
+			if (isJoined && places.length > 0) continue;
 			if (this.fits(place.value.toLowerCase()) && places.push(place) === MAX_PLACES) break;
 		}
 		const { value, text = '' } = this.sought;

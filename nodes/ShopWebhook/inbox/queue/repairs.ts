@@ -1,9 +1,8 @@
 import type { OrderNaming } from '../../model/order';
-import { barOf } from '../../model/outcome';
 import type { Repair, RepairSubject } from '../../model/repair';
 import type { EndpointRow, EventRow, RepairRow } from '../../model/rows';
 import type { RetrySettings } from '../../policy/decide';
-import { kindOf, withoutUnheard } from '../../policy/orders/ledger';
+import { kindOf, ranAfter, withoutUnheard } from '../../policy/orders/ledger';
 import { isForeign, type Process } from '../../policy/owner';
 import type { Transaction } from '../drivers/database';
 import { assign, sql, values } from '../drivers/sql';
@@ -18,6 +17,7 @@ import { changeOrder, lockLedger } from '../orders';
 import { noteErpIds } from '../orders/erpIds';
 import { holdIfFree, isSecondIn } from '../orders/holders';
 import { callOff, newsOf, takeNewer } from '../orders/renewal';
+import { noteUnheard } from '../orders/unheard';
 import { close, erase, resume, startOver } from './transitions';
 
 export interface RepairRequest {
@@ -63,6 +63,8 @@ export async function repair(
 		);
 	if (corrected !== undefined) await replaceBody(tx, event, endpoint, Buffer.from(corrected));
 	const repaired = await carryOut(tx, event, planned, now);
+	if (event.status === 'done' && repaired.endedAt === null)
+		for (const kind of ranAfter(ledger, eventId)) await noteUnheard(tx, event, kind, now);
 	if (calls?.length) await noteErpIds(tx, repaired, endpoint, await readCalls(tx, eventId));
 	return { repair: planned, changed, event: repaired };
 }
@@ -96,8 +98,7 @@ async function carryOut(
 		case 'callOff':
 			return await callOff(tx, event, now);
 		case 'startOver':
-			if (barOf(event) === 'undated')
-				await changeOrder(tx, event, (ledger) => withoutUnheard(ledger, kindOf(event.happening)));
+			await changeOrder(tx, event, (ledger) => withoutUnheard(ledger, kindOf(event.happening)));
 			return await startOver(tx, await holdIfFree(tx, event), now);
 		case 'markDone':
 			return await close(

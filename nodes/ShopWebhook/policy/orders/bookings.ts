@@ -2,7 +2,6 @@
 import { groupBy } from '../../basics/maps';
 import type { CallRecord } from '../../model/call';
 import type { OrderLine, OrderSummary } from '../../model/orderSummary';
-import { isBooked } from '../calls/records';
 import { hasMask } from '../calls/secrets';
 
 export type About =
@@ -115,9 +114,8 @@ export function bookingsOf(
 		.map((call) => ({ call, about: aboutOf(call) }));
 
 	const last = made.at(-1)?.call;
-	const linesAreKnown =
-		made.some(({ about }) => about.kind === 'line') ||
-		made.every(({ call }) => call === orderCall && !isBooked(call));
+	// Until a line has had a call of its own, they may all be inside the order's.
+	const linesAreKnown = made.some(({ about }) => about.kind === 'line');
 	const ofLastStep = made.filter(({ call }) => call.stepPath === last?.stepPath).length;
 	return {
 		made,

@@ -6,7 +6,7 @@ import {
 	type Ledger,
 	type UnheardKind,
 } from '../../model/ledger';
-import type { Mention, OrderStatus, Sign } from '../../model/order';
+import { LIFE, type Mention, type OrderStatus, type Sign } from '../../model/order';
 import { sumOf } from '../../senders/versions';
 
 /** How an event's version compares with the newest that is known. `same`: it has nothing newer to say. */
@@ -65,6 +65,13 @@ export const withUnheard = (ledger: Ledger, kind: UnheardKind, now: number): Led
 	unheard: [...new Set([...ledger.unheard, kind])],
 	unheardAt: now,
 });
+
+/** What has run for the order after this event, if that is its opening. A sale that is booked anew lacks it. */
+export function ranAfter(ledger: Ledger, eventId: number): Array<Sign['kind']> {
+	if (holderOf(ledger, 'opening') !== eventId) return [];
+	const ran = Object.entries(ledger.happened).filter(([, id]) => id > eventId);
+	return LIFE.filter((kind) => ran.some(([happening]) => kindOf(happening) === kind));
+}
 
 export function withoutUnheard(ledger: Ledger, kind: Sign['kind']): Ledger {
 	const unheard = ledger.unheard.filter((other) => other !== kind);

@@ -4,7 +4,7 @@ import type { CallRecord } from '../../model/call';
 import type { Ledger } from '../../model/ledger';
 import type { EndpointRow, EventRow } from '../../model/rows';
 import { senderOf } from '../../senders';
-import { connectionOf } from '../connection/state';
+import { connectionOf } from '../../policy/connection/state';
 import { leavesShopAlone } from '../copies';
 import { shopName, shopsOf } from './shops';
 

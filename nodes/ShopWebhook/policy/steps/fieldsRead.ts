@@ -6,6 +6,9 @@ type Reader = { id: string; name: string; type?: string; parameters: unknown };
 /** Stands for an item that is read as a whole, or in a way that names no field. */
 export const ALL_FIELDS = '*';
 
+/** Stands for its id, wherever its answer has that. The order's later events read it as `erpIds`. */
+export const ITS_ID = '*id';
+
 const ITEM = String.raw`\.(?:item|first\(\)|last\(\))\.json`;
 // What is called at the end, as in `.trim()`, is no field.
 const FIELD = String.raw`((?:\??\.\w+\b(?!\()|\[\d+\]|\[(?:'|\\")\w+(?:'|\\")\])*)`;
@@ -15,6 +18,7 @@ const BY_NAME = new RegExp(
 	'g',
 );
 const FROM_INPUT = new RegExp(String.raw`\$json${FIELD}|\$input(?:${ITEM}${FIELD})?`, 'g');
+const BY_ERP_IDS = new RegExp(String.raw`erpIds\??\.?(?:\[${NAME}\]|(\w+))`, 'g');
 const PASSES_ON = /\.(if|switch|filter|noOp|wait|splitInBatches|merge|limit|sort)$/;
 
 const toPath = (field = ''): string => field.match(/\w+/g)?.join('.') ?? ALL_FIELDS;
@@ -51,6 +55,8 @@ export function fieldsRead(nodes: Reader[], wires: Wire[]): Record<string, strin
 		const text = JSON.stringify(parameters);
 		for (const [, from, field, node, its] of text.matchAll(BY_NAME))
 			fields.get(from ?? node)?.add(toPath(field ?? its));
+		for (const [, quoted, bare] of text.matchAll(BY_ERP_IDS))
+			fields.get(quoted ?? bare)?.add(ITS_ID);
 		const fromInput = [...text.matchAll(FROM_INPUT)].map(([, one, other]) => toPath(one ?? other));
 		for (const from of fromInput.length > 0 ? sourcesOf(name) : [])
 			for (const field of fromInput) fields.get(from)?.add(field);

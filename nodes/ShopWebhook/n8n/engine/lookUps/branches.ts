@@ -9,7 +9,7 @@ import type { Item, StepOutput } from '../../../model/step';
 import { answerContent, idPathIn, wasEntered } from '../../../policy/calls/answers';
 import { isInDoubt } from '../../../policy/calls/records';
 import { linksOf } from '../../../policy/calls/stepOutput';
-import { ALL_FIELDS } from '../../../policy/steps/fieldsRead';
+import { ALL_FIELDS, ITS_ID } from '../../../policy/steps/fieldsRead';
 import { CODE } from '../../../policy/steps';
 import { valueAt, type Json } from '../../../verify/body';
 import { LookUpRun } from '../../../worker/attempt/lookUps/lookUpRun';
@@ -161,9 +161,9 @@ export class LookUpBranches {
 	}
 
 	private fieldsReadOf(step: string): string[] {
-		return (
-			(this.fieldsRead ??= fieldsReadIn(this.workflow))[this.workflow.nodes[step].id ?? step] ?? []
-		);
+		this.fieldsRead ??= fieldsReadIn(this.workflow);
+		const read = this.fieldsRead[this.workflow.nodes[step].id ?? step] ?? [];
+		return read.filter((field) => field !== ITS_ID);
 	}
 
 	private newLookUpRun(): LookUpRun {
