@@ -157,6 +157,9 @@ describe('on default settings', () => {
 		);
 		await shop.send('k');
 		await shop.reaches('k', 'done');
+		expect((await shop.health()).verdict).toMatch('is gone');
+		await shop.onEndpoint('acknowledgeGap');
+		expect((await shop.health()).healthy).toBe(true);
 	});
 });
 
