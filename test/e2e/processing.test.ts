@@ -127,6 +127,7 @@ test.concurrent(
 		expect(customData).toEqual({
 			event: 'order.line_item.created',
 			idempotencyKey: 'line',
+			orderNumber: 'line',
 			orderValue: '4711',
 		});
 	},

@@ -43,6 +43,7 @@ export function answerCases(throughReceiver) {
 				event: 'order.created',
 				idempotencyKey: 'trial',
 				orderNumber: 'trial',
+				erpIds: {},
 				source: 'delivery',
 				test: true,
 				attempt: 1,
