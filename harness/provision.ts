@@ -27,7 +27,7 @@ async function withProgress(text: string, work: () => Promise<unknown>): Promise
 	process.stderr.write(' done\n');
 }
 
-async function installN8n(): Promise<void> {
+export async function installN8n(): Promise<void> {
 	const ready = path.join(N8N, 'ready');
 	if (fs.existsSync(ready)) return;
 	fs.mkdirSync(N8N, { recursive: true });
