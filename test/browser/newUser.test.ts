@@ -77,7 +77,7 @@ describe.each(['light', 'dark'])('in the %s theme', (colorScheme) => {
 				'Line Item',
 				'Draft Order',
 				'Test',
-				'cancelled',
+				'Cancelled',
 			]);
 			await shoot('8-canvas');
 

@@ -197,7 +197,8 @@ describe('with the Postgres inbox', () => {
 
 	test('another main with the same database carries on, as in a rolling restart', async () => {
 		const shop = await site.endpoint('rolling');
-		const next = await N8n.create({ env, like: site.n8n });
+		// Under another address it would pass for a copy.
+		const next = await N8n.create({ env: { ...env, WEBHOOK_URL: site.n8n.url }, like: site.n8n });
 		try {
 			await inParallel(keysUpTo(10), 2, (key, n) => send(shop, key, n));
 			await site.n8n.stop();
