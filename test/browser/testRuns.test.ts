@@ -83,7 +83,7 @@ test('labels have whole words, and an output that is there twice is marked and f
 			...further('refunds/create', 'products/update', 'refunds/create'),
 		},
 	});
-	expect((await labels()).slice(4)).toEqual(['refunds', 'products update', '⚠ Twice']);
+	expect((await labels()).slice(4)).toEqual(['Refunded', 'products update', '⚠ Twice']);
 	await shoot('labels');
 	await openTrigger();
 	await see('Two outputs are for the same event');
