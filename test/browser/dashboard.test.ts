@@ -282,7 +282,7 @@ test('all is well only once staff have seen to a lost inbox and to the differenc
 	const { see, press } = await office('dashboard-verdict', wooBoard);
 	await see('Orders may have been lost');
 	await press('I have compared the orders up to');
-	await see('the ERP differs from the shop');
+	await see('the ERP may differ from the shop');
 	await press('Show the differences');
 	await see('In the ERP: €29.75');
 	await press('I have seen to these');
