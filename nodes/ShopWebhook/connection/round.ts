@@ -20,7 +20,7 @@ import {
 	readFrom,
 	settled,
 } from '../policy/connection/cursor';
-import { freshState, isPassing } from '../policy/connection/state';
+import { freshState, isPassing, storedState } from '../policy/connection/state';
 import { isOurs, neededTopics } from '../policy/connection/webhooks';
 import { route } from '../policy/outputs';
 import { readWiring } from '../policy/wiring';
@@ -49,10 +49,7 @@ export class Round {
 		private readonly inbox: Inbox,
 		private readonly endpoint: EndpointRow,
 	) {
-		this.state =
-			endpoint.connection === null
-				? freshState('', endpoint)
-				: (JSON.parse(endpoint.connection) as ConnectionState);
+		this.state = storedState(endpoint) ?? freshState('', endpoint);
 	}
 
 	async run(): Promise<ConnectionState> {

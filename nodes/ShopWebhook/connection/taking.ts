@@ -102,10 +102,11 @@ export class Taker {
 
 	private events(listed: Json[]): Arrival[] {
 		const { since, topics } = this.wanted;
+		const toRead = topicsToRead(this.taking.shop, topics);
 		return listed
 			.filter((event) => (firstTime(event, ['created']) ?? 0) >= since)
 			.map((event) => eventArrival(this.taking, event))
-			.filter(({ name }) => topicsToRead(this.taking.shop, topics).includes(name))
+			.filter(({ name }) => toRead.includes(name))
 			.map((arrival) => ({ ...arrival, missed: arrival.missed && topics.includes(arrival.name) }));
 	}
 }

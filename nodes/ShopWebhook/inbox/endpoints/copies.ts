@@ -1,9 +1,8 @@
 // Notices a copy of n8n, of a workflow or of the shop, and takes a person's answer.
 import { behindCounterWarning, questionWarning } from '../../messages/copies';
-import type { ConnectionState } from '../../model/connection';
 import type { Answer, Counter, Home, Question } from '../../model/copies';
 import type { EndpointRow, EventRow } from '../../model/rows';
-import { connectionOf, freshState } from '../../policy/connection/state';
+import { connectionOf, freshState, storedState } from '../../policy/connection/state';
 import {
 	COUNTER_GRACE_MS,
 	homeAfterStart,
@@ -63,15 +62,14 @@ export async function noteConnectedShop(
 ): Promise<void> {
 	const endpoint = await lockEndpoint(tx, id);
 	if (endpoint.connectedTo === identity) return;
-	const stateOf = ({ connection }: EndpointRow): Partial<ConnectionState> =>
-		JSON.parse(connection ?? '{}') as Partial<ConnectionState>;
 	const isOfShop = (one: EndpointRow): boolean =>
-		one.connectedTo === identity || (one.connectedTo === null && stateOf(one).tried?.shop === name);
+		one.connectedTo === identity ||
+		(one.connectedTo === null && storedState(one)?.tried?.shop === name);
 	const others = await tx.query<EndpointRow>(sql`SELECT * FROM shop_endpoints WHERE connects = 1
 		AND NOT (${ofTrigger({ ...endpoint, owner: endpoint.owner ?? undefined })})
 		AND copy_of IS NULL AND coalesce(ledger_of, id) <> ${endpoint.ledgerOf ?? id}
 		ORDER BY coalesce(attended_at, 0) DESC`);
-	const wasThere = isOfShop(endpoint) || stateOf(endpoint).known?.shop === name;
+	const wasThere = isOfShop(endpoint) || storedState(endpoint)?.known?.shop === name;
 	const original = wasThere && endpoint.connectedTo === null ? undefined : others.find(isOfShop);
 	const copyOf = original ? JSON.stringify({ id: original.id, path: original.path }) : null;
 	const connection =
@@ -118,11 +116,14 @@ export async function noteShop<Known extends Pick<EndpointRow, 'id' | 'shops' | 
 
 /** The webhooks that the old n8n has made move along. */
 function afterHandOver(endpoint: EndpointRow): Partial<EndpointRow> {
-	const state = JSON.parse(endpoint.connection ?? 'null') as ConnectionState | null;
+	const state = storedState(endpoint);
 	for (const kept of Object.values(state?.known?.kept ?? {})) kept.isHandedOver = true;
 	const before = homeOf(endpoint);
 	const home = before?.away && { address: before.away.address, publicUrl: before.publicUrl };
-	return { connection: state && JSON.stringify(state), home: home ? JSON.stringify(home) : null };
+	return {
+		connection: state ? JSON.stringify(state) : null,
+		home: home ? JSON.stringify(home) : null,
+	};
 }
 
 export async function handOver(tx: Transaction, id: number, owner: string): Promise<void> {

@@ -1,6 +1,6 @@
 // A workflow that replaces another goes on with the same ledger, so each knows the other's orders.
-import type { ConnectionState } from '../../model/connection';
 import type { EndpointRow } from '../../model/rows';
+import { storedState } from '../../policy/connection/state';
 import { isDispatcherAlive } from '../../policy/health';
 import { first, type Transaction } from '../drivers/database';
 import { sql, type Sql } from '../drivers/sql';
@@ -25,7 +25,7 @@ export async function shareLedger(
 	await moveLedger(tx, replacement.ledgerOf ?? replacement.id, original.ledgerOf ?? original.id);
 	if (!isDispatcherAlive(original, Date.now())) await retireIfReplaced(tx, original.id);
 	const { trackedSince, ledgerSince, forgottenBefore, restoredAt, shops, otherShops } = original;
-	const state = JSON.parse(original.connection ?? 'null') as ConnectionState | null;
+	const state = storedState(original);
 	const known = state?.known && { ...state.known, kept: {} };
 	const outputsSince = [replacement, original].map(
 		(endpoint) => JSON.parse(endpoint.outputsSince ?? '{}') as object,

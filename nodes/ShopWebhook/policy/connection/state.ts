@@ -1,9 +1,13 @@
 import type { ConnectionState, Gap, ShopFault, ShopTrouble } from '../../model/connection';
 import type { EndpointRow } from '../../model/rows';
 
+/** Also what is left of a connection that has been switched off. */
+export const storedState = ({ connection }: EndpointRow): ConnectionState | undefined =>
+	connection === null ? undefined : (JSON.parse(connection) as ConnectionState);
+
 /** Nothing while the trigger has no connection, or has not asked the shop yet. */
-export const connectionOf = ({ connects, connection }: EndpointRow): ConnectionState | undefined =>
-	connects && connection !== null ? (JSON.parse(connection) as ConnectionState) : undefined;
+export const connectionOf = (endpoint: EndpointRow): ConnectionState | undefined =>
+	endpoint.connects ? storedState(endpoint) : undefined;
 
 export const gapsOf = ({ gaps }: Pick<EndpointRow, 'gaps'>): Gap[] =>
 	JSON.parse(gaps ?? '[]') as Gap[];

@@ -1,4 +1,5 @@
 // Sets the ERP's sales against the ledger's orders, number by number.
+import { wholeSecond } from '../../basics/time';
 import type {
 	BookDifference,
 	DifferenceKind,
@@ -18,8 +19,7 @@ export interface ComparisonRules extends Period {
 
 /** Since when the ledger has every order that has come. Shops write whole seconds. */
 export function knownSinceOf({ trackedSince, ledgerSince, forgottenBefore }: EndpointRow): number {
-	const since = Math.max(trackedSince, ledgerSince, forgottenBefore);
-	return since - (since % 1000);
+	return wholeSecond(Math.max(trackedSince, ledgerSince, forgottenBefore));
 }
 
 /** Stricter than a search: `10-01` and `1001` may well be two orders. */

@@ -1,5 +1,6 @@
 // WooCommerce pages by offset, so an order that changes moves to the end, and shifts those behind it
 // onto a page that was already read. So each request asks anew, from the last second that was seen.
+import { wholeSecond } from '../../basics/time';
 import { textAt, type Json } from '../../verify/body';
 import { ShopError, type ShopPage } from '../api';
 import { toTime } from '../times';
@@ -37,7 +38,7 @@ export async function* changedSince(
 	read: ReadPage,
 	time: number,
 ): AsyncGenerator<ShopPage, void, void> {
-	for (let from = time - (time % 1000); ; ) {
+	for (let from = wholeSecond(time); ; ) {
 		const page = await read(from, 1);
 		if (page.found.length === 0) return yield page;
 		const last = Math.max(...page.found.map(changedAt));
