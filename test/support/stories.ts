@@ -3,8 +3,11 @@ import { shopify, stripe, wooCommerce } from './senders';
 
 export const gmt = (ms = Date.now()) => new Date(ms).toISOString().slice(0, 19);
 
+// After any trigger's start, and the same for each request: a second later would be a newer version.
+const NEW = Date.now() + 3_600_000;
+
 /** One delivery of a WooCommerce order, such as `updated on-hold`. */
-export function woo(id, step, createdAt = Date.now(), headers = {}) {
+export function woo(id, step, createdAt = NEW, headers = {}) {
 	const [topic, status] = step.split(' ');
 	const times = { date_created_gmt: gmt(createdAt), date_modified_gmt: gmt(createdAt) };
 	const body = topic === 'deleted' ? { id } : { id, number: String(id), status, ...times };
