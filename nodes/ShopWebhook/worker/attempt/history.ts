@@ -9,6 +9,20 @@ export interface StepEntry {
 	durationMs: number;
 }
 
+/** Every attempt keeps these, so they go without their names. Format 4 has whole entries. */
+type StoredEntry = [name: string, outcome: StepOutcome, runs: number, durationMs: number];
+
+const toJson = (entries: StepEntry[]): string =>
+	JSON.stringify(
+		entries.map((one): StoredEntry => [one.name, one.outcome, one.runs, one.durationMs]),
+	);
+
+function fromStored(stored: StoredEntry | StepEntry): StepEntry {
+	if (!Array.isArray(stored)) return stored;
+	const [name, outcome, runs, durationMs] = stored;
+	return { name, outcome, runs, durationMs };
+}
+
 /** An attempt's steps. The runs of a loop share an entry, so it is as long as the workflow at most. */
 export class StepHistory {
 	private readonly entries: StepEntry[] = [];
@@ -29,7 +43,7 @@ export class StepHistory {
 	}
 
 	toJson(): string {
-		return JSON.stringify(this.entries);
+		return toJson(this.entries);
 	}
 
 	/** For writing in the middle of a run. Another round of a loop is not worth that. */
@@ -38,7 +52,7 @@ export class StepHistory {
 		const shape = `${entries.length} ${open}`;
 		if (open === undefined || shape === this.written) return undefined;
 		this.written = shape;
-		return JSON.stringify([...entries, { name: open, outcome: 'started', runs: 1, durationMs: 0 }]);
+		return toJson([...entries, { name: open, outcome: 'started', runs: 1, durationMs: 0 }]);
 	}
 }
 
@@ -48,8 +62,10 @@ export type ShownStep = Omit<StepEntry, 'outcome'> & {
 
 export function stepsOf({ steps, outcome }: AttemptRow): ShownStep[] {
 	const open = outcome === null ? 'running' : 'cutOff';
-	return (JSON.parse(steps ?? '[]') as StepEntry[]).map((step) => ({
-		...step,
-		outcome: step.outcome === 'started' ? open : step.outcome,
-	}));
+	return (JSON.parse(steps ?? '[]') as Array<StoredEntry | StepEntry>)
+		.map(fromStored)
+		.map((step) => ({
+			...step,
+			outcome: step.outcome === 'started' ? open : step.outcome,
+		}));
 }
