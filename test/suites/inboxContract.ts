@@ -3,6 +3,7 @@ import { clockContract } from './clockContract';
 import { leasingContract } from './leasingContract';
 import { openingContract } from './openingContract';
 import { ordersContract } from './ordersContract';
+import { packingContract } from './packingContract';
 import { repairingContract } from './repairingContract';
 import { searchingContract } from './searchingContract';
 import { storingContract } from './storingContract';
@@ -23,6 +24,7 @@ export function inboxContract(open) {
 	leasingContract(() => inbox);
 	openingContract(() => inbox);
 	ordersContract(() => inbox);
+	packingContract(() => inbox);
 	repairingContract(() => inbox);
 	searchingContract(() => inbox);
 	storingContract(() => inbox);

@@ -24,6 +24,8 @@ const DENIALS: Record<RepairDenial | Exclude<RetryDenial, 'gone'>, (event: Event
 		`has no answer that a person entered, so there is none to correct. Leave the output empty, or choose ${IT_DID}.`,
 	notBooked: () =>
 		'has no booked call with one of these IDs. It may have been taken back already. Get shows the ID of each call.',
+	answerGone: () =>
+		'got an answer that was too large to keep once it was done, so it cannot go on from there. Book the missing part by hand.',
 	cannotAccept: () =>
 		`would make a call that may be a booked one with other data, or another one altogether. Look in the other system, then use Resume with ${IT_DID} if it is the booked one, or else with ${IT_DID_NOT}.`,
 	noBody: () => 'has no body any more: it was erased, or older than "Keep Bodies For".',

@@ -128,6 +128,8 @@ export interface CallRecord extends Entry {
 	executionId?: string;
 	/** Its answer with the tokens in it, if it has any. Later steps can read them; they go when the event ends. */
 	answerWithTokens?: string;
+	/** What is left of a large answer once its event is finished. It is only for showing. */
+	answerStart?: Pick<Answer, 'status' | 'text'>;
 	/** The id of what it has booked, where its system's file knows that. */
 	erpId?: string;
 	/** The idempotency key that it went out under, if its system honours one. */

@@ -27,6 +27,7 @@ export type RepairDenial =
 	| 'needsOutput'
 	| 'nothingEntered'
 	| 'notBooked'
+	| 'answerGone'
 	| 'cannotAccept'
 	| 'noBody'
 	| 'repeats'

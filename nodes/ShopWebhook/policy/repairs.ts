@@ -168,6 +168,9 @@ function planResume(subject: RepairSubject, wish: Resume): Repair {
 	const isOpen = event.status === 'failed' || event.status === 'pending';
 	if (!isOpen && takenBack.length === 0) return NOTHING;
 	if (!isOpen && event.status !== 'done') return deny('running');
+	// Later steps would build on an answer that is no longer there.
+	if (calls.some((call) => call.answerStart && !takenBack.includes(call)))
+		return deny('answerGone');
 	const answered = event.doubt === 'call' || (event.doubt === 'restored' && stoppedStep !== 'skip');
 	if (event.doubt && (stoppedStep === 'ifSafe' || !answered)) return deny('inDoubt');
 

@@ -2,17 +2,11 @@
 // have landed unheard.
 import type { CallRecord, CallState } from '../../model/call';
 import type { JournalChanges, JournalEntries } from '../../model/journal';
+import { withoutLargeAnswer } from '../../policy/calls/answers';
 import { first, type Transaction } from '../drivers/database';
 import { join, manyValues, sql, type Sql } from '../drivers/sql';
-import {
-	fromCallRow,
-	fromStepRow,
-	toCallRow,
-	toReadRow,
-	toStepRow,
-	type CallRow,
-	type StepRow,
-} from './stored';
+import { packCalls, unpackCalls, type CallOfEvent } from './packs';
+import { fromStepRow, toCallRow, toReadRow, toStepRow, type CallRow, type StepRow } from './stored';
 
 const ROWS_AT_ONCE = 200;
 
@@ -41,16 +35,12 @@ export async function writeJournal(
 		);
 }
 
+const selectRows = async (tx: Transaction, which: Sql): Promise<CallOfEvent[]> =>
+	await unpackCalls(tx, await tx.query(sql`SELECT * FROM calls WHERE ${which}`));
+
 /** Changing calls. `which` follows WHERE, and may end with an order and a limit. */
-export async function selectCalls(
-	tx: Transaction,
-	which: Sql,
-): Promise<Array<{ eventId: number; call: CallRecord }>> {
-	const rows = await tx.query<CallRow & { eventId: number }>(
-		sql`SELECT * FROM calls WHERE kind = 'changing' AND ${which}`,
-	);
-	return rows.map((row) => ({ eventId: row.eventId, call: fromCallRow(row) }));
-}
+export const selectCalls = async (tx: Transaction, which: Sql): Promise<CallOfEvent[]> =>
+	await selectRows(tx, sql`kind = 'changing' AND ${which}`);
 
 export async function readCalls(tx: Transaction, eventId: number): Promise<CallRecord[]> {
 	return (await selectCalls(tx, sql`event_id = ${eventId} ORDER BY position`)).map(
@@ -60,11 +50,9 @@ export async function readCalls(tx: Transaction, eventId: number): Promise<CallR
 
 export async function readJournal(tx: Transaction, eventId: number): Promise<JournalEntries> {
 	const steps = await tx.query<StepRow>(sql`SELECT * FROM steps WHERE event_id = ${eventId}`);
-	const rows = await tx.query<CallRow>(
-		sql`SELECT * FROM calls WHERE event_id = ${eventId} ORDER BY position`,
-	);
+	const rows = await selectRows(tx, sql`event_id = ${eventId} ORDER BY position`);
 	const ofKind = (wanted: CallRow['kind']): CallRecord[] =>
-		rows.filter(({ kind }) => kind === wanted).map(fromCallRow);
+		rows.filter(({ kind }) => kind === wanted).map(({ call }) => call);
 	return { steps: steps.map(fromStepRow), calls: ofKind('changing'), reads: ofKind('read') };
 }
 
@@ -83,14 +71,13 @@ export async function hasCall(
 
 /** A closed event needs no steps, reads or tokens. Its changes say what it has booked, and go with its body. */
 export async function trimJournal(tx: Transaction, eventId: number): Promise<void> {
-	await tx.query(sql`DELETE FROM steps WHERE event_id = ${eventId}`);
-	await tx.query(sql`DELETE FROM calls WHERE event_id = ${eventId} AND kind = 'read'`);
-	await tx.query(
-		sql`UPDATE calls SET answer_with_tokens = NULL WHERE event_id = ${eventId} AND answer_with_tokens IS NOT NULL`,
-	);
+	const calls = await readCalls(tx, eventId);
+	// SQLite would not give back the room of a row that only shrinks.
+	await dropJournals(tx, [eventId]);
+	await packCalls(tx, eventId, calls.map(withoutLargeAnswer));
 }
 
 export async function dropJournals(tx: Transaction, eventIds: number[]): Promise<void> {
-	for (const table of [sql`steps`, sql`calls`])
+	for (const table of [sql`steps`, sql`calls`, sql`call_packs`])
 		await tx.query(sql`DELETE FROM ${table} WHERE event_id IN (${join(eventIds)})`);
 }

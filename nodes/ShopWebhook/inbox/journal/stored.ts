@@ -1,5 +1,7 @@
 // The journal as it lies in the tables `steps` and `calls`. Released versions have written these
 // names, so they stay whatever the model calls them.
+import { gunzipSync, gzipSync } from 'node:zlib';
+
 import type { CallIdentity, CallRecord, ReadRecord, Slot } from '../../model/call';
 import { ALL_ITEMS, type StepRecord } from '../../model/step';
 
@@ -14,7 +16,7 @@ export type StepRow = {
 
 export type CallRow = Pick<CallRecord, 'position' | 'state' | 'stepId' | 'stepName'> & {
 	kind: 'changing' | 'read';
-	/** The JSON of a `StoredCall`. */
+	/** The JSON of a `StoredCall`. Empty if that lies in a pack. */
 	detail: Uint8Array;
 	answerWithTokens: Uint8Array | null;
 };
@@ -38,7 +40,7 @@ interface StoredIdentity extends Pick<CallIdentity, 'request' | 'stepId'> {
 	basis: string;
 }
 
-type StoredCall = StoredIdentity &
+export type StoredCall = StoredIdentity &
 	Omit<
 		CallRecord,
 		keyof CallIdentity | keyof CallRow | 'change' | 'aliases' | 'reportsRefusals'
@@ -48,11 +50,19 @@ type StoredCall = StoredIdentity &
 		after?: Array<{ position: number }>;
 	};
 
+const COMPRESSED_FROM = 16_384;
+// No JSON begins with it.
+const FIRST_OF_GZIP = 0x1f;
 const decoder = new TextDecoder();
-const toBytes = (text: string | undefined): Uint8Array | null =>
-	text === undefined ? null : Buffer.from(text);
-const toText = (bytes: Uint8Array | null): string | undefined =>
-	bytes ? decoder.decode(bytes) : undefined;
+
+const toBytes = (json: string): Uint8Array =>
+	json.length < COMPRESSED_FROM ? Buffer.from(json) : gzipSync(json, { level: 1 });
+const toText = (bytes: Uint8Array): string =>
+	decoder.decode(bytes[0] === FIRST_OF_GZIP ? gunzipSync(bytes) : bytes);
+const toCell = (json: string | undefined): Uint8Array | null =>
+	json === undefined ? null : toBytes(json);
+const fromCell = (bytes: Uint8Array | null): string | undefined =>
+	bytes ? toText(bytes) : undefined;
 
 export function toStepRow(step: StepRecord): StepRow {
 	const {
@@ -75,8 +85,8 @@ export function toStepRow(step: StepRecord): StepRow {
 		position,
 		place: stepPath,
 		lineage: JSON.stringify(stored),
-		output: toBytes(output),
-		sideEffects: toBytes(sideEffects),
+		output: toCell(output),
+		sideEffects: toCell(sideEffects),
 	};
 }
 
@@ -96,8 +106,8 @@ export function fromStepRow({
 		parametersHash: print,
 		inputHash: basis,
 		outputHashes: digests,
-		output: toText(output),
-		sideEffects: toText(sideEffects),
+		output: fromCell(output),
+		sideEffects: fromCell(sideEffects),
 	};
 }
 
@@ -129,45 +139,46 @@ function fromStored({ fingerprint, place, nth, basis, ...rest }: StoredIdentity)
 	};
 }
 
-export function toCallRow(call: CallRecord, kind: CallRow['kind'] = 'changing'): CallRow {
+/** All that has no column of its own. */
+export function toStoredCall(call: CallRecord): StoredCall {
 	const { position, state, stepName, answerWithTokens, change, aliases, reportsRefusals, ...rest } =
 		call;
-	const stored: StoredCall = {
+	return {
 		...toStored(rest),
 		change: typeof change === 'object' ? toStored(change) : change,
 		aliases: aliases?.map(toStored),
 		after: reportsRefusals?.map((refused) => ({ position: refused })),
 	};
-	const detail = Buffer.from(JSON.stringify(stored));
+}
+
+export function toCallRow(call: CallRecord, kind: CallRow['kind'] = 'changing'): CallRow {
+	const { position, state, stepId, stepName, answerWithTokens } = call;
+	const detail = toBytes(JSON.stringify(toStoredCall(call)));
 	return {
 		position,
 		kind,
 		state,
-		stepId: call.stepId,
+		stepId,
 		stepName,
 		detail,
-		answerWithTokens: toBytes(answerWithTokens),
+		answerWithTokens: toCell(answerWithTokens),
 	};
 }
 
 export const toReadRow = (read: ReadRecord): CallRow =>
 	toCallRow({ ...read, state: 'accepted' }, 'read');
 
-export function fromCallRow({
-	position,
-	state,
-	stepId,
-	stepName,
-	detail,
-	answerWithTokens,
-}: CallRow): CallRecord {
-	const { change, aliases, after, ...rest } = JSON.parse(decoder.decode(detail)) as StoredCall;
+export function fromCallRow(
+	{ position, state, stepId, stepName, detail, answerWithTokens }: CallRow,
+	stored = JSON.parse(toText(detail)) as StoredCall,
+): CallRecord {
+	const { change, aliases, after, ...rest } = stored;
 	return {
 		...fromStored({ ...rest, stepId }),
 		position,
 		state,
 		stepName,
-		answerWithTokens: toText(answerWithTokens),
+		answerWithTokens: fromCell(answerWithTokens),
 		change: typeof change === 'object' ? fromStored(change) : change,
 		aliases: aliases?.map(fromStored),
 		reportsRefusals: after?.map((refused) => refused.position),

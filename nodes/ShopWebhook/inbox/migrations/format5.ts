@@ -165,6 +165,12 @@ export function* format5({ bytes }: ColumnTypes): Migration {
 
 	ALTER TABLE steps ADD COLUMN side_effects ${bytes};
 	ALTER TABLE calls ADD COLUMN answer_with_tokens ${bytes};
+	CREATE TABLE call_packs (
+		event_id BIGINT NOT NULL,
+		pack INTEGER NOT NULL,
+		detail ${bytes} NOT NULL,
+		PRIMARY KEY (event_id, pack)
+	);
 	UPDATE shop_endpoints SET version = 'format 4' WHERE version IS NOT NULL;
 	UPDATE calls SET state = 'confirmedByUser' WHERE state = 'vouched';
 	UPDATE events SET cause = NULL, fault = NULL WHERE status = 'pending' AND fault = 'compared';

@@ -22,6 +22,7 @@ const TABLES = [
 	'bodies',
 	'steps',
 	'calls',
+	'call_packs',
 	'fingerprints',
 	'orders',
 	'erp_ids',
@@ -35,7 +36,9 @@ const TABLES = [
 
 // A row of these may be as large as a request.
 const rowsAtOnce = (table: string): number =>
-	['bodies', 'steps', 'calls', 'deliveries', 'comparisons'].includes(table) ? 20 : 500;
+	['bodies', 'steps', 'calls', 'call_packs', 'deliveries', 'comparisons'].includes(table)
+		? 20
+		: 500;
 
 /** Copies a SQLite inbox as of one moment, without migrating it or keeping its writer out. */
 export function copyFile(from: string, to: string): void {

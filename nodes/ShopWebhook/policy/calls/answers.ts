@@ -10,6 +10,9 @@ const ID_NAMES = ['id', 'Id', 'ID', 'uuid', 'DocEntry', 'insertId'];
 const ID_PARENTS = ['', 'data.', 'result.', 'result.0.', 'data.0.', 'body.', 'd.', '0.'];
 const NUMBER_NAME = /(^|_|[a-z](?=[A-Z]))(id|no|number)$/i;
 
+const LARGE_ANSWER = 256 * 1024;
+const START_KEPT = 2000;
+
 /** Without the run's secrets, their placeholders read as masks. */
 export function answerOf(call: CallRecord, secrets = new Secrets(() => true)): Answer {
 	return secrets.reveal<Answer>(call.answerWithTokens ?? call.answer ?? '{}');
@@ -41,8 +44,18 @@ export const withAnswer = (call: CallRecord, answer: string | undefined): CallRe
 	...call,
 	answer,
 	answerWithTokens: undefined,
+	answerStart: undefined,
 	erpId: undefined,
 });
+
+/** For a finished event, whose steps no longer need the answer. */
+export function withoutLargeAnswer(call: CallRecord): CallRecord {
+	if ((call.answer?.length ?? 0) <= LARGE_ANSWER) return call;
+	const { status, text, output, given } = answerOf({ ...call, answerWithTokens: undefined });
+	const whole = text ?? JSON.stringify(given ?? output) ?? '';
+	const answerStart = { status, text: `${whole.slice(0, START_KEPT)}…` };
+	return { ...withAnswer(call, undefined), answerStart, erpId: idOfCall(call) };
+}
 
 /** A person has entered it in place of the other side's answer. */
 export const wasEntered = (call: CallRecord): boolean =>
