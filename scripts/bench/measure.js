@@ -78,6 +78,14 @@ async function peakMemoryMb(process, work) {
 	return memoryMb(process, 'VmHWM');
 }
 
+/** What this process sends to the disk during the work, as Linux records it. */
+async function writtenKb(work) {
+	const soFar = () => Number(/^write_bytes: (\d+)/m.exec(readFileSync('/proc/self/io', 'utf8'))[1]);
+	const before = soFar();
+	await work();
+	return (soFar() - before) / 1024;
+}
+
 let sentBeside = 0;
 
 /** How a delivery to n8n's URL every 0.1 s fares during the work. */
@@ -110,4 +118,5 @@ module.exports = {
 	round,
 	memoryMb,
 	peakMemoryMb,
+	writtenKb,
 };

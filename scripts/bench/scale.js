@@ -6,7 +6,16 @@ const { SqliteDatabase } = require('../../nodes/ShopWebhook/inbox/drivers/sqlite
 const { findBinary, Postgres } = require('../../harness/services');
 const { inParallel, range, sleep, until } = require('../../harness/wait');
 const { arrival, fill, refOf } = require('./fill');
-const { answerMs, inTurns, median, memoryMb, percentile, round, timed } = require('./measure');
+const {
+	answerMs,
+	inTurns,
+	median,
+	memoryMb,
+	percentile,
+	round,
+	timed,
+	writtenKb,
+} = require('./measure');
 
 const SMALL = 10_000;
 const LARGE = 1_000_000;
@@ -25,11 +34,26 @@ async function storeAndLeaseMs(inbox, ref, key) {
 	return ms;
 }
 
+/** One at a time, which costs the most. There are enough of them for the log to be emptied often. */
+async function writtenPerDelivery(inbox, ref) {
+	const COUNT = 3000;
+	const store = (n) => inbox.deliveries.store(ref, arrival(`written${n}`), LARGE);
+	const kb = await writtenKb(() => inParallel(range(COUNT), 1, store));
+	const [{ id }] = await inbox.endpoints.endpointsOf(ref.credentialId);
+	const room = () => COUNT;
+	for (let offers = [null]; offers.length > 0; ) {
+		({ offers } = await inbox.queue.lease(id, { now: Date.now(), room, offerMs: () => 60_000 }));
+		const done = { outcome: { kind: 'succeeded' } };
+		await Promise.all(offers.map((lease) => inbox.queue.settle(lease, done, {}, Date.now())));
+	}
+	return kb / COUNT;
+}
+
 /** Measures the two inboxes in turns, so that the disk's moods hit both alike. */
 async function growth(smallDb, largeDb, ref) {
 	console.log(`Filling ${largeDb.location} with ${LARGE} events`);
 	await fill(smallDb, ref, 0, SMALL, 'done');
-	await fill(largeDb, ref, 0, LARGE, 'done');
+	const filledKb = await writtenKb(() => fill(largeDb, ref, 0, LARGE, 'done'));
 	const [small, large] = [new Inbox(smallDb), new Inbox(largeDb)];
 	const [endpoint] = await large.endpoints.endpointsOf(ref.credentialId);
 	const pairs = await inParallel(range(500), 1, async (n) => [
@@ -61,6 +85,13 @@ async function growth(smallDb, largeDb, ref) {
 			),
 		),
 	};
+	// A database server does its own writing.
+	if (largeDb.kind === 'builtIn')
+		Object.assign(figures, {
+			'Written for the filling (GB)': filledKb / 2 ** 20,
+			'Written for a delivery, 10,000 events (KB)': await writtenPerDelivery(small, ref),
+			'Written for a delivery, 1,000,000 events (KB)': await writtenPerDelivery(large, ref),
+		});
 	await Promise.all([small.close(), large.close()]);
 	return figures;
 }
@@ -198,7 +229,10 @@ async function scale(site) {
 
 	const row = (figure) =>
 		Object.fromEntries(
-			Object.entries(columns).map(([name, figures]) => [name, round(figures[figure])]),
+			Object.entries(columns).map(([name, figures]) => [
+				name,
+				figure in figures ? round(figures[figure]) : '',
+			]),
 		);
 	console.table(
 		Object.fromEntries(Object.keys(columns['Built-in']).map((figure) => [figure, row(figure)])),
