@@ -4,12 +4,13 @@
 # 1. Point a host name at this server, and write it into a file .env: SHOP_HOST=hooks.example.com
 #    Add a line with a long password that you make up: RUNNERS_TOKEN=...
 # 2. docker compose up -d
-# 3. Open n8n at http://localhost:5678 (from elsewhere: ssh -L 5678:localhost:5678 <server>), and
-#    install n8n-nodes-shop-webhook. Until then, the receiver keeps restarting.
+# 3. Install n8n-nodes-shop-webhook in the service n8n, as docs/setup.md says, and restart that
+#    service. Until then, the receiver keeps restarting.
+# 4. Open n8n at http://localhost:5678 (from elsewhere: ssh -L 5678:localhost:5678 <server>).
 
 services:
   n8n:
-    image: &n8n n8nio/n8n:${N8N_VERSION:-2.40.7}
+    image: &n8n n8nio/n8n:${N8N_VERSION:-2.41.1}
     restart: unless-stopped
     # n8n gives running executions 30 seconds.
     stop_grace_period: 45s
@@ -29,7 +30,7 @@ services:
 
   # Runs the Code nodes. It must have n8n's version.
   runner:
-    image: n8nio/runners:${N8N_VERSION:-2.40.7}
+    image: n8nio/runners:${N8N_VERSION:-2.41.1}
     restart: unless-stopped
     environment:
       N8N_RUNNERS_AUTH_TOKEN: *token
