@@ -38,6 +38,7 @@ const lineItem = {
 	current_quantity: 2,
 	price: '12.50',
 	total_discount: '0.00',
+	discount_allocations: [],
 	taxable: true,
 	tax_lines: taxLines,
 	requires_shipping: true,
@@ -170,6 +171,7 @@ export function shopifyBody(occasion: Occasion): Fields | undefined {
 		line_item_id: lineItem.id,
 		quantity: 1,
 		subtotal: 12.5,
+		total_tax: 2,
 		line_item: lineItem,
 	};
 	return {

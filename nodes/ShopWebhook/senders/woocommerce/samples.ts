@@ -32,7 +32,18 @@ const lineItem = {
 	subtotal_tax: '3.99',
 	total: '21.01',
 	total_tax: '3.99',
-	taxes: [],
+	taxes: [{ id: 1, total: '3.99', subtotal: '3.99' }],
+	meta_data: [],
+};
+const taxLine = {
+	id: 33,
+	rate_code: 'DE-VAT-1',
+	rate_id: 1,
+	label: 'VAT',
+	compound: false,
+	tax_total: '3.99',
+	shipping_tax_total: '0.00',
+	rate_percent: 19,
 	meta_data: [],
 };
 
@@ -58,8 +69,10 @@ export const wooCommerceRefund = {
 			subtotal_tax: '-2.00',
 			total: '-10.50',
 			total_tax: '-2.00',
+			taxes: [{ id: 1, total: '-2.00', subtotal: '-2.00' }],
 		},
 	],
+	tax_lines: [{ ...taxLine, id: 34, tax_total: '-2.00' }],
 	shipping_lines: [],
 	fee_lines: [],
 };
@@ -128,7 +141,7 @@ export function wooCommerceBody({ event, order: number }: Occasion): Fields | un
 		payment_method_title: 'Direct bank transfer',
 		transaction_id: '',
 		line_items: [lineItem],
-		tax_lines: [],
+		tax_lines: [taxLine],
 		shipping_lines: [],
 		fee_lines: [],
 		coupon_lines: [],
