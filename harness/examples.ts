@@ -1,6 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 
+import type { Endpoint } from './endpoint';
+import { connect } from './shops';
+import type { StandIn } from './shops/standIn';
+import type { EndpointOptions, Site } from './site';
 import { LOOK_UP, loop, wire, type Credentials, type Workflow } from './workflows';
 
 /** An example as a user sets it up: its made-up hosts replaced, and credentials chosen by node name. */
@@ -15,6 +19,27 @@ export function example(
 	);
 	for (const node of workflow.nodes) node.credentials = credentials[node.name];
 	return workflow;
+}
+
+/** Publishes an example with a connection to this shop. `edit` sees it as it will be published. */
+export async function publishExample(
+	site: Site,
+	shop: Pick<StandIn, 'sender' | 'credential'>,
+	path: string,
+	{ nodes: [trigger, ...steps], connections }: Workflow,
+	options: EndpointOptions = {},
+): Promise<Endpoint> {
+	const { settings, ...parameters } = trigger.parameters;
+	return await connect(site, shop, path, {
+		...options,
+		node: { name: trigger.name, position: trigger.position },
+		parameters: { ...parameters, path, ...options.parameters },
+		settings: { ...(settings as object), ...options.settings },
+		edit(flow) {
+			Object.assign(flow, { nodes: [flow.nodes[0], ...steps], connections });
+			options.edit?.(flow);
+		},
+	});
 }
 
 /** Takes the look-ups out of order-to-erp, so that its doubts are left to a person. */

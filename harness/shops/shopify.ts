@@ -28,11 +28,12 @@ const inNewYork = (ms: number): string =>
 	new Date(ms - 18e6).toISOString().replace('.000Z', '-05:00');
 
 const showRefunds = ({ id: order_id, refunds }: Order): object[] =>
-	refunds.map(({ id, amount, at }) => ({
+	refunds.map(({ id, amount, at, content }) => ({
 		id,
 		order_id,
 		created_at: inNewYork(at),
 		transactions: [{ kind: 'refund', status: 'success', amount: amount.toFixed(2) }],
+		...content,
 	}));
 
 export class Shopify extends StandIn {
@@ -170,6 +171,7 @@ export class Shopify extends StandIn {
 			created_at: inNewYork(createdAt),
 			updated_at: inNewYork(changedAt),
 			cancelled_at: cancelledAt ? inNewYork(cancelledAt) : null,
+			...order.content,
 		};
 	}
 }

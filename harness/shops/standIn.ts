@@ -43,9 +43,11 @@ export interface Order {
 	paidAt?: number;
 	shippedAt?: number;
 	cancelledAt?: number;
-	refunds: Array<{ id: number; amount: number; at: number }>;
+	refunds: Array<{ id: number; amount: number; at: number; content?: object }>;
 	/** What a workflow or a person has noted on it. */
 	note?: string;
+	/** Fields in place of the usual ones, such as its lines and total. */
+	content?: object;
 }
 
 export type Action = 'place' | 'pay' | 'ship' | 'edit' | 'refund' | 'cancel' | 'revive' | 'save';

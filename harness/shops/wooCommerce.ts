@@ -23,11 +23,12 @@ const refusal = (status: number, message: string): Answer => ({
 	body: { code: 'woocommerce_rest_error', message },
 });
 
-const showRefund = ({ id, amount, at }: Order['refunds'][number]): object => ({
+const showRefund = ({ id, amount, at, content }: Order['refunds'][number]): object => ({
 	id,
 	date_created_gmt: gmt(at),
 	amount: amount.toFixed(2),
 	line_items: [{ sku: 'MUG-BLUE', quantity: -amount / PRICE, total: (-amount).toFixed(2) }],
+	...content,
 });
 
 export class WooCommerce extends StandIn {
@@ -166,6 +167,7 @@ export class WooCommerce extends StandIn {
 			currency: 'EUR',
 			customer_note: note ?? this.note,
 			...this.content,
+			...order.content,
 			_links: { self: [{ href: `${this.url}/wp-json/wc/v3/orders/${id}` }] },
 		};
 	}
