@@ -1,4 +1,4 @@
-// The README's way to a first order: woocommerce-to-tryton.json, with a real Tryton.
+// woocommerce-to-tryton.json, with a real Tryton.
 import { SECRET } from '../../harness/shop';
 import { WooCommerce } from '../../harness/shops';
 import { LOGIN, Tryton } from '../../harness/tryton';

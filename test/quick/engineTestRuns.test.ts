@@ -132,7 +132,7 @@ describe("steps that book in a look-up's branch", () => {
 		expect(named([post('Find', '/rpc'), post('More', '/rpc')], { safeSteps: 'More' })).toEqual([]);
 	});
 
-	test.each(['order-to-erp', 'shopify-to-odoo', 'woocommerce-to-tryton'])(
+	test.each(['order-to-erp', 'shopify-to-odoo', 'woocommerce-to-odoo', 'woocommerce-to-tryton'])(
 		'are not in the example %s',
 		(name) => {
 			const flow = example(name, site.url);
