@@ -25,12 +25,15 @@ const ERROR_NAMES: Record<number, string> = {
 	503: 'UNAVAILABLE',
 };
 
+/** What a cell holds in which Google has taken a text for a formula. */
+const FORMULA = '(formula)';
+
 const PROTECTED = 'You are trying to edit a protected cell or object.';
 
 type Row = string[];
 type Cells = { range: string; values: unknown[][] };
 type Growth = { appendDimension: { dimension: string; length: number } };
-type Body = Cells & { data: Cells[]; requests: Growth[] };
+type Body = Cells & { data: Cells[]; requests: Growth[]; valueInputOption?: string };
 
 class ApiError extends Error {
 	constructor(
@@ -51,6 +54,14 @@ function boundsOf(range: string): { row: number; column: number; end?: number } 
 		column: letter ? letter.charCodeAt(0) - 'A'.charCodeAt(0) : 0,
 		end: last ? Number(last) : undefined,
 	};
+}
+
+/** Unless it is told to store them as they are, Google reads texts as if someone had typed them. */
+function asStored(body: Body, option: string | null): Body {
+	if ((option ?? body.valueInputOption) !== 'USER_ENTERED') return body;
+	const typed = (value: unknown): unknown => (String(value).startsWith('=') ? FORMULA : value);
+	for (const cells of body.data ?? [body]) cells.values = cells.values.map((row) => row.map(typed));
+	return body;
 }
 
 /** A document with one sheet. Its grid has no spare row, so each new one must be added first. */
@@ -163,10 +174,12 @@ export class GoogleSheets {
 	private async answer(request: http.IncomingMessage): Promise<object> {
 		const body = JSON.parse((await text(request)) || '{}');
 		await sleep(LATENCY_MS);
-		const path = decodeURIComponent(new URL(request.url ?? '', `https://${SHEETS_HOST}`).pathname);
+		const url = new URL(request.url ?? '', `https://${SHEETS_HOST}`);
+		const path = decodeURIComponent(url.pathname);
 		const [, id, rest] = /^\/v4\/spreadsheets\/([\w-]+)(.*)$/.exec(path) ?? [];
 		const document = this.documents.get(id);
 		if (!document) throw new ApiError(404, 'Requested entity was not found.');
-		return document.answer(`${request.method} ${rest}`, body);
+		const stored = asStored(body, url.searchParams.get('valueInputOption'));
+		return document.answer(`${request.method} ${rest}`, stored);
 	}
 }

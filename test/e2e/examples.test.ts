@@ -1,15 +1,29 @@
-import { Erp } from '../../harness/erp';
-import { example } from '../../harness/examples';
-import { answerAsOdoo } from '../../harness/odoo';
-import { VERSION } from '../../harness/provision';
+import { example, publishExample } from '../../harness/examples';
+import { GoogleSheets, SHEETS_HOST, SHEETS_LOGIN } from '../../harness/googleSheets';
+import { HttpsProxy } from '../../harness/httpsProxy';
 import { orderOf } from '../../harness/shop';
+import { WooCommerce } from '../../harness/shops';
+import { Site } from '../../harness/site';
+import { range, until } from '../../harness/wait';
+import { nodeOf } from '../../harness/workflows';
+import { standIns } from '../support/connection';
 import { postTo } from '../support/senders';
-import { shopifyOrder, woo } from '../support/stories';
-import { FAILED, once, withSite } from '../support/suite';
-import { until } from '../../harness/wait';
+import { woo } from '../support/stories';
+import { FAILED, once } from '../support/suite';
+import { testRun } from '../support/testRuns';
 
-let site;
-withSite((created) => (site = created));
+const sheets = new GoogleSheets();
+const start = standIns();
+let site, proxy;
+
+beforeAll(async () => {
+	proxy = await HttpsProxy.create({ [SHEETS_HOST]: sheets.handle });
+	site = await Site.create({ env: proxy.env });
+});
+
+afterAll(async () => {
+	for (const part of [site, proxy]) await part?.destroy();
+});
 
 const chat = () => site.erp.got('messages');
 beforeEach(() => void (chat().length = 0));
@@ -93,47 +107,53 @@ test('book-when-paid books an order once, and only when it is paid', async () =>
 	expect(shop.erp.got('orders')).toEqual([{ number: '7' }]);
 });
 
-// n8n 1 has an older Odoo node.
-(VERSION.startsWith('1.') ? test.skip : test)(
-	'shopify-to-odoo books each order and customer once, also when an answer is lost',
-	async () => {
-		const erp = await Erp.create();
-		const odoo = answerAsOdoo(erp, ['MUG', 'CUP']);
-		const login = await site.n8n.credential('odooApiKeyApi', {
-			url: erp.url,
-			db: 'erp',
-			apiKey: 'invented',
+describe('woocommerce-to-google-sheets', () => {
+	let shop, sheet, endpoint;
+	const rows = () => {
+		const [headings, ...others] = sheet.rows;
+		return others.map((row) => Object.fromEntries(headings.map((name, at) => [name, row[at]])));
+	};
+	const rowsOf = (number) => rows().filter(({ Order }) => Order === String(number));
+
+	beforeAll(async () => {
+		[shop, sheet] = [await start(WooCommerce), sheets.add([['Order']])];
+		const billing = { first_name: '=1+1', last_name: '', email: 'customer@example.com' };
+		shop.content = { billing, total_tax: '3.99' };
+		const flow = example('woocommerce-to-google-sheets', '', {
+			'Write Row': await site.n8n.credential('googleSheetsOAuth2Api', SHEETS_LOGIN),
 		});
-		const shop = await site.orders('odoo', {
-			erp,
-			example: 'shopify-to-odoo',
-			lookUps: true,
-			credential: { scheme: 'shopify' },
-			edit: ({ nodes }) =>
-				nodes
-					.filter(({ type }) => type.endsWith('.odoo'))
-					.forEach((step) => (step.credentials = login)),
-		});
-		const line_items = ['MUG', 'CUP'].map((sku) => ({ sku, quantity: 2, price: '12.50' }));
-		const buyers = [['first'], ['first', 'sale.order'], ['second', 'res.partner']];
-		for (const [n, [buyer, lost]] of buyers.entries()) {
-			if (lost) odoo.lose(lost);
-			await postTo(
-				shop.url,
-				shopifyOrder(n + 1, 'orders/create', 'paid', { email: `${buyer}@example.com`, line_items }),
-			);
-			await shop.drained();
-		}
-		const [first, second, ...more] = odoo['res.partner'].map(({ id }) => id);
-		expect([more, shop.alerts(FAILED)]).toEqual([[], []]);
-		expect(odoo['sale.order']).toMatchObject([
-			{
-				client_order_ref: '#1',
-				partner_id: first,
-				order_line: [1, 2].map((product_id) => [0, 0, { product_id, price_unit: 12.5 }]),
-			},
-			{ client_order_ref: '#2', partner_id: first },
-			{ client_order_ref: '#3', partner_id: second },
+		const address = `https://docs.google.com/spreadsheets/d/${sheet.id}/edit`;
+		nodeOf(flow, 'Write Row').parameters.documentId.value = address;
+		endpoint = await publishExample(site, shop, 'sheets', flow);
+	});
+
+	test('gives each order one row, which follows its life and keeps text as text', async () => {
+		const orders = await Promise.all(range(4).map(() => shop.place({ status: 'on-hold' })));
+		for (const action of ['edit', 'pay', 'refund']) await shop.change(orders[0], action);
+		await shop.change(orders[1], 'cancel');
+		await endpoint.drained();
+		const usual = { Customer: '=1+1', Status: 'on-hold', Total: '25', Refunded: '0' };
+		expect(orders.map(({ id }) => rowsOf(id))).toMatchObject([
+			[{ ...usual, Status: 'processing', Items: '3 × MUG-BLUE', Total: '37.5', Refunded: '12.5' }],
+			[{ ...usual, Status: 'cancelled' }],
+			[usual],
+			[usual],
 		]);
-	},
-);
+	});
+
+	test('leaves one row after a lost answer, and needs nobody', async () => {
+		sheet.losesNextAnswer = true;
+		const { id } = await shop.place();
+		await endpoint.drained();
+		expect([sheet.losesNextAnswer, rowsOf(id).length, endpoint.alerts(FAILED)]).toEqual([
+			false,
+			1,
+			[],
+		]);
+	});
+
+	test('writes the sample', async () => {
+		const [{ Order }] = (await testRun(endpoint)).outputsOf('Map Row');
+		expect(rowsOf(Order)).toMatchObject([{ Customer: 'Sample Customer', Total: '25' }]);
+	});
+});
