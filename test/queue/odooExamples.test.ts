@@ -172,7 +172,7 @@ const OF_SHOPIFY = {
 				refund_line_items: [{ quantity: 1, subtotal: 12.5, total_tax: 2, subtotal_set, line_item }],
 				transactions: [{ kind: 'refund', status: 'success', amount: '140.00', currency: 'SEK' }],
 			});
-			await shop.refund(order, [MUG], 0);
+			await shop.refund(order, [MUG], 0, { transactions: [] });
 			return order;
 		},
 		{ total: 25 },
@@ -225,6 +225,16 @@ async function settled({ endpoint }) {
 		2000,
 	);
 	expect(stuck.map(({ orderNumber, summary }) => `${orderNumber}: ${summary}`)).toEqual([]);
+}
+
+async function stuck(shop, order, words) {
+	const saysSo = ({ orderNumber, summary }) =>
+		orderNumber === shop.numberOf(order) && summary.includes(words);
+	await until(
+		async () => (await shop.endpoint.events({ status: 'pending' })).some(saysSo),
+		120_000,
+		2000,
+	);
 }
 
 test('both examples book in the same way', () => {
@@ -321,22 +331,13 @@ describe('side by side', () => {
 		},
 	);
 
-	const stuck = (order, words) =>
-		until(
-			async () =>
-				(await strict.endpoint.events({ status: 'pending' })).some(
-					({ orderNumber, summary }) => orderNumber === String(order.id) && summary.includes(words),
-				),
-			90_000,
-			2000,
-		);
-
 	test.concurrent('what Odoo lacks books nothing, and is named', async () => {
 		const refusals = [
 			['no product with the reference “CUP”', { lines: [line(1, 'CUP', 10)] }],
 			['has no SKU', { lines: [line(1, '', 10)] }],
 			['no sales tax of 5.5 %', { lines: [line(1, 'BOOK-1', 10, { 5.5: 0.55 })] }],
 			['several sales taxes of 21 %', { lines: [line(1, 'BOOK-1', 10, { 21: 2.1 })] }],
+			['has no rate', { lines: [line(1, 'BOOK-1', 10, { 0: 0.7 })] }],
 			['cannot sell in CHF', { currency: 'CHF' }],
 			['add up to 25, but its total is 15', { total: 15 }],
 		];
@@ -345,7 +346,7 @@ describe('side by side', () => {
 			orders.push(await strict.place({ ...SIMPLE, email: 'refused@example.com', ...basket }));
 		const named = await strict.place({ email, lines: [line(1, 'BOOK-1', 10, { 23: 2.3 })] });
 		for (const [n, [words]] of refusals.entries()) {
-			await stuck(orders[n], words);
+			await stuck(strict, orders[n], words);
 			expect((await strict.booked(orders[n])).sales).toEqual([]);
 		}
 		expect(await contactsWith(['email', '=', 'refused@example.com'])).toEqual([]);
@@ -365,7 +366,7 @@ describe('side by side', () => {
 		});
 		expect(invoice.amount_total).toBeCloseTo(406.82, 4);
 		await strict.edit(order, { lines: [MUG] });
-		await stuck(order, 'is invoiced');
+		await stuck(strict, order, 'is invoiced');
 		expect((await sale()).total).toBe(406.82);
 	});
 
@@ -375,7 +376,7 @@ describe('side by side', () => {
 		await until(async () => (await sale()).state === 'sale');
 		await odoo.call('sale.order', 'action_lock', { ids: [(await sale()).id] });
 		await strict.change(order, 'cancel');
-		await stuck(order, 'You cannot cancel a locked order');
+		await stuck(strict, order, 'You cannot cancel a locked order');
 		expect((await sale()).state).toBe('sale');
 	});
 
@@ -396,7 +397,7 @@ describe('side by side', () => {
 				strict.fill(order, SIMPLE);
 				await strict.change(order, 'pay');
 			}
-			await stuck(missing, `Odoo has no sale for order ${missing.id}`);
+			await stuck(strict, missing, `Odoo has no sale for order ${missing.id}`);
 			await until(async () => (await strict.booked(found)).sales[0].state === 'sale');
 			expect((await strict.booked(missing)).sales).toEqual([]);
 		},
@@ -436,4 +437,15 @@ test('a changed mapping is tried on a stored order, and books nothing', async ()
 		expect.stringMatching(/Not sent.*differs.*reference.*Berlin/s),
 	]);
 	expect(await woo.sales(storedKey)).toHaveLength(1);
+});
+
+test('an order from which Shopify removed an item before the payment is not confirmed', async () => {
+	const order = await shopify.place(MIXED);
+	await shopify.refund(order, [BOOK], 0, { transactions: [] });
+	await shopify.change(order, 'pay');
+	await stuck(shopify, order, 'before it was paid');
+	expect(await shopify.booked(order)).toMatchObject({
+		sales: [{ state: 'draft' }],
+		creditNotes: [],
+	});
 });
