@@ -5,7 +5,7 @@ import type { Endpoint } from './endpoint';
 import { connect } from './shops';
 import type { StandIn } from './shops/standIn';
 import type { EndpointOptions, Site } from './site';
-import { LOOK_UP, loop, wire, type Credentials, type Workflow } from './workflows';
+import { LOOK_UP, loop, nodeOf, wire, type Credentials, type Workflow } from './workflows';
 
 /** An example as a user sets it up: its made-up hosts replaced, and credentials chosen by node name. */
 export function example(
@@ -19,6 +19,14 @@ export function example(
 	);
 	for (const node of workflow.nodes) node.credentials = credentials[node.name];
 	return workflow;
+}
+
+/** Sets fields of the step Settings. */
+export function fillIn(flow: Workflow, values: Record<string, string>): void {
+	const { assignments } = nodeOf(flow, 'Settings').parameters.assignments as {
+		assignments: Array<{ name: string; value: string }>;
+	};
+	for (const field of assignments) field.value = values[field.name] ?? field.value;
 }
 
 /** Publishes an example with a connection to this shop. `edit` sees it as it will be published. */

@@ -3,7 +3,7 @@ import { ODOO_USER } from './odooServer';
 import type { RealOdoo } from './realOdoo';
 import { example } from './examples';
 import type { N8n } from './n8n';
-import { nodeOf, type Credentials, type Workflow } from './workflows';
+import type { Credentials, Workflow } from './workflows';
 
 /** The tax rate of each product, by its SKU. */
 export const PRODUCTS = { 'MUG-BLUE': 19, 'SHIRT-M': 19, 'BOOK-1': 7, SHIPPING: 19, FEE: 19 };
@@ -35,14 +35,6 @@ export async function stockOdoo(odoo: RealOdoo): Promise<void> {
 
 export const odooLogin = (n8n: N8n, odoo: RealOdoo): Promise<Credentials> =>
 	n8n.credential('odooApiKeyApi', { url: odoo.url, db: ODOO_USER.db, apiKey: odoo.apiKey });
-
-/** Sets fields of the step Settings. */
-export function fillIn(flow: Workflow, values: Record<string, string>): void {
-	const { assignments } = nodeOf(flow, 'Settings').parameters.assignments as {
-		assignments: Array<{ name: string; value: string }>;
-	};
-	for (const field of assignments) field.value = values[field.name] ?? field.value;
-}
 
 /** The sender's example with Odoo's address and credential. Its trigger has no credentials yet. */
 export function odooExample(sender: string, odoo: RealOdoo, login: Credentials): Workflow {

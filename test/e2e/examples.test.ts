@@ -1,11 +1,10 @@
-import { example, publishExample } from '../../harness/examples';
+import { example, fillIn, publishExample } from '../../harness/examples';
 import { GoogleSheets, SHEETS_HOST, SHEETS_LOGIN } from '../../harness/googleSheets';
 import { HttpsProxy } from '../../harness/httpsProxy';
 import { orderOf } from '../../harness/shop';
 import { WooCommerce } from '../../harness/shops';
 import { Site } from '../../harness/site';
 import { range, until } from '../../harness/wait';
-import { nodeOf } from '../../harness/workflows';
 import { standIns } from '../support/connection';
 import { postTo } from '../support/senders';
 import { woo } from '../support/stories';
@@ -122,8 +121,7 @@ describe('woocommerce-to-google-sheets', () => {
 		const flow = example('woocommerce-to-google-sheets', '', {
 			'Write Row': await site.n8n.credential('googleSheetsOAuth2Api', SHEETS_LOGIN),
 		});
-		const address = `https://docs.google.com/spreadsheets/d/${sheet.id}/edit`;
-		nodeOf(flow, 'Write Row').parameters.documentId.value = address;
+		fillIn(flow, { spreadsheetUrl: `https://docs.google.com/spreadsheets/d/${sheet.id}/edit` });
 		endpoint = await publishExample(site, shop, 'sheets', flow);
 	});
 

@@ -1,6 +1,6 @@
 // A shop whose orders an example carries into a real Odoo, and what Odoo has of each.
-import { example, publishExample } from '../../harness/examples';
-import { fillIn, odooExample } from '../../harness/odooExample';
+import { example, fillIn, publishExample } from '../../harness/examples';
+import { odooExample } from '../../harness/odooExample';
 import { asShopify, asWooCommerce, grossOf } from '../../harness/shops/baskets';
 import { PRICE } from '../../harness/shops/standIn';
 import { nodeOf } from '../../harness/workflows';
