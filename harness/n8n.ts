@@ -4,6 +4,7 @@ import path from 'node:path';
 import { parse } from 'flatted';
 import type { IRunExecutionData } from 'n8n-workflow';
 
+import { CLOCKS_VARIABLE, type Clocks } from '../nodes/ShopWebhook/basics/clocks';
 import { freePort, Process } from './process';
 import { CACHE, N8N, NAME, PACKAGE, run, VERSION } from './provision';
 import { until } from './wait';
@@ -38,6 +39,8 @@ const QUIET = {
 
 export interface N8nOptions {
 	env?: NodeJS.ProcessEnv;
+	/** Shorter waits for this n8n, its receivers and its command. */
+	clocks?: Partial<Clocks>;
 	command?: 'start' | 'worker' | 'webhook';
 	parent?: string;
 	/** Changes the folder before the first start. */
@@ -62,23 +65,31 @@ export class N8n extends Process {
 	readonly packageFolder: string;
 	readonly url: string;
 	readonly env: NodeJS.ProcessEnv;
+	/** What the command `shop-webhook` has in common with this n8n. */
+	readonly sharedEnv: NodeJS.ProcessEnv;
 	private cookie = '';
 
 	private constructor(
 		readonly command: string,
 		readonly port: number,
 		brokerPort: number,
-		{ env, parent = os.tmpdir() }: N8nOptions,
+		{ env, clocks = {}, parent = os.tmpdir() }: N8nOptions,
 	) {
 		super();
 		this.folder = fs.mkdtempSync(path.join(parent, 'shop-webhook-'));
 		this.inboxFile = path.join(this.folder, '.n8n/shop-webhook/inbox.sqlite');
 		this.packageFolder = path.join(this.folder, '.n8n/nodes/node_modules', NAME);
 		this.url = `http://127.0.0.1:${port}`;
+		this.sharedEnv = {
+			N8N_USER_FOLDER: this.folder,
+			[CLOCKS_VARIABLE]: Object.entries(clocks)
+				.map(([name, ms]) => `${name}=${ms}`)
+				.join(),
+		};
 		this.env = {
 			PATH: process.env.PATH,
 			HOME: this.folder,
-			N8N_USER_FOLDER: this.folder,
+			...this.sharedEnv,
 			N8N_PORT: String(port),
 			N8N_RUNNERS_BROKER_PORT: String(brokerPort),
 			QUEUE_HEALTH_CHECK_PORT: String(port),
@@ -138,7 +149,7 @@ export class N8n extends Process {
 
 	async shopWebhook(args: string[], env?: NodeJS.ProcessEnv): Promise<string> {
 		return await run(process.execPath, [this.program, ...args], this.folder, {
-			N8N_USER_FOLDER: this.folder,
+			...this.sharedEnv,
 			...env,
 		});
 	}

@@ -22,7 +22,7 @@ export class Receiver extends Process {
 
 	async start(): Promise<void> {
 		const args = [this.n8n.program, 'receive', '--port', String(this.port)];
-		const env = { N8N_USER_FOLDER: this.n8n.folder, ...this.env };
+		const env = { ...this.n8n.sharedEnv, ...this.env };
 		await this.serve(process.execPath, args, { env }, /listens at/);
 	}
 

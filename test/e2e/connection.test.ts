@@ -6,10 +6,10 @@ import { sleep, until } from '../../harness/wait';
 import { standIns } from '../support/connection';
 import { shopOf } from '../suites/orderCases';
 import { expectCatchingUp } from '../suites/outageStory';
-import { filesWith, WARNING, withSite } from '../support/suite';
+import { filesWith, QUICK_OFFERS, QUICK_SILENCE, WARNING, withSite } from '../support/suite';
 
 let site;
-withSite((created) => (site = created));
+withSite((created) => (site = created), { clocks: { ...QUICK_OFFERS, ...QUICK_SILENCE } });
 const start = standIns();
 
 const QUICK = { fetchSeconds: 10 };
@@ -131,8 +131,8 @@ describe('after n8n was away', () => {
 		const alone = await shopOf(site, 'woocommerce');
 		await until(async () => (await alone.health()).healthy);
 		await site.n8n.stop('SIGKILL');
-		// With its start, n8n is then away for long enough to make a gap.
-		await sleep(30_000);
+		// n8n is then away for long enough to make a gap.
+		await sleep(QUICK_SILENCE.silentAfterMs);
 		await site.n8n.start();
 		expect(await warning(alone, 'neither n8n nor a receiver')).toMatch(/From \d{4}-.* to \d{4}-/);
 		const board = await site.dashboard(alone);

@@ -2,8 +2,10 @@ import { VERSION } from '../../harness/provision';
 import { FAILED, outcomes, SAVES_NOTHING, WARNING, withSite } from '../support/suite';
 import { range, throughout, until } from '../../harness/wait';
 
+const clocks = { alertAgainMs: 20_000 };
+
 let site;
-withSite((created) => (site = created));
+withSite((created) => (site = created), { clocks });
 
 const chargeThenMail = (step) => [step('charge'), step('mail')];
 
@@ -14,7 +16,7 @@ test.concurrent('a failed event is announced once', async () => {
 	await shop.reaches('the-key', 'failed');
 	await until(() => shop.alerts(FAILED).length > 0);
 	// Longer than an unconfirmed announcement takes to come again.
-	await throughout(65_000, () => expect(shop.alerts(FAILED)).toHaveLength(1));
+	await throughout(2 * clocks.alertAgainMs, () => expect(shop.alerts(FAILED)).toHaveLength(1));
 	expect(shop.keys('charge')).toEqual(['the-key']);
 	expect(shop.alerts(FAILED)).toEqual([
 		expect.stringMatching(

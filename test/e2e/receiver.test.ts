@@ -5,10 +5,13 @@ import { largeOrder, sendAtOnce, stall } from '../../harness/crowds';
 import { SECRET } from '../../harness/shop';
 import { keysUpTo, range, sleep, until } from '../../harness/wait';
 import { receiverCases } from '../suites/receiving';
-import { withSite } from '../support/suite';
+import { QUICK_OFFERS, QUICK_SILENCE, withSite } from '../support/suite';
 
 let site;
-withSite((created) => (site = created), { env: { NODE_OPTIONS: '--max-old-space-size=1024' } });
+withSite((created) => (site = created), {
+	env: { NODE_OPTIONS: '--max-old-space-size=1024' },
+	clocks: { ...QUICK_OFFERS, ...QUICK_SILENCE },
+});
 
 describe('with the receiver', () => {
 	let earlier;

@@ -4,7 +4,16 @@ import { dirname, join } from 'node:path';
 
 import { get } from '../../harness/workflows';
 import { expectGuardedBoot, expectSafeRestore } from '../suites/procedures';
-import { FAILED, once, outcomes, SAVES_NOTHING, WARNING, withSite } from '../support/suite';
+import {
+	FAILED,
+	once,
+	outcomes,
+	QUICK_OFFERS,
+	QUICK_SILENCE,
+	SAVES_NOTHING,
+	WARNING,
+	withSite,
+} from '../support/suite';
 import { inParallel, keysUpTo, range, sleep, until } from '../../harness/wait';
 
 let site;
@@ -19,7 +28,10 @@ async function restart(signal, meanwhile = () => {}) {
 }
 
 describe('with N8N_CONCURRENCY_PRODUCTION_LIMIT=2', () => {
-	withSite((created) => (site = created), { env: { N8N_CONCURRENCY_PRODUCTION_LIMIT: '2' } });
+	withSite((created) => (site = created), {
+		env: { N8N_CONCURRENCY_PRODUCTION_LIMIT: '2' },
+		clocks: QUICK_OFFERS,
+	});
 
 	test('24 deliveries are answered while the workflow is blocked, and survive a restart in its queue', async () => {
 		const shop = await site.endpoint('blocked');
@@ -38,7 +50,7 @@ describe('with N8N_CONCURRENCY_PRODUCTION_LIMIT=2', () => {
 });
 
 describe('on default settings', () => {
-	withSite((created) => (site = created));
+	withSite((created) => (site = created), { clocks: { ...QUICK_OFFERS, ...QUICK_SILENCE } });
 
 	test('a graceful restart with runs in flight loses and repeats nothing', async () => {
 		const shop = await site.endpoint('graceful', {

@@ -15,7 +15,7 @@ import { expectGuardedBoot } from '../suites/procedures';
 import { furtherCases, mainCases, refuseLine } from '../suites/resuming';
 import { expectNoRealOrderBooked, withBookedOrder } from '../suites/testRunCases';
 import { statusWhileStopping, takesShortWay } from '../support/shortWay';
-import { FAILED, once, SAVES_NOTHING, WARNING } from '../support/suite';
+import { FAILED, once, QUICK_OFFERS, SAVES_NOTHING, WARNING } from '../support/suite';
 import { inParallel, keysUpTo, range, sleep, until } from '../../harness/wait';
 
 let site, postgres, redis, env;
@@ -31,7 +31,7 @@ beforeAll(async () => {
 		QUEUE_BULL_REDIS_HOST: '127.0.0.1',
 		QUEUE_BULL_REDIS_PORT: String(redis.port),
 	};
-	site = await Site.create({ env });
+	site = await Site.create({ env, clocks: QUICK_OFFERS });
 	for (const command of ['worker', 'worker']) workers.push(await N8n.create({ env, command }));
 	for (const command of ['webhook', 'webhook'])
 		receivers.push(await N8n.create({ env: { ...env, N8N_LOG_LEVEL: 'debug' }, command }));

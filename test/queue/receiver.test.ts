@@ -7,12 +7,12 @@ import { Caddy, Nginx, Postgres } from '../../harness/services';
 import { dispatch, Shop, SECRET } from '../../harness/shop';
 import { inParallel, keysUpTo, range, until } from '../../harness/wait';
 import { receiverCases } from '../suites/receiving';
-import { withSite } from '../support/suite';
+import { QUICK_OFFERS, QUICK_SILENCE, withSite } from '../support/suite';
 
 const KEY = '0123456789abcdef'.repeat(2);
 
 let site, postgres, env;
-withSite((created) => (site = created));
+withSite((created) => (site = created), { clocks: { ...QUICK_OFFERS, ...QUICK_SILENCE } });
 beforeAll(async () => {
 	postgres = await Postgres.create();
 	env = { SHOP_WEBHOOK_POSTGRES: postgres.url('shop_webhook'), SHOP_WEBHOOK_RECEIVER_KEY: KEY };

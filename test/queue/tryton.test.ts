@@ -1,8 +1,8 @@
 import { bookThroughFaults } from '../../harness/trytonFaults';
-import { withSite } from '../support/suite';
+import { QUICK_OFFERS, withSite } from '../support/suite';
 
 let site;
-withSite((created) => (site = created));
+withSite((created) => (site = created), { clocks: QUICK_OFFERS });
 
 test.each([false, true])(
 	'a real Tryton books no order twice through kills and a 502 after a commit (look-ups: %s)',

@@ -11,6 +11,12 @@ export function withSite(assign, options = {}) {
 	afterAll(async () => await site?.destroy());
 }
 
+/** After a kill, offers then run out no later than leases do. */
+export const QUICK_OFFERS = { offerAgainMs: 20_000 };
+
+/** A sign of life can come one interval late, so a busy machine has as much slack as usual. */
+export const QUICK_SILENCE = { signOfLifeMs: 2500, silentAfterMs: 20_000 };
+
 /** The files in this folder, not below it, that contain the text. */
 export function filesWith(folder, text) {
 	return readdirSync(folder, { withFileTypes: true })

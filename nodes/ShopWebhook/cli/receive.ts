@@ -1,6 +1,7 @@
 import { parseArgs } from 'node:util';
 import { setFlagsFromString } from 'node:v8';
 
+import { CLOCKS } from '../basics/clocks';
 import { describeError } from '../basics/failures';
 import { quote } from '../basics/text';
 import { Inbox } from '../inbox';
@@ -35,8 +36,6 @@ Exit codes:
   2  Wrong usage
 `;
 
-const SIGN_OF_LIFE_MS = 10_000;
-
 /** The lines of one commit go out in one write. */
 const log: Log = (_level, message) => {
 	process.stdout.cork();
@@ -52,7 +51,7 @@ function follow(inbox: Inbox, directory: Directory, stop: (error: unknown) => vo
 	};
 	const round = async (): Promise<number> => {
 		await directory.reload();
-		if (performance.now() - seenAt >= SIGN_OF_LIFE_MS) {
+		if (performance.now() - seenAt >= CLOCKS.signOfLifeMs) {
 			await inbox.receivers.noteReceiver(Date.now());
 			await directory.askForMissing();
 			seenAt = performance.now();

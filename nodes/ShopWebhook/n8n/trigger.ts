@@ -1,5 +1,6 @@
 import type { ITriggerFunctions, ITriggerResponse } from 'n8n-workflow';
 
+import { CLOCKS } from '../basics/clocks';
 import { isQueueMode } from '../basics/environment';
 import { orAfter, withDeadline } from '../basics/failures';
 import { once } from '../basics/maps';
@@ -112,7 +113,8 @@ export async function startTrigger(context: ITriggerFunctions): Promise<ITrigger
 		if (!bound || !knowsOrders || shop?.mayDispatch() === false) return POLL_MS;
 		const waitMs = crowding.waitForBurstMs(shared.intake.isBusy);
 		if (waitMs > 0) return waitMs;
-		return (await dispatcher.step(crowding.maxStarts(watcher.isFlooded))) ? 0 : IDLE_MS;
+		const hasMore = await dispatcher.step(crowding.maxStarts(watcher.isFlooded));
+		return hasMore ? 0 : CLOCKS.signOfLifeMs;
 	});
 
 	const attend = every('attend', IDLE_MS, async () => {

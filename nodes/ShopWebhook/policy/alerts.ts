@@ -1,8 +1,9 @@
 // When an alert is sent again, for as long as the error workflow has not run with it.
+import { CLOCKS } from '../basics/clocks';
 import { HOUR_MS, MINUTE_MS } from '../basics/time';
 import type { AlertColumns } from '../model/rows';
 
-const GAPS_MS = [MINUTE_MS, 10 * MINUTE_MS, HOUR_MS, 6 * HOUR_MS];
+const GAPS_MS = [CLOCKS.alertAgainMs, 10 * MINUTE_MS, HOUR_MS, 6 * HOUR_MS];
 const UNDER_WAY_MS = 30_000;
 
 /** Whoever raises a new alert sets `announceAt` alone. */

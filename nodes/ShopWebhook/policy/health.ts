@@ -1,3 +1,4 @@
+import { CLOCKS } from '../basics/clocks';
 import { MINUTE_MS } from '../basics/time';
 import type { Comparison } from '../model/comparison';
 import type { ConnectionState, Gap, ShopTrouble } from '../model/connection';
@@ -20,8 +21,6 @@ import { mayBeTheSenders, REJECTIONS_TO_WARN } from './rejections';
 import { missingWire, readWiring, shiftsOf } from './wiring';
 
 export const OVERDUE_MS = 30 * MINUTE_MS;
-/** Three missed signs of life. */
-const SILENT_MS = 35_000;
 const STORM = { deliveries: 20, share: 0.5 };
 const IGNORED_IN_A_ROW = 20;
 
@@ -76,7 +75,7 @@ export const inWords = <Kind extends keyof Facts, More>(
 export const isDispatcherAlive = (
 	{ dispatcherSeenAt }: Pick<EndpointRow, 'dispatcherSeenAt'>,
 	now: number,
-): boolean => now - (dispatcherSeenAt ?? 0) < SILENT_MS;
+): boolean => now - (dispatcherSeenAt ?? 0) < CLOCKS.silentAfterMs;
 
 // Many shops send more than anyone wires, so only what looks like a new order counts at once.
 const looksLikeAnOrder = (name: string): boolean =>
@@ -173,7 +172,7 @@ export function problemsOf(
 				!(statistics.isRelieved && open === 0) && { kind: 'unattended', open }
 			: { kind: 'cannotStart', advice: endpoint.problem },
 		endpoint.sealed !== null &&
-			now - (statistics.receiverSeenAt ?? 0) >= SILENT_MS && { kind: 'silentReceiver' },
+			now - (statistics.receiverSeenAt ?? 0) >= CLOCKS.silentAfterMs && { kind: 'silentReceiver' },
 		endpoint.refusalsInRow >= REJECTIONS_TO_WARN && {
 			kind: 'refusals',
 			count: endpoint.refusalsInRow,

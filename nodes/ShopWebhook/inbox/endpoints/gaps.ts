@@ -1,4 +1,5 @@
 // Notices a time in which nobody took an endpoint's deliveries. Whoever comes back first notes it.
+import { CLOCKS } from '../../basics/clocks';
 import { MINUTE_MS } from '../../basics/time';
 import { gapWarning } from '../../messages/connection';
 import type { EndpointRow } from '../../model/rows';
@@ -12,8 +13,6 @@ import { adjustToClock } from '../upkeep/clockSteps';
 import { lockEndpoint, updateEndpoint } from '.';
 import { receiverSeenAt, servedEndpoints } from './receivers';
 
-// Three missed signs of life.
-const SHORTEST_GAP_MS = 35_000;
 const MAX_GAPS = 10;
 
 /** The caller holds the endpoint's lock, and has not yet written its own sign of life. */
@@ -30,7 +29,8 @@ export async function noteAttendance(
 		(sum, wait) => sum + wait * MINUTE_MS,
 		0,
 	);
-	const isTooLong = (from: number): boolean => now - from > Math.max(retriesMs, SHORTEST_GAP_MS);
+	const isTooLong = (from: number): boolean =>
+		now - from > Math.max(retriesMs, CLOCKS.silentAfterMs);
 	// With a connection, the shop is asked instead.
 	if (!isTooLong(attendedAt) || connectionOf(endpoint)?.known) return;
 	const from = Math.max(attendedAt, (sealed && (await receiverSeenAt(tx))) || 0);
@@ -47,7 +47,7 @@ export async function noteClockStep(tx: Transaction, id: number, now: number): P
 }
 
 export async function noteReceiver(tx: Transaction, now: number): Promise<void> {
-	if (now - ((await receiverSeenAt(tx)) ?? 0) > SHORTEST_GAP_MS)
+	if (now - ((await receiverSeenAt(tx)) ?? 0) > CLOCKS.silentAfterMs)
 		for (const { id, sealed } of await servedEndpoints(tx))
 			if (sealed !== null) await noteAttendance(tx, await lockEndpoint(tx, id), now);
 	await tx.query(sql`UPDATE inbox SET receiver_seen_at = ${now}`);

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 
+import { CLOCKS } from '../../basics/clocks';
 import { clip } from '../../basics/text';
 import { MINUTE_MS } from '../../basics/time';
 import type { Inbox } from '../../inbox';
@@ -29,8 +30,7 @@ export interface DispatcherHost {
 	now(): number;
 }
 
-const OFFER_MS = { first: 45_000, last: 30 * MINUTE_MS };
-const SIGN_OF_LIFE_MS = 10_000;
+const OFFER_MS = { first: CLOCKS.offerAgainMs, last: 30 * MINUTE_MS };
 
 /** Leases due events, starts their executions, and ends the leases of those that have died. */
 export class Dispatcher {
@@ -45,7 +45,7 @@ export class Dispatcher {
 		const { host } = this;
 		await this.record();
 		const inbox = await host.open();
-		const signOfLife = Math.abs(host.now() - this.seenAt) >= SIGN_OF_LIFE_MS;
+		const signOfLife = Math.abs(host.now() - this.seenAt) >= CLOCKS.signOfLifeMs;
 		const rounds: Leased[] = [];
 		for (const endpoint of await inbox.endpoints.ownedEndpoints(host.ref)) {
 			const { id, paused } = endpoint;
