@@ -6,7 +6,7 @@ import type { IRunExecutionData } from 'n8n-workflow';
 
 import { CLOCKS_VARIABLE, type Clocks } from '../nodes/ShopWebhook/basics/clocks';
 import { freePort, Process } from './process';
-import { CACHE, N8N, NAME, PACKAGE, run, VERSION } from './provision';
+import { CACHE, N8N_PROGRAM, NAME, PACKAGE, run, VERSION } from './provision';
 import { until } from './wait';
 import type { Credentials, Workflow } from './workflows';
 
@@ -119,11 +119,10 @@ export class N8n extends Process {
 
 	async start(env: NodeJS.ProcessEnv = {}): Promise<void> {
 		Object.assign(this.env, env);
-		const program = path.join(N8N, 'node_modules/n8n/bin/n8n');
 		const ready = /Editor is now accessible|worker is now ready|Webhook listener waiting/;
 		await this.serve(
 			process.execPath,
-			[program, this.command],
+			[N8N_PROGRAM, this.command],
 			{ env: this.env, cwd: this.folder },
 			ready,
 		);

@@ -4,10 +4,21 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
 
+import { NEWEST_TESTED_N8N } from '../nodes/ShopWebhook/policy/n8nVersion';
+
 export const ROOT = path.resolve(__dirname, '..');
 export const CACHE = path.join(ROOT, '.cache');
-export const VERSION = process.env.N8N_VERSION || '2.40.7';
-export const N8N = path.join(CACHE, 'n8n', VERSION);
+
+// The folder of an n8n that is installed already, as in its Docker image.
+const { N8N_FOLDER } = process.env;
+export const VERSION: string = N8N_FOLDER
+	? JSON.parse(fs.readFileSync(path.join(N8N_FOLDER, 'package.json'), 'utf8')).version
+	: process.env.N8N_VERSION || NEWEST_TESTED_N8N;
+const N8N = path.join(CACHE, 'n8n', VERSION);
+export const N8N_PROGRAM = path.resolve(
+	N8N_FOLDER || path.join(N8N, 'node_modules/n8n'),
+	'bin/n8n',
+);
 export const NAME = 'n8n-nodes-shop-webhook';
 
 export async function run(
@@ -29,7 +40,7 @@ async function withProgress(text: string, work: () => Promise<unknown>): Promise
 
 export async function installN8n(): Promise<void> {
 	const ready = path.join(N8N, 'ready');
-	if (fs.existsSync(ready)) return;
+	if (N8N_FOLDER || fs.existsSync(ready)) return;
 	fs.mkdirSync(N8N, { recursive: true });
 	// n8n 1 names xlsx by a URL outside the registry; no test reads a spreadsheet.
 	const overrides = VERSION.startsWith('1.') ? { xlsx: '0.18.5' } : {};

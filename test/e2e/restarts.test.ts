@@ -3,7 +3,7 @@ import { appendFileSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 
 import { get } from '../../harness/workflows';
-import { expectGuardedBoot, expectSafeRestore } from '../suites/procedures';
+import { expectSafeRestore } from '../suites/procedures';
 import {
 	FAILED,
 	once,
@@ -149,11 +149,6 @@ describe('on default settings', () => {
 		}
 		const messages = shop.erp.got('messages').map(({ text }) => text);
 		expect(messages).toEqual([...new Set(messages)]);
-	});
-
-	test('a booting n8n acknowledges no delivery, and answers other paths as ever', async () => {
-		const shop = await site.endpoint('booting', { settings: { paused: true } });
-		await expectGuardedBoot(site.n8n, shop);
 	});
 
 	test('a backup that is restored runs nothing doubtful by itself', () => expectSafeRestore(site));

@@ -1,6 +1,7 @@
 import { clip, counted, quote } from '../basics/text';
 import { inZone, MINUTE_MS } from '../basics/time';
 import type { ProblemWords } from '../policy/health';
+import { NEWEST_TESTED_N8N } from '../policy/n8nVersion';
 import { describeComparison } from './comparison';
 import { describeGap, describeNoFetching, describeNoUpkeep, describeWebhook } from './connection';
 import { BEHIND_COUNTER, describeQuestion } from './copies';
@@ -20,6 +21,9 @@ import {
 	silentReceiverWarning,
 } from './warnings';
 import { describeShifts } from './wiring';
+
+export const untestedN8nNotice = (version: string): string =>
+	`n8n ${version} is newer than ${NEWEST_TESTED_N8N}, the newest that this version of Shop Webhook was tested on. Check the first orders in the ERP, and look for an update of the package.`;
 
 /** For someone at the Shop Webhook node. They are given the workflow's time zone. */
 export const HEALTH_WORDS: ProblemWords<string> = {

@@ -43,6 +43,7 @@ export const shared = {
 	errorWorkflowRuns: undefined as ErrorWorkflowRuns | undefined,
 	shutdown: undefined as { since?: number } | undefined,
 	toldAt: new Map<string, number>(),
+	hasLoggedNotices: false,
 	/** Lets a dispatcher in the same process react before its next poll. */
 	activity: new EventEmitter<{
 		/** A delivery to any endpoint has been answered. */

@@ -18,6 +18,7 @@ import { Loop } from '../worker/loop';
 import { usesPostgres } from './context';
 import { credentialId, MAX_AGE_MS } from './credentials';
 import { LAST_ANSWERS_MS } from './engine/server/stopping';
+import { logNotices } from './notices';
 import { shared, watchShutdown } from './shared';
 import { connectionLoops } from './shopConnection';
 import { toError } from './toError';
@@ -53,6 +54,7 @@ export async function startTrigger(context: ITriggerFunctions): Promise<ITrigger
 	const trouble = new Trouble(host);
 	const shutdown = watchShutdown();
 	guardPaths(context, [host.ref.path]);
+	logNotices(context.logger);
 
 	let bound = false;
 	let knowsSender = false;

@@ -12,6 +12,7 @@ import { inWords, isDispatcherAlive, problemsOf, type Asked } from '../../policy
 import { knownSinceOf } from '../../policy/orders/comparison';
 import { gapMs } from '../../policy/pace';
 import { senderOf } from '../../senders';
+import { notices } from '../notices';
 
 function lastHourView(recent: Statistics['recent']): IDataObject {
 	const share = (count: number): number => Math.round((100 * count) / (recent.length || 1)) / 100;
@@ -69,6 +70,7 @@ export function healthView(
 		verdict: problems[0] ?? 'All is well.',
 		healthy: problems.length === 0,
 		problems,
+		notices: notices(),
 		endpoint: endpoint.path,
 		workflowId: endpoint.workflowId,
 		counts,
@@ -110,5 +112,6 @@ export const noEndpointView = (inbox: Inbox['location']): IDataObject => ({
 	verdict: NO_ENDPOINT,
 	healthy: false,
 	problems: [NO_ENDPOINT],
+	notices: notices(),
 	inbox,
 });
