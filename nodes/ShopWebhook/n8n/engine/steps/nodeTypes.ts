@@ -19,8 +19,9 @@ export type Around = (
 
 type Method = (this: unknown, ...given: unknown[]) => Promise<NodeResult>;
 
-// Newer nodes are classes that take their context as an argument. n8n 1 knows none.
-const takesContext = (type: INodeType): boolean => n8nWorkflow.isNodeClassInstance?.(type) ?? false;
+// Newer nodes are classes that take their context as an argument. n8n 1 knows them by their class.
+const takesContext = (type: INodeType): boolean =>
+	n8nWorkflow.isNodeClassInstance?.(type) ?? type instanceof n8nWorkflow.Node;
 
 function wrap(type: INodeType, around: Around): INodeType {
 	const withThis = (method: Method): Method =>
