@@ -6,7 +6,7 @@ import type { IRunExecutionData } from 'n8n-workflow';
 
 import { CLOCKS_VARIABLE, type Clocks } from '../nodes/ShopWebhook/basics/clocks';
 import { freePort, Process } from './process';
-import { CACHE, N8N_PROGRAM, NAME, PACKAGE, run, VERSION } from './provision';
+import { CACHE, IS_N8N_1, N8N_PROGRAM, NAME, PACKAGE, run } from './provision';
 import { until } from './wait';
 import type { Credentials, Workflow } from './workflows';
 
@@ -15,10 +15,10 @@ export const OWNER = { email: 'owner@example.com', password: 'Demo-password-1' }
 const QUIET = {
 	N8N_LISTEN_ADDRESS: '127.0.0.1',
 	N8N_WORKER_SERVER_ADDRESS: '127.0.0.1',
-	N8N_DISABLED_MODULES: VERSION.startsWith('1.') ? '' : 'mcp-registry,instance-ai',
+	N8N_DISABLED_MODULES: IS_N8N_1 ? '' : 'mcp-registry,instance-ai',
 	// The defaults of n8n 2. Without them, n8n 1 mixes up its own simultaneous transactions, and
 	// `$('Name')` gives nothing for a Code node.
-	...(VERSION.startsWith('1.') && {
+	...(IS_N8N_1 && {
 		DB_SQLITE_POOL_SIZE: '3',
 		N8N_RUNNERS_ENABLED: 'true',
 		N8N_DEFAULT_BINARY_DATA_MODE: 'filesystem',
@@ -268,7 +268,7 @@ export class N8n extends Process {
 
 	/** n8n 2 applies a publication a moment after it has answered. */
 	private async applied(id: string): Promise<void> {
-		if (VERSION.startsWith('1.')) return;
+		if (IS_N8N_1) return;
 		const route = `/workflows/${id}/publication-status`;
 		await until(
 			async () => (await this.rest<{ status: string }>('GET', route)).status !== 'in_progress',

@@ -14,6 +14,7 @@ const { N8N_FOLDER } = process.env;
 export const VERSION: string = N8N_FOLDER
 	? JSON.parse(fs.readFileSync(path.join(N8N_FOLDER, 'package.json'), 'utf8')).version
 	: process.env.N8N_VERSION || NEWEST_TESTED_N8N;
+export const IS_N8N_1 = VERSION.startsWith('1.');
 const N8N = path.join(CACHE, 'n8n', VERSION);
 export const N8N_PROGRAM = path.resolve(
 	N8N_FOLDER || path.join(N8N, 'node_modules/n8n'),
@@ -43,7 +44,7 @@ export async function installN8n(): Promise<void> {
 	if (N8N_FOLDER || fs.existsSync(ready)) return;
 	fs.mkdirSync(N8N, { recursive: true });
 	// n8n 1 names xlsx by a URL outside the registry; no test reads a spreadsheet.
-	const overrides = VERSION.startsWith('1.') ? { xlsx: '0.18.5' } : {};
+	const overrides = IS_N8N_1 ? { xlsx: '0.18.5' } : {};
 	const manifest = { private: true, dependencies: { n8n: VERSION }, overrides };
 	fs.writeFileSync(path.join(N8N, 'package.json'), JSON.stringify(manifest));
 	await withProgress(`Downloading n8n ${VERSION} (once, about 3 minutes and 3 GB)`, () =>

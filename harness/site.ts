@@ -5,7 +5,7 @@ import { Endpoint, OrderEndpoint } from './endpoint';
 import { Erp } from './erp';
 import { example, withoutLookUps } from './examples';
 import { N8n, type N8nOptions } from './n8n';
-import { VERSION } from './provision';
+import { IS_N8N_1 } from './provision';
 import { Receiver } from './receiver';
 import { SECRET } from './shop';
 import { range, until } from './wait';
@@ -63,7 +63,7 @@ export class Site {
 
 	async publishErrorWorkflow(errorWorkflow: Workflow): Promise<string> {
 		// n8n 1 runs an error workflow as it is, and refuses to activate one.
-		if (VERSION.startsWith('1.')) return (await this.n8n.save(errorWorkflow)).id;
+		if (IS_N8N_1) return (await this.n8n.save(errorWorkflow)).id;
 		return await this.n8n.publish(errorWorkflow);
 	}
 

@@ -1,6 +1,7 @@
 import { DatabaseSync } from 'node:sqlite';
 
 import { example } from '../../harness/examples';
+import { IS_N8N_1 } from '../../harness/provision';
 import { Site } from '../../harness/site';
 import { sleep, throughout, until } from '../../harness/wait';
 import { get, webhook, workflow } from '../../harness/workflows';
@@ -36,28 +37,34 @@ test('an alert counts as delivered only if the error workflow has run', async ()
 	expect(shops[0].alerts(FAILED)).toHaveLength(1);
 });
 
-test("alert.json keeps quiet about a crash in an order's run, but not in another workflow's", async () => {
-	const errorWorkflow = await site.publishErrorWorkflow(example('alert', `${site.erp.url}/crash`));
-	const slow = (name) => get(name, `${site.erp.url}/slow`);
-	site.erp.block('slow');
-	const shop = await site.endpoint('crashing', {
-		steps: () => [slow('Read')],
-		workflowSettings: { errorWorkflow },
-	});
-	await site.n8n.publish(
-		workflow('Other', webhook({ path: 'other' }), [[slow('Read')]], { errorWorkflow }),
-	);
-	await until(() => site.n8n.isLive('other'));
-	await shop.send('k');
-	await fetch(`${site.n8n.url}/webhook/other`, { method: 'POST' });
-	await until(() => site.erp.got('slow').length === 2);
-	// n8n writes its log of started nodes a moment later, and reports only what it finds there.
-	await sleep(1500);
-	await site.n8n.restart('SIGKILL');
-	const ended = async () =>
-		(await site.n8n.executions(errorWorkflow)).filter(({ status }) => status === 'success');
-	await until(async () => (await ended()).length === 2, 60_000);
-	expect(site.erp.got('crash/messages').map(({ text }) => text)).toEqual([
-		expect.stringMatching(/out-of-memory.*Workflow: Other/),
-	]);
-});
+// n8n 1 does not tell the error workflow which trigger a crashed run had.
+(IS_N8N_1 ? test.skip : test)(
+	"alert.json keeps quiet about a crash in an order's run, but not in another workflow's",
+	async () => {
+		const errorWorkflow = await site.publishErrorWorkflow(
+			example('alert', `${site.erp.url}/crash`),
+		);
+		const slow = (name) => get(name, `${site.erp.url}/slow`);
+		site.erp.block('slow');
+		const shop = await site.endpoint('crashing', {
+			steps: () => [slow('Read')],
+			workflowSettings: { errorWorkflow },
+		});
+		await site.n8n.publish(
+			workflow('Other', webhook({ path: 'other' }), [[slow('Read')]], { errorWorkflow }),
+		);
+		await until(() => site.n8n.isLive('other'));
+		await shop.send('k');
+		await fetch(`${site.n8n.url}/webhook/other`, { method: 'POST' });
+		await until(() => site.erp.got('slow').length === 2);
+		// n8n writes its log of started nodes a moment later, and reports only what it finds there.
+		await sleep(1500);
+		await site.n8n.restart('SIGKILL');
+		const ended = async () =>
+			(await site.n8n.executions(errorWorkflow)).filter(({ status }) => status === 'success');
+		await until(async () => (await ended()).length === 2, 60_000);
+		expect(site.erp.got('crash/messages').map(({ text }) => text)).toEqual([
+			expect.stringMatching(/out-of-memory.*Workflow: Other/),
+		]);
+	},
+);

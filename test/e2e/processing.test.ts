@@ -1,4 +1,4 @@
-import { VERSION } from '../../harness/provision';
+import { IS_N8N_1 } from '../../harness/provision';
 import { FAILED, outcomes, SAVES_NOTHING, WARNING, withSite } from '../support/suite';
 import { range, throughout, until } from '../../harness/wait';
 
@@ -136,7 +136,7 @@ test.concurrent(
 );
 
 // n8n 1 refuses the activation itself, with the trigger's message.
-(VERSION.startsWith('1.') ? test.skip : test.concurrent)(
+(IS_N8N_1 ? test.skip : test.concurrent)(
 	'under "Always Output Data" deliveries are kept, nothing runs, and the user learns why',
 	async () => {
 		const shop = await site.endpoint('always-output', { node: { alwaysOutputData: true } });
