@@ -8,6 +8,7 @@ const suite = (name, more) => ({
 	...more,
 });
 const inRealN8n = { globalSetup: '<rootDir>/harness/provision.ts' };
+const withoutEditor = { ...inRealN8n, setupFiles: ['<rootDir>/harness/withoutEditor.ts'] };
 
 // With an n8n that is installed already, the tests on n8n-core run on its copy.
 const { N8N_FOLDER } = process.env;
@@ -19,8 +20,8 @@ const onItsCore = N8N_FOLDER && {
 module.exports = {
 	projects: [
 		suite('quick', onItsCore),
-		suite('e2e', inRealN8n),
-		suite('queue', inRealN8n),
+		suite('e2e', withoutEditor),
+		suite('queue', withoutEditor),
 		suite('browser', inRealN8n),
 		suite('package'),
 	],

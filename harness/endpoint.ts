@@ -21,6 +21,9 @@ type Alert = { workflow: { id: string } } & Partial<
 	Record<'trigger' | 'execution', { error: { message?: string } }>
 >;
 
+/** Each question is an execution, at about 0.1 s of CPU. A state that lasts cannot be missed. */
+const everLessOften = (waitedMs: number): number => Math.min(Math.max(waitedMs / 4, 1000), 3000);
+
 /** One published trigger, with the shop that sends to it and the person who looks after it. */
 export class Endpoint {
 	id = '';
@@ -94,7 +97,8 @@ export class Endpoint {
 			event = await this.byKey('get', key);
 			return (typeof goal === 'string' ? event.status === goal : !!goal(event)) && event;
 		};
-		return await until(reached, timeoutMs, 1000).catch((cause: unknown) => {
+		const everyMs = goal === 'done' || goal === 'failed' ? everLessOften : 1000;
+		return await until(reached, timeoutMs, everyMs).catch((cause: unknown) => {
 			throw new Error(`${key} is not ${goal}: ${JSON.stringify(event, null, 1)}`, { cause });
 		});
 	}
@@ -113,7 +117,7 @@ export class Endpoint {
 			const { counts } = (health = await this.health());
 			return counts.pending + counts.running === 0 && counts;
 		};
-		return await until(idle, timeoutMs, 1000).catch((cause: unknown) => {
+		return await until(idle, timeoutMs, everLessOften).catch((cause: unknown) => {
 			throw new Error(`${this.path} did not drain: ${JSON.stringify(health)}`, { cause });
 		});
 	}

@@ -33,6 +33,7 @@ const QUIET = {
 	N8N_PERSONALIZATION_ENABLED: 'false',
 	N8N_LICENSE_AUTO_RENEW_ENABLED: 'false',
 	N8N_SECURE_COOKIE: 'false',
+	N8N_DISABLE_UI: process.env.N8N_DISABLE_UI,
 	// Tests start n8n dozens of times.
 	NODE_COMPILE_CACHE: path.join(CACHE, 'compiled'),
 };

@@ -8,9 +8,9 @@ type Falsy = false | 0 | '' | null | undefined;
 export async function until<T>(
 	check: () => T | Falsy | Promise<T | Falsy>,
 	timeoutMs = 120_000,
-	everyMs = 250,
+	everyMs: number | ((waitedMs: number) => number) = 250,
 ): Promise<T> {
-	const deadline = Date.now() + timeoutMs;
+	const startedAt = Date.now();
 	const origin = new Error(`Gave up waiting for ${check}`);
 	for (;;) {
 		try {
@@ -19,8 +19,9 @@ export async function until<T>(
 		} catch (error) {
 			origin.cause = error;
 		}
-		if (Date.now() > deadline) throw origin;
-		await sleep(everyMs);
+		const waitedMs = Date.now() - startedAt;
+		if (waitedMs > timeoutMs) throw origin;
+		await sleep(typeof everyMs === 'number' ? everyMs : everyMs(waitedMs));
 	}
 }
 

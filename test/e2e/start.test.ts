@@ -8,7 +8,8 @@ import { expectGuardedBoot } from '../suites/procedures';
 import { withSite } from '../support/suite';
 
 let site;
-withSite((created) => (site = created));
+// n8n is to boot as it does for a user.
+withSite((created) => (site = created), { env: { N8N_DISABLE_UI: 'false' } });
 
 const logged = (from = 0) => site.n8n.log.slice(from).match(/n8n \S+ is newer than .*/g) ?? [];
 
