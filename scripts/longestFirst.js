@@ -16,6 +16,7 @@ const LONGEST = [
 	'e2e/receiver',
 	'e2e/sideBySide',
 	'browser/testRuns',
+	'queue/odooExamples',
 	'queue/odoo',
 	'e2e/pace',
 	'queue/tryton',
