@@ -137,7 +137,7 @@ export class Fence implements Gate {
 			const startCall = record ? inbox.journal.startChange : inbox.journal.startRead;
 			return await startCall(event, { ...start, ...progress }, host.now());
 		});
-		if (start.needsTurn) turn.isHeld = clearance.kind !== 'inLine';
+		if (start.needsTurn && clearance.kind !== 'inLine') turn.noteTaken();
 		return clearance;
 	}
 }

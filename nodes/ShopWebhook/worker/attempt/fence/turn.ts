@@ -8,8 +8,10 @@ import type { CallKind } from '../../../model/call';
 const PATIENCE_MS = 10_000;
 const SHARE_OF_TIMEOUT = 0.05;
 // These find a turn that another process has given up.
-const ASK_AGAIN_MS = { next: 15, later: 100 };
+const ASK_AGAIN_MS = { next: 15, later: 100, heldHere: 500 };
 
+/** The endpoints whose turn an attempt in this process has. Asking often would only slow that down. */
+const heldHere = new Set<number>();
 /** By endpoint: an attempt in this process has given up the turn. */
 const freed = new EventEmitter().setMaxListeners(0);
 
@@ -44,15 +46,23 @@ export class Turn {
 	async wait(ahead: number): Promise<boolean> {
 		if (this.patienceMs <= 0) return false;
 		const from = performance.now();
-		const signal = AbortSignal.timeout(ASK_AGAIN_MS[ahead <= 1 ? 'next' : 'later']);
+		const place = heldHere.has(this.endpointId) ? 'heldHere' : ahead <= 1 ? 'next' : 'later';
+		const signal = AbortSignal.timeout(ASK_AGAIN_MS[place]);
 		await once(freed, String(this.endpointId), { signal }).catch(() => {});
 		this.patienceMs -= performance.now() - from;
 		return true;
 	}
 
+	noteTaken(): void {
+		this.isHeld = true;
+		heldHere.add(this.endpointId);
+	}
+
 	/** The inbox has taken the turn back. */
 	noteGivenUp(): void {
-		if (this.isHeld) freed.emit(String(this.endpointId));
+		if (!this.isHeld) return;
 		this.isHeld = false;
+		heldHere.delete(this.endpointId);
+		freed.emit(String(this.endpointId));
 	}
 }
