@@ -11,21 +11,21 @@ const expected = crypto.createHmac('sha256', '${SECRET}').update(t + '.').update
 if (expected !== v1) throw new Error('Bad signature');
 return [{ json: { idempotencyKey: item.json.headers['x-idempotency-key'], body: item.json.body } }];`;
 
-function recipe(erpUrl) {
+/** What follows the Webhook node in the usual recipe. */
+function recipe(verify, eventName) {
 	const isOrder = {
-		leftValue: '={{ $json.body.event }}',
+		leftValue: `={{ ${eventName} }}`,
 		rightValue: 'order.created',
 		operator: { type: 'string', operation: 'equals' },
 	};
 	const conditions = { options: { version: 2 }, combinator: 'and', conditions: [isOrder] };
 	return [
-		node('Verify', 'code', 2, { jsCode: VERIFY }),
+		node('Verify', 'code', 2, { jsCode: verify }),
 		node('Remove Duplicates', 'removeDuplicates', 2, {
 			operation: 'removeItemsSeenInPreviousExecutions',
 			dedupeValue: '={{ $json.idempotencyKey }}',
 		}),
 		node('Switch', 'switch', 3.2, { rules: { values: [{ conditions }] } }),
-		post('ERP', erpUrl),
 	];
 }
 
@@ -43,7 +43,10 @@ async function publishContenders(site) {
 	const all = {
 		"n8n's URL": await site.endpoint('ours', { outputs: 1 }),
 		Receiver: await site.endpoint('received', { outputs: 1 }),
-		Recipe: await plain('recipe', { rawBody: true }, recipe),
+		Recipe: await plain('recipe', { rawBody: true }, (url) => [
+			...recipe(VERIFY, '$json.body.event'),
+			post('ERP', url),
+		]),
 		'Webhook alone': await plain('alone', {}, (url) => [post('ERP', url, keyed)]),
 	};
 	return Object.entries(all).map(([name, { id, path }]) => {
@@ -52,4 +55,4 @@ async function publishContenders(site) {
 	});
 }
 
-module.exports = { publishContenders };
+module.exports = { publishContenders, recipe };

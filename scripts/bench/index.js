@@ -10,10 +10,13 @@ const { csv } = require('./csv');
 const { faults } = require('./faults');
 const { journal } = require('./journal');
 const { crowds, idle } = require('./limits');
+const { lines } = require('./lines');
 const { bareWebhook, searches } = require('./neighbours');
+const { intoOdoo } = require('./odoo');
 const { orders } = require('./orders');
 const { pace, paceInQueueMode } = require('./pace');
 const { memory, scale } = require('./scale');
+const { size } = require('./size');
 const { tryton } = require('./tryton');
 const { turns } = require('./turns');
 
@@ -25,13 +28,19 @@ const onFreshSite = (part, more) => async () => {
 	await part(site).finally(() => site.destroy());
 };
 
+const ONE_AT_A_TIME = { N8N_CONCURRENCY_PRODUCTION_LIMIT: '1' };
+
 const PARTS = {
-	compare: onFreshSite(compare),
+	compare: () => PARTS.recipe().then(PARTS.odoo),
+	recipe: onFreshSite(compare),
+	odoo: onFreshSite((site) => onFreshSite((limited) => intoOdoo(site, limited), ONE_AT_A_TIME)()),
 	idle: onFreshSite(idle),
 	crowds: onFreshSite(crowds, { NODE_OPTIONS: '--max-old-space-size=1024' }),
 	neighbours: onFreshSite(bareWebhook),
 	searches: onFreshSite(searches),
 	journal: onFreshSite(journal),
+	lines: onFreshSite(lines),
+	size: onFreshSite(size),
 	pace: onFreshSite(pace),
 	turns: onFreshSite(turns),
 	workers: () => paceInQueueMode(env),
@@ -48,8 +57,8 @@ const PARTS = {
 	scale: onFreshSite(scale),
 };
 
-const IN_FAULTS = ['example', 'tryton', 'tryton-look-ups'];
-const ALL = Object.keys(PARTS).filter((name) => !IN_FAULTS.includes(name));
+const IN_OTHERS = ['recipe', 'odoo', 'example', 'tryton', 'tryton-look-ups'];
+const ALL = Object.keys(PARTS).filter((name) => !IN_OTHERS.includes(name));
 
 async function main() {
 	const chosen = process.argv.length > 2 ? process.argv.slice(2) : ALL;
