@@ -2,6 +2,7 @@
 import { callIdOf } from '../../nodes/ShopWebhook/policy/calls/records';
 import { SYSTEMS } from '../../nodes/ShopWebhook/systems/list';
 import { refused } from '../../nodes/ShopWebhook/systems/system';
+import { branch } from '../support/core';
 import { ALL, expectDone, line, lines, mend, NUMBER, order, site, skus } from '../support/engine';
 
 // All that a new system needs: what its file would export, and its place in the list.
@@ -130,6 +131,34 @@ test('a line of a done order is taken back, and sent once however often that is 
 		1,
 		1001,
 	]);
+});
+
+describe('a done order whose first steps a read now leads past', () => {
+	const find = () =>
+		(site.answer = ({ path }) =>
+			path === '/find' ? { reply: { found: site.bookedAt('/customer').length > 0 } } : undefined);
+	const steps = () => [
+		site.get('Find', '/find'),
+		branch('Known', '$json.found'),
+		site.post('Customer', '/customer', '{}'),
+		order(),
+	];
+	async function takeOrderBack() {
+		await site.resume({ takeBack: [callIdOf((await site.attempt()).calls[1])] });
+		return [(await site.attempt()).status, site.booked.map(({ path }) => path)];
+	}
+
+	test('is booked again for the customer that it has created', async () => {
+		site.publish(steps(), ['T > Find > Known > Order', 'Known:1 > Customer > Order']);
+		find();
+		expect(await takeOrderBack()).toEqual(['done', ['/customer', '/order', '/order']]);
+	});
+
+	test('is not done if the call that was taken back is passed too', async () => {
+		site.publish(steps(), ['T > Find > Known', 'Known:1 > Customer > Order']);
+		find();
+		expect(await takeOrderBack()).toEqual(['failed', ['/customer', '/order']]);
+	});
 });
 
 describe('a good answer that looks like trouble', () => {

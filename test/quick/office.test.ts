@@ -1,6 +1,7 @@
 // What office staff do, with the real engine on n8n-core behind the pages.
 import { sql } from '../../nodes/ShopWebhook/inbox/drivers/sql';
 import { eventAnnouncement } from '../../nodes/ShopWebhook/messages/announcements';
+import { callIdOf } from '../../nodes/ShopWebhook/policy/calls/records';
 import { serveBoard } from '../support/board';
 import { CoreSite, script } from '../support/core';
 import { sqliteInboxes } from '../support/inbox';
@@ -279,6 +280,18 @@ describe('an order that got no answer', () => {
 			['1005 MUG', '1005 CUP', '1005 POT'],
 		]);
 	});
+});
+
+test('an answer that was too large to keep is named as that, and as why a line is not sent', async () => {
+	await receive('B-1009');
+	const reply = { id: 7, catalogue: 'x'.repeat(2 ** 20) };
+	site.answer = ({ body }) => (body.sku === 'POT' ? { books: true, reply } : undefined);
+	const { calls } = await site.attempt();
+	expect((await page()).text).toMatch(/POT is booked, with the id 7.*start of the answer/);
+	const form = await staff.follow(await page(), 'after all');
+	const { text } = await staff.submit(form, { call: callIdOf(calls[1]) });
+	expect(text).toMatch('too large to keep. Book what is missing by hand');
+	expect([(await site.attempt()).status, lines().length]).toEqual(['done', 3]);
 });
 
 test('the question about a line names the order and the line', async () => {

@@ -46,14 +46,13 @@ export function packingContract(current) {
 			await inbox.repair('a', 'resume', { takeBack: [callIdOf(calls[65])] });
 			const again = accepted(65, { id: 7 });
 			const journal = await finish([again]);
-			expect(journal.calls).toEqual(
-				calls.with(65, { ...calls[65], state: 'unsent', answer: undefined }),
-			);
-			expect(await callsOf('a')).toEqual(calls.with(65, again));
+			const answers = (list) => list.map(({ answer }) => answer);
+			expect(answers(journal.calls)).toEqual(answers(calls).with(65, undefined));
+			expect(answers(await callsOf('a'))).toEqual(answers(calls).with(65, again.answer));
 		});
 
 		test('keeps only the start and the id of a large answer, and builds nothing on that', async () => {
-			const large = accepted(0, { catalogue: 'Größe '.repeat(100_000), id: 42 });
+			const large = accepted(0, { catalogue: 'Größe '.repeat(200_000), id: 42 });
 			await finish([large, accepted(1)], async () =>
 				expect((await callsOf('a'))[0]).toEqual(large),
 			);

@@ -12,7 +12,7 @@ import { storedBody } from '../policy/item';
 import { bookingsOf, type About } from '../policy/orders/bookings';
 import { summarize } from '../policy/orders/summary';
 import { isForeign } from '../policy/owner';
-import { enteredCall, isUnclear, planRepair, stoppedCall } from '../policy/repairs';
+import { enteredCall, isUnclear, lacksAnswer, planRepair, stoppedCall } from '../policy/repairs';
 import { repairEvent } from '../worker/repair';
 import { correctedBody } from './corrections';
 import { entryFields, idFault, outputIn } from './entries';
@@ -97,8 +97,7 @@ export async function offeredRepairs(visit: Visit, story: Story): Promise<Action
 		replay: !SAID_BY_ANOTHER.includes(barOf(event)),
 	};
 	return (Object.keys(WISHES) as Action[]).filter((action) => {
-		const wish =
-			action === 'retract' ? { ...RESUME, takeBack: booked.slice(0, 1) } : WISHES[action];
+		const wish = action === 'retract' ? { ...RESUME, takeBack: booked } : WISHES[action];
 		const planned = planRepair(wish, subject, Date.now()).action;
 		// For an event that has done nothing yet, starting over is resuming.
 		const useless =
@@ -132,10 +131,13 @@ async function wishIn(
 			fault ?? { wish: { ...RESUME, stoppedStep: action === 'skip' ? 'skip' : 'ifSafe', output } }
 		);
 	}
-	if (action === 'retract')
-		return form.has('call')
-			? { wish: { ...RESUME, takeBack: form.getAll('call') } }
-			: { kind: 'noneTicked' };
+	if (action === 'retract') {
+		const takeBack = form.getAll('call');
+		if (takeBack.length === 0) return { kind: 'noneTicked' };
+		return lacksAnswer(story.calls, takeBack)
+			? { kind: 'answerGone' }
+			: { wish: { ...RESUME, takeBack } };
+	}
 	if (action !== 'correct') return { wish: WISHES[action] };
 	const corrected = correctedBody(story, form);
 	if ('kind' in corrected) return corrected;

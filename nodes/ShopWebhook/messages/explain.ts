@@ -198,7 +198,7 @@ const REASONS: Record<Reason, string> = {
 	stopped: '',
 	unknown: 'Any step may have taken effect, so the outcome is unknown.',
 	misfit: '',
-	differs: 'Nothing was sent again.',
+	differs: 'That call was not sent again.',
 	gaveUp: 'The time under "Keep Trying For" is up.',
 	never: 'Retries are switched off.',
 	unopened: '',

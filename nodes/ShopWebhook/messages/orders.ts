@@ -109,7 +109,7 @@ export function unheardWarning(count: number, examples: Ledger[]): Warning {
 	);
 	return {
 		kind: 'unheard',
-		message: `${counted(count, 'order has', 'orders have')} changed in the shop, and no event has run for that, such as ${named.join(', ')}. So the ERP may be wrong. What to do: Put them right there; the dashboard lists them. To have the workflow do it, add Edited, Refunded and Cancelled under the trigger's "Further Outputs".`,
+		message: `${counted(count, 'order has', 'orders have')} changed in the shop, and no event has run for that, such as ${named.join(', ')}. So the ERP may be wrong. What to do: Put them right there; the dashboard lists them. If the trigger has no outputs for Edited, Refunded and Cancelled yet, add them under "Further Outputs".`,
 		quietMs: DAY_MS,
 	};
 }

@@ -168,6 +168,8 @@ export interface CallRecord extends Entry {
 	aliases?: CallIdentity[];
 	mayDifferIn?: string[];
 	retired?: boolean;
+	/** Its event was done, and only later calls were taken back. A fresh read may now lead past it. */
+	mayBeAbsent?: boolean;
 }
 
 /** Stands in for a step where the whole run counts as one call. */

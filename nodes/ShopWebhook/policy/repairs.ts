@@ -72,6 +72,7 @@ const release = (call: CallRecord): CallRecord => ({
 	failure: undefined,
 	found: undefined,
 	madeUpFor: undefined,
+	mayBeAbsent: undefined,
 });
 
 /** A person's wish to go on lets refused calls go out again as they are. */
@@ -157,6 +158,20 @@ function answerToMismatch({ event, calls }: RepairSubject, wish: Resume): CallRe
 	return isUnclear(event) ? deny('cannotAccept') : acceptChanges(calls);
 }
 
+/** A done event has no reads left that could bring up, say, the creation of a customer who now exists. */
+function excuseEarlier({ event, calls }: RepairSubject, takenBack: CallRecord[]): CallRecord[] {
+	if (takenBack.length === 0) return [];
+	return calls.flatMap((call) => {
+		const wasDone = event.status === 'done' || call.mayBeAbsent;
+		const mayBeAbsent = (wasDone && call.position < takenBack[0].position) || undefined;
+		return mayBeAbsent === call.mayBeAbsent ? [] : { ...call, mayBeAbsent };
+	});
+}
+
+/** Later steps would build on an answer that is no longer there. */
+export const lacksAnswer = (calls: CallRecord[], takeBack: string[]): boolean =>
+	calls.some((call) => call.answerStart && !takeBack.includes(callIdOf(call)));
+
 function planResume(subject: RepairSubject, wish: Resume): Repair {
 	const { event, calls, body } = subject;
 	const { stoppedStep, takeBack = [] } = wish;
@@ -168,9 +183,7 @@ function planResume(subject: RepairSubject, wish: Resume): Repair {
 	const isOpen = event.status === 'failed' || event.status === 'pending';
 	if (!isOpen && takenBack.length === 0) return NOTHING;
 	if (!isOpen && event.status !== 'done') return deny('running');
-	// Later steps would build on an answer that is no longer there.
-	if (calls.some((call) => call.answerStart && !takenBack.includes(call)))
-		return deny('answerGone');
+	if (lacksAnswer(calls, takeBack)) return deny('answerGone');
 	const answered = event.doubt === 'call' || (event.doubt === 'restored' && stoppedStep !== 'skip');
 	if (event.doubt && (stoppedStep === 'ifSafe' || !answered)) return deny('inDoubt');
 
@@ -181,6 +194,7 @@ function planResume(subject: RepairSubject, wish: Resume): Repair {
 	if (word && 'action' in word) return word;
 
 	const answers = [
+		...excuseEarlier(subject, takenBack),
 		...releaseRefused(calls),
 		...accepted,
 		...(word ? [word.call] : []),

@@ -59,7 +59,13 @@ function Exchange({ visit, call }: { visit: Visit; call: CallRecord }): VNode {
 			<summary>{words.title}</summary>
 			<strong>{words.request}</strong>
 			<pre>{[request.target, ...fields].join('\n')}</pre>
-			<strong>{response?.enteredByPerson ? words.entered : words.response}</strong>
+			<strong>
+				{call.answerStart
+					? words.start
+					: response?.enteredByPerson
+						? words.entered
+						: words.response}
+			</strong>
 			<pre>
 				{answer.length > ANSWER_SHOWN ? `${answer.slice(0, ANSWER_SHOWN)} …` : answer || words.none}
 			</pre>

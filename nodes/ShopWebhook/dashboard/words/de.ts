@@ -146,7 +146,7 @@ export const de: typeof en = {
 		unknown: () => 'Es ist nicht bekannt, wie weit es kam. Jeder Schritt kann gewirkt haben.',
 		misfit: () => `Mit dem Workflow, wie er jetzt ist, kann es nicht weitergehen. ${ASK}`,
 		differs: (step) =>
-			`${step} hat etwas gebucht, das der Workflow jetzt anders oder gar nicht senden würde. Nichts wurde erneut gesendet.`,
+			`${step} hat etwas gebucht, das der Workflow jetzt anders oder gar nicht senden würde. Darum hat die Bestellung dort angehalten.`,
 		gaveUp: (step) =>
 			`${step} schlug fehl, bis die Zeit für neue Versuche um war. Beim Fortsetzen läuft nichts doppelt.`,
 		unopened: () =>

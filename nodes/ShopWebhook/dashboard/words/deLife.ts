@@ -17,7 +17,7 @@ export const deLife: typeof enLife = {
 		unheardAdvice: (count) =>
 			`${counted(count, 'Bestellung hat', 'Bestellungen haben')} sich im Shop geändert, und dafür ist nichts gelaufen. Sehen Sie im ERP nach, und berichtigen Sie es dort.`,
 		unheardHere: (what) =>
-			`Im Shop wurde diese Bestellung ${what}. Dafür ist nichts gelaufen, prüfen Sie also das ERP.`,
+			`Im Shop wurde diese Bestellung ${what}. Das kann im ERP fehlen, prüfen Sie es also.`,
 		dismiss: 'Erledigt',
 		dismissAll: (count) => `Ich habe mich um alle ${count} gekümmert`,
 		refresh: 'Mit dem Shop abgleichen',

@@ -44,6 +44,7 @@ export const deRepairs: typeof enRepairs = {
 			request: 'Gesendet',
 			response: 'Antwort',
 			entered: 'Von Hand eingegeben',
+			start: 'Der Anfang der Antwort, die zum Aufbewahren zu groß war',
 			none: 'Es ist keine vermerkt.',
 		},
 		inErp: 'Was im ERP ist',
@@ -111,7 +112,7 @@ export const deRepairs: typeof enRepairs = {
 			repeat: (part) =>
 				`„${part}“ wird erneut gesendet, danach der Rest. Ist es doch im ERP, bekommt das ERP es doppelt.`,
 			retract: () =>
-				'Haken Sie an, was im ERP fehlt. Das wird erneut gesendet. Ist es doch dort, bekommt das ERP es doppelt.',
+				'Haken Sie an, was im ERP fehlt, und mit einem Auftrag auch seine Positionen. Das wird erneut gesendet. Ist es doch dort, bekommt das ERP es doppelt.',
 			acceptChanges: () =>
 				'Das Gebuchte bleibt, wie es ist, und wird nicht erneut gesendet. Nur was fehlt, wird gesendet.',
 			takeNewer: () =>
@@ -127,7 +128,7 @@ export const deRepairs: typeof enRepairs = {
 		eraseWhole: 'Stattdessen die ganze Bestellung löschen',
 		isShared: 'Beide Bestellungen haben wirklich denselben Datensatz, etwa einen Kunden',
 		asItFirstCame: (what) =>
-			`Das sendet die Bestellung so, wie sie zuerst kam. Seitdem wurde sie ${what}. Öffnen Sie danach jede dieser Meldungen, und lassen Sie sie von vorn laufen.`,
+			`Das sendet die Bestellung so, wie sie zuerst kam. Seitdem wurde sie ${what}. Lassen Sie danach jede dieser Meldungen von vorn laufen, deren Buchung auch fehlt. Eine Gutschrift, die noch da ist, würde doppelt angelegt.`,
 		runAgain:
 			'Diese Schritte würden noch einmal laufen. Was sie gebucht haben, würde doppelt gebucht:',
 		anyAgain:
@@ -192,6 +193,8 @@ export const deRepairs: typeof enRepairs = {
 		nothingChanged: 'Nichts wurde geändert.',
 		faults: {
 			noneTicked: 'Haken Sie an, was im ERP fehlt.',
+			answerGone:
+				'Nichts wurde gesendet. Der Rest dieser Bestellung baut auf einer Antwort auf, die zum Aufbewahren zu groß war. Buchen Sie das Fehlende von Hand.',
 			outputMissing: 'Füllen Sie jedes Feld aus, in derselben Form wie sein Beispiel.',
 			noId: (id) => `${id} kann keine ID sein. Übernehmen Sie die ID aus dem ERP.`,
 			takenId: (id, order) =>

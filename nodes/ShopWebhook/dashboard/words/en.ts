@@ -134,7 +134,7 @@ const reasons: Record<Reason, (step: string) => string> = {
 	unknown: () => 'It is not known how far it got. Any step may have taken effect.',
 	misfit: () => `It cannot go on with the workflow as it is now. ${ASK}`,
 	differs: (step) =>
-		`${step} has booked something that the workflow would now send differently, or not at all. Nothing was sent again.`,
+		`${step} has booked something that the workflow would now send differently, or not at all. So the order has stopped there.`,
 	gaveUp: (step) =>
 		`${step} kept failing until the time for retries was up. Resuming runs nothing twice.`,
 	unopened: () =>

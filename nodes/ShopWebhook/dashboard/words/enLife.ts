@@ -17,7 +17,7 @@ export const enLife = {
 		unheardAdvice: (count: number) =>
 			`${counted(count, 'order has', 'orders have')} changed in the shop, and nothing has run for that. Look in the ERP, and put it right there.`,
 		unheardHere: (what: string) =>
-			`In the shop, this order was ${what}. Nothing has run for that, so check the ERP.`,
+			`In the shop, this order was ${what}. The ERP may lack that, so check it.`,
 		dismiss: 'Seen to',
 		dismissAll: (count: number) => `I have seen to all ${count}`,
 		refresh: 'Bring it up to date from the shop',

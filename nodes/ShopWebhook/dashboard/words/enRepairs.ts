@@ -43,6 +43,7 @@ export const enRepairs = {
 			request: 'Sent',
 			response: 'Answer',
 			entered: 'Entered by a person',
+			start: 'The start of the answer, which was too large to keep',
 			none: 'None is recorded.',
 		},
 		inErp: 'What is in the ERP',
@@ -112,7 +113,7 @@ export const enRepairs = {
 			repeat: (part: string) =>
 				`“${part}” is sent again, and then the rest. If it is in the ERP after all, the ERP gets it twice.`,
 			retract: () =>
-				'Tick what is missing in the ERP. That is sent again. If it is there after all, the ERP gets it twice.',
+				'Tick what is missing in the ERP, and with an order also its lines. That is sent again. If it is there after all, the ERP gets it twice.',
 			acceptChanges: () =>
 				'What is booked stays as it is, and is not sent again. Only what is missing is sent.',
 			takeNewer: () =>
@@ -128,7 +129,7 @@ export const enRepairs = {
 		eraseWhole: 'Erase the whole order instead',
 		isShared: 'Both orders really have this same record, such as one customer',
 		asItFirstCame: (what: string) =>
-			`This sends the order as it first came. Since then it was ${what}. Afterwards, open each of those messages, and start it over.`,
+			`This sends the order as it first came. Since then it was ${what}. Afterwards, start over each of those messages whose booking is missing too. A credit note that is still there would be made twice.`,
 		runAgain: 'These steps would run again. What they have booked would be booked twice:',
 		anyAgain: 'Any step that has run would run again. What it has booked would be booked twice.',
 		halfBooked: 'This order is half booked. Once it is erased, the rest is never sent.',
@@ -169,6 +170,8 @@ export const enRepairs = {
 		nothingChanged: 'Nothing was changed.',
 		faults: {
 			noneTicked: 'Tick what is missing in the ERP.',
+			answerGone:
+				'Nothing was sent. The rest of this order builds on an answer that was too large to keep. Book what is missing by hand.',
 			outputMissing: 'Fill in every field, in the same form as its example.',
 			noId: (id: string) => `${id} cannot be an id. Copy the id from the ERP.`,
 			takenId: (id: string, order: string | null) =>

@@ -10,7 +10,7 @@ const ID_NAMES = ['id', 'Id', 'ID', 'uuid', 'DocEntry', 'insertId'];
 const ID_PARENTS = ['', 'data.', 'result.', 'result.0.', 'data.0.', 'body.', 'd.', '0.'];
 const NUMBER_NAME = /(^|_|[a-z](?=[A-Z]))(id|no|number)$/i;
 
-const LARGE_ANSWER = 256 * 1024;
+const LARGE_ANSWER = 2 ** 20;
 const START_KEPT = 2000;
 
 /** Without the run's secrets, their placeholders read as masks. */

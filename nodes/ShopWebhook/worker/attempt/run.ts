@@ -180,7 +180,7 @@ export class Run {
 
 	private outcomeAfter(end: RunEnd): Outcome {
 		const { journal, earlierCalls } = this;
-		const missing = earlierCalls.unaccountedFor();
+		const missing = earlierCalls.missing();
 		const [refusal] = this.openRefusals();
 		if (end.kind === 'waiting') return { ...end, step: this.waitingAt };
 		const again = missing.length > 0 && !refusal && this.blameReadsFor(missing[0]);

@@ -74,6 +74,12 @@ export class EarlierCalls {
 			reportsRefusals.every((position) => this.madeUp.has(position)),
 		);
 
+	/** At the end of a run. None is excused while a call that is still to be sent has not come up. */
+	missing(): CallRecord[] {
+		const hasSentAll = this.allUnmet().every(this.isSettled);
+		return this.unaccountedFor().filter(({ mayBeAbsent }) => !(mayBeAbsent && hasSentAll));
+	}
+
 	/** The finished calls that have not come up, and of which an unknown call could be an edited form. */
 	rivalsOf = ({ stepId, request }: CallIdentity): CallRecord[] =>
 		[...this.finished].filter(
