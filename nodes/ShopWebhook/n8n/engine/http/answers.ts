@@ -110,12 +110,20 @@ interface HelperError {
 	cause?: HelperError;
 	errorResponse?: HelperError;
 	context?: { data?: unknown };
+	messages?: unknown[];
+}
+
+/** n8n 1 drops the error that it wraps, but keeps its message: the status, and the body as JSON. */
+function bodyInMessage({ messages }: HelperError): unknown {
+	const [, json] = /^\d{3} - (.+)$/s.exec(String(messages?.[0])) ?? [];
+	return json && (jsonParse<unknown>(json, { fallbackValue: null }) ?? undefined);
 }
 
 export function receiveError(thrown: unknown): Received {
 	const error = thrown as HelperError;
 	const inner = [error, error.cause, error.errorResponse].find((one) => one?.response);
-	const found = inner?.error ?? inner?.response?.data ?? error.context?.data;
+	const found =
+		inner?.error ?? inner?.response?.data ?? error.context?.data ?? bodyInMessage(error);
 	const body = isStream(found) ? undefined : found;
 	const headers = inner?.response?.headers;
 	return {
