@@ -65,9 +65,12 @@ export function answerCases(throughReceiver) {
 			let before;
 			// The warning about refusals in a row is listed among the executions, but is no run.
 			async function runs() {
-				const all = await Promise.all(
-					(await shop.executions()).map(({ id }) => site.n8n.execution(id)),
-				);
+				// On n8n 1 an execution throws it, which shows only when that has ended.
+				const ended = await until(async () => {
+					const listed = await shop.executions();
+					return listed.every(({ status }) => !['new', 'running'].includes(status)) && listed;
+				});
+				const all = await Promise.all(ended.map(({ id }) => site.n8n.execution(id)));
 				return all.filter(({ data }) => !data.resultData.error?.message.startsWith(WARNING)).length;
 			}
 			beforeAll(async () => (before = await runs()));

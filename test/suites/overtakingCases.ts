@@ -173,7 +173,7 @@ async function onDataTable({ n8n }, parameters) {
 	const tables = `/projects/${(await n8n.rest('GET', '/projects/personal')).id}/data-tables`;
 	const columns = [{ name: 'due', type: 'date' }];
 	const { id } = await n8n.rest('POST', tables, { name: randomUUID(), columns });
-	await n8n.rest('POST', `${tables}/${id}/insert`, { data: [{ due: DUE }] });
+	await n8n.rest('POST', `${tables}/${id}/insert`, { data: [{ due: DUE }], returnType: 'count' });
 	const dataTableId = { __rl: true, mode: 'id', value: id };
 	return node('Terms', 'dataTable', 1, { dataTableId, ...parameters });
 }
