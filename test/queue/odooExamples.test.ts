@@ -36,6 +36,16 @@ const ODD_CENTS = {
 	],
 };
 
+// 19 % of its total would be 7.25, but its lines have 7.24.
+const COUPON = {
+	email,
+	lines: [
+		line(2, 'MUG-BLUE', 18.91, { 19: 3.59 }),
+		line(1, 'SHIRT-M', 15.12, { 19: 2.87 }),
+		SHIPPING,
+	],
+};
+
 const creditNote = (total, tax, ...lines) => ({
 	type: 'out_refund',
 	state: 'posted',
@@ -100,7 +110,16 @@ const OF_BOTH = {
 		{ state: 'sale', total: 49.89, tax: 6.08 },
 		creditNote(12.5, 2, '1 MUG-BLUE 12.50 VAT 19'),
 		creditNote(4.9, 0.78, '1 SHIPPING 4.90 VAT 19'),
-		creditNote(32.49, 3.31, '1 sum 12.50 VAT 19', '1 sum 19.99 VAT 7'),
+		creditNote(32.49, 3.3, '1 sum 12.50 VAT 19', '1 sum 19.99 VAT 7'),
+	],
+	'a full refund as one sum has the sale’s tax': [
+		async (shop) => {
+			const order = await shop.place(COUPON, true);
+			await shop.refund(order, [], 45.39);
+			return order;
+		},
+		{ total: 45.39, tax: 7.24 },
+		creditNote(45.39, 7.24, '1 sum 45.39 VAT 19'),
 	],
 	'a confirmed sale is cancelled': [
 		async (shop) => {
@@ -128,6 +147,17 @@ const OF_WOOCOMMERCE = {
 			return order;
 		},
 		{ state: 'sale' },
+	],
+	'a sum takes its share of the tax, and the last line what is left of it': [
+		async (shop) => {
+			const order = await shop.place(COUPON, true);
+			await shop.refund(order, [], 32.89);
+			await shop.refund(order, [MUG]);
+			return order;
+		},
+		{ total: 45.39, tax: 7.24 },
+		creditNote(32.89, 5.25, '1 sum 32.89 VAT 19'),
+		creditNote(12.5, 1.99, '1 MUG-BLUE 12.50 VAT 19'),
 	],
 	'a fee, a discount over two rates and a total that is a cent off are booked': [
 		(shop) =>
@@ -402,6 +432,41 @@ describe('side by side', () => {
 			expect((await strict.booked(missing)).sales).toEqual([]);
 		},
 	);
+});
+
+describe('a refund that is started over', () => {
+	const cases = [
+		['leaves a posted credit note alone', [], ['posted']],
+		['posts a draft', ['button_draft'], ['posted']],
+		['replaces a cancelled credit note', ['button_draft', 'button_cancel'], ['cancel', 'posted']],
+	];
+	const numbers = new Map();
+
+	beforeAll(async () => {
+		for (const [name] of cases) {
+			const order = await woo.place(SIMPLE, true);
+			await woo.refund(order, [MUG]);
+			numbers.set(name, woo.numberOf(order));
+		}
+		await settled(woo);
+		const refunds = await woo.endpoint.events({ name: 'order.refunded' });
+		for (const [name, buttons] of cases) {
+			const number = numbers.get(name);
+			const domain = [['invoice_origin', '=', `woo ${number}`]];
+			const ids = await odoo.call('account.move', 'search', { domain });
+			for (const button of buttons) await odoo.call('account.move', button, { ids });
+			const { idempotencyKey } = refunds.find(({ orderNumber }) => orderNumber === number);
+			const repair = await woo.endpoint.byKey('replay', idempotencyKey, { allowRepeat: true });
+			expect(repair.result).toBe('changed');
+		}
+		await settled(woo);
+	});
+
+	test.each(cases)('%s', async (name, _, states) => {
+		expect(await woo.creditNotes(numbers.get(name))).toMatchObject(
+			states.map((state) => ({ state, total: 12.5, tax: 2 })),
+		);
+	});
 });
 
 describe.each([
