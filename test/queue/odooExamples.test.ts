@@ -1,4 +1,7 @@
 // woocommerce-to-odoo.json and shopify-to-odoo.json with a real Odoo. What Odoo has booked counts.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+
 import { example } from '../../harness/examples';
 import { odooLogin, stockOdoo } from '../../harness/odooExample';
 import { RealOdoo } from '../../harness/realOdoo';
@@ -271,6 +274,14 @@ test('both examples book in the same way', () => {
 	const [one, other] = ['woocommerce', 'shopify'].map((shop) => example(`${shop}-to-odoo`, ''));
 	for (const name of ['List Searches', 'Match', 'Build Credit Note'])
 		expect(nodeOf(other, name).parameters).toEqual(nodeOf(one, name).parameters);
+});
+
+// When a user chooses a credential in one step, n8n's editor replaces this placeholder in all.
+test.each(['woocommerce', 'shopify'])('all HTTP steps for %s share one placeholder', (shop) => {
+	const file = join(__dirname, `../../examples/${shop}-to-odoo.json`);
+	const { nodes } = JSON.parse(readFileSync(file, 'utf8'));
+	for (const { credentials } of nodes.filter(({ type }) => type.endsWith('.httpRequest')))
+		expect(credentials).toEqual({ odooApiKeyApi: { id: null, name: 'Odoo' } });
 });
 
 describe('an order’s life', () => {
