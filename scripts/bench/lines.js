@@ -2,7 +2,7 @@ const assert = require('node:assert/strict');
 
 const { example, withoutLookUps } = require('../../harness/examples');
 const { orderOf } = require('../../harness/shop');
-const { range, until } = require('../../harness/wait');
+const { until } = require('../../harness/wait');
 const { rename, webhook } = require('../../harness/workflows');
 const { median, round, timed } = require('./measure');
 
@@ -50,7 +50,7 @@ async function lines(site) {
 	const table = {};
 	for (const count of SIZES) {
 		const [ours, plain] = [[], []];
-		for (const _ of range(ROUNDS)) {
+		while (ours.length < ROUNDS) {
 			ours.push(await seconds(contenders.ours, count));
 			plain.push(await seconds(contenders.plain, count));
 		}
