@@ -52,7 +52,10 @@ export async function odooProgram(): Promise<string> {
 		});
 		await unpack(folder);
 		// Renamed into place, so that a run that is cut off leaves no half program.
-		fs.renameSync(path.join(folder, 'program'), program);
+		await fs.promises.rename(path.join(folder, 'program'), program).catch((error: unknown) => {
+			// Another test file may have been quicker.
+			if (!fs.existsSync(program)) throw error;
+		});
 		return program;
 	} finally {
 		fs.rmSync(folder, { recursive: true, force: true });
