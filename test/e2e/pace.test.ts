@@ -16,11 +16,19 @@ test('two shops in one rate group keep to its limit, and older orders finish fir
 		10,
 	);
 	expectPaced(erp);
-	const finished = erp.got('messages').map(({ text }) => Number(/\d+/.exec(text)[0]));
-	expect(finished.filter((n, place) => Math.abs(n - place) > 3)).toEqual([]);
 	const events = [...(await shops[0].events()), ...(await shops[1].events())];
 	const refused = erp.requests.filter(({ status }) => status === 429);
 	expect(events.flatMap((event) => event.attempts)).toHaveLength(10 + refused.length);
+
+	// An order whose call was refused lets others pass while it waits for its next attempt.
+	const undisturbed = events.filter(({ attempts }) => attempts.length === 1);
+	const finished = erp
+		.got('messages')
+		.map(({ text }) => /o\d+/.exec(text)[0])
+		.filter((key) => undisturbed.some(({ idempotencyKey }) => idempotencyKey === key));
+	const byAge = finished.toSorted();
+	expect(finished.length).toBeGreaterThanOrEqual(5);
+	expect(finished.filter((key, place) => Math.abs(byAge.indexOf(key) - place) > 3)).toEqual([]);
 });
 
 test.concurrent(
