@@ -54,18 +54,13 @@ function Exchange({ visit, call }: { visit: Visit; call: CallRecord }): VNode {
 	const { status, body = null } = response ?? {};
 	const text = typeof body === 'string' ? body : body !== null && JSON.stringify(body, null, 2);
 	const answer = [status, text].filter(Boolean).join('\n');
+	const wholeAnswer = response?.enteredByPerson ? words.entered : words.response;
 	return (
 		<details class="technical">
 			<summary>{words.title}</summary>
 			<strong>{words.request}</strong>
 			<pre>{[request.target, ...fields].join('\n')}</pre>
-			<strong>
-				{call.answerStart
-					? words.start
-					: response?.enteredByPerson
-						? words.entered
-						: words.response}
-			</strong>
+			<strong>{call.answerStart ? words.start : wholeAnswer}</strong>
 			<pre>
 				{answer.length > ANSWER_SHOWN ? `${answer.slice(0, ANSWER_SHOWN)} …` : answer || words.none}
 			</pre>
