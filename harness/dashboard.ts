@@ -1,3 +1,5 @@
+import { OWN_CONNECTION } from './http';
+
 export const STAFF = { user: 'office', password: 'a long pässword' };
 
 export interface Page {
@@ -23,7 +25,7 @@ export class Visitor {
 	private async request(query: string, headers: Fields, form?: Fields): Promise<Response> {
 		const login = Buffer.from(`${this.login.user}:${this.login.password}`).toString('base64');
 		return await fetch(this.url + query, {
-			headers: { Authorization: `Basic ${login}`, ...headers },
+			headers: { Authorization: `Basic ${login}`, ...OWN_CONNECTION, ...headers },
 			...(form && { method: 'POST', body: new URLSearchParams(form) }),
 		});
 	}

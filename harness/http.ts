@@ -14,6 +14,9 @@ export interface Answer {
 	text: string;
 }
 
+/** A busy n8n can close an idle connection on which the next request is waiting already. */
+export const OWN_CONNECTION = { Connection: 'close' };
+
 /** A POST with exactly these headers, and the body in exactly these chunks. */
 export async function postRaw(url: string, chunks: Body[], headers: Headers): Promise<Answer> {
 	const given = Object.entries(headers).filter(([, value]) => value !== undefined);

@@ -5,6 +5,7 @@ import { parse } from 'flatted';
 import type { IRunExecutionData } from 'n8n-workflow';
 
 import { CLOCKS_VARIABLE, type Clocks } from '../nodes/ShopWebhook/basics/clocks';
+import { OWN_CONNECTION } from './http';
 import { freePort, Process } from './process';
 import { CACHE, IS_N8N_1, N8N_PROGRAM, NAME, PACKAGE, run } from './provision';
 import { until } from './wait';
@@ -157,7 +158,7 @@ export class N8n extends Process {
 	async rest<Data = unknown>(method: string, route: string, body?: object): Promise<Data> {
 		const response = await fetch(`${this.url}/rest${route}`, {
 			method,
-			headers: { 'Content-Type': 'application/json', Cookie: this.cookie },
+			headers: { 'Content-Type': 'application/json', Cookie: this.cookie, ...OWN_CONNECTION },
 			body: body && JSON.stringify(body),
 		});
 		const text = await response.text();

@@ -4,6 +4,7 @@ import { STAFF, Visitor } from './dashboard';
 import { Endpoint, OrderEndpoint } from './endpoint';
 import { Erp } from './erp';
 import { example, withoutLookUps } from './examples';
+import { OWN_CONNECTION } from './http';
 import { N8n, type N8nOptions } from './n8n';
 import { IS_N8N_1 } from './provision';
 import { Receiver } from './receiver';
@@ -140,7 +141,7 @@ export class Site {
 		await this.n8n.publish(build.workflow(path, start, [[...nodes, all]]));
 		await until(() => this.n8n.isLive(path));
 		return async (input = {}) => {
-			const headers = { 'Content-Type': 'application/json' };
+			const headers = { 'Content-Type': 'application/json', ...OWN_CONNECTION };
 			const request = { method: 'POST', headers, body: JSON.stringify(input) };
 			const response = await fetch(`${this.n8n.url}/webhook/${path}`, request);
 			if (!response.ok) throw new Error(`${response.status} ${await response.text()}`);
