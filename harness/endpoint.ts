@@ -110,6 +110,12 @@ export class Endpoint {
 			({ status, attempts }) => status === 'pending' && attempts.at(-1)?.outcome === 'failed',
 		);
 
+	/** Waits until each open event has stumbled, also one that is running just now. */
+	async allStumble(): Promise<void> {
+		for (const { status, idempotencyKey } of await this.events())
+			if (status === 'pending' || status === 'running') await this.stumbles(idempotencyKey);
+	}
+
 	/** Waits until nothing is pending or running, and returns the counts. */
 	async drained(timeoutMs = 400_000): Promise<Counts> {
 		let health: { counts: Counts } | undefined;

@@ -86,8 +86,7 @@ describe('while n8n runs', () => {
 			const refusal = { status: 422, body: { name: 'odoo.exceptions.UserError', message: 'No' } };
 			site.erp.rules.set(endpoint.step(sales), ({ total }) => total === '25.00' && refusal);
 			const [mended, cancelled] = [await shop.place(UNPAID), await shop.place(UNPAID)];
-			const events = await endpoint.events({ status: 'pending' });
-			for (const { idempotencyKey } of events) await endpoint.stumbles(idempotencyKey);
+			await endpoint.allStumble();
 			shop.alter(mended, 'edit');
 			shop.alter(cancelled, 'cancel');
 
