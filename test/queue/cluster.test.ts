@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 
 import { Visitor } from '../../harness/dashboard';
 import { N8n } from '../../harness/n8n';
+import { IS_N8N_1 } from '../../harness/provision';
 import { Postgres, Redis } from '../../harness/services';
 import { WooCommerce } from '../../harness/shops';
 import { Site } from '../../harness/site';
@@ -11,11 +12,11 @@ import { standIns } from '../support/connection';
 import { raceCases } from '../suites/orderCases';
 import { expectCatchingUp } from '../suites/outageStory';
 import { expectPaced, twoShops } from '../suites/pacing';
-import { expectGuardedBoot } from '../suites/procedures';
+import { expectGuardedBoot, refusalOfInbox } from '../suites/procedures';
 import { furtherCases, mainCases, refuseLine } from '../suites/resuming';
 import { expectNoRealOrderBooked, withBookedOrder } from '../suites/testRunCases';
 import { statusWhileStopping, takesShortWay } from '../support/shortWay';
-import { FAILED, once, QUICK_OFFERS, SAVES_NOTHING, WARNING } from '../support/suite';
+import { FAILED, once, QUICK_OFFERS, SAVES_NOTHING } from '../support/suite';
 import { inParallel, keysUpTo, range, sleep, until } from '../../harness/wait';
 
 let site, postgres, redis, env;
@@ -53,12 +54,7 @@ const send = (shop, key, n = 0) =>
 	);
 
 test('the built-in inbox is refused, with the fix', async () => {
-	const shop = await site.endpoint('built-in');
-	expect(
-		(await shop.send('k', undefined, {}, { url: `${receivers[0].url}/webhook/built-in` })).status,
-	).toBe(503);
-	expect(await until(() => shop.alerts(WARNING)[0])).toMatch(/queue mode.*Set Inbox to Postgres/);
-	await site.n8n.unpublish(shop.id);
+	expect(await refusalOfInbox(site, receivers[0])).toMatch(/queue mode.*Set Inbox to Postgres/);
 });
 
 describe('with the Postgres inbox', () => {
@@ -87,7 +83,7 @@ describe('with the Postgres inbox', () => {
 
 	describe('resuming', () => {
 		mainCases(() => site, 'saved');
-		furtherCases(() => site);
+		furtherCases(() => site, { timeoutCutsSteps: !IS_N8N_1 });
 		describe('in a workflow that saves no executions', () =>
 			mainCases(() => site, 'unsaved', SAVES_NOTHING));
 	});

@@ -1,6 +1,7 @@
 // Steps that reach out through a driver of their own, and not through n8n's request helpers.
 import { Client } from 'pg';
 
+import { IS_N8N_1 } from '../../harness/provision';
 import { Postgres } from '../../harness/services';
 import { Smtp } from '../../harness/smtp';
 import { until } from '../../harness/wait';
@@ -67,6 +68,9 @@ const insertByQuery = (server, table, ending = '') =>
 		options: { queryReplacement: '={{ $json.sku }}' },
 	});
 
+// The errors of n8n 1 drop the database's code, so there only the English words tell.
+const DEADLOCK = IS_N8N_1 ? 'deadlock detected' : 'Verklemmung entdeckt';
+
 /** Inserts the five lines, of which the third meets a deadlock once, and returns the rows. */
 async function insertThroughDeadlock(table, options) {
 	await createTable(postgres, table);
@@ -75,7 +79,7 @@ async function insertThroughDeadlock(table, options) {
 		postgres,
 		`CREATE SEQUENCE ${table}_tries;
 		CREATE FUNCTION ${table}_deadlock() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
-			IF nextval('${table}_tries') = 1 THEN RAISE 'Verklemmung entdeckt' USING ERRCODE = '40P01'; END IF;
+			IF nextval('${table}_tries') = 1 THEN RAISE '${DEADLOCK}' USING ERRCODE = '40P01'; END IF;
 			RETURN NEW;
 		END $$;
 		CREATE TRIGGER deadlock BEFORE INSERT ON ${table}

@@ -5,7 +5,7 @@ import { deliver, dispatch, SECRET } from '../../harness/shop';
 import { freePort } from '../../harness/process';
 import { Nginx, Postgres, relay } from '../../harness/services';
 import { Site } from '../../harness/site';
-import { expectSafeRestore } from '../suites/procedures';
+import { expectSafeRestore, refusalOfInbox } from '../suites/procedures';
 import { WARNING, withSite } from '../support/suite';
 import { range, sleep, until } from '../../harness/wait';
 
@@ -126,9 +126,7 @@ describe('n8n on its own database', () => {
 		const env = { ...postgres.n8nEnv, DB_TYPE: undefined, DB_TYPE_FILE };
 		const container = await Site.create({ env, parent: '/dev/shm' });
 		try {
-			const shop = await container.endpoint('container');
-			expect((await shop.send('k')).status).toBe(503);
-			expect(await until(() => shop.alerts(WARNING)[0])).toMatch(
+			expect(await refusalOfInbox(container)).toMatch(
 				/would vanish with this container. Mount a volume/,
 			);
 		} finally {

@@ -151,10 +151,11 @@ describe("a copy of n8n's folder", () => {
 			const endpoint = await connected(sites[inbox], shop);
 			await shop.place();
 			await until(() => booked(endpoint).length === 1);
+			await endpoint.drained();
 			// This one is open when the snapshot is made.
 			endpoint.site.erp.failing.add(endpoint.step('0'));
 			await shop.place();
-			await endpoint.stumbles((await endpoint.events({ status: 'pending' }))[0].idempotencyKey);
+			await endpoint.allStumble();
 			stories.push({ shop, endpoint });
 		}, kinds);
 		await n8n.stop();
@@ -245,10 +246,15 @@ describe("a copy of n8n's folder", () => {
 		await n8n.stop();
 		await all(({ shop }) => shop.place());
 		const address = n8n.url.replace('127.0.0.1', 'localhost');
-		await n8n.start({ WEBHOOK_URL: address });
-		await all(async ({ endpoint }) => {
-			await until(async () => (await endpoint.health()).verdict.includes('It may be a copy'));
-			expect(await endpoint.onEndpoint('handOver')).toMatchObject({ endpoint: endpoint.path });
+		await n8n.start({ WEBHOOK_URL: address, N8N_EDITOR_BASE_URL: address });
+		await all(async (story) => {
+			const { endpoint } = story;
+			// A Postgres inbox may be shared, so there the new host name is another n8n, with a code.
+			const asks = builtIn().includes(story) ? /It may be a copy/ : /with the code (\w+)/;
+			const [, owner = ''] = await until(async () => asks.exec((await endpoint.health()).verdict));
+			expect(await endpoint.onEndpoint('handOver', { owner })).toMatchObject({
+				endpoint: endpoint.path,
+			});
 		});
 		await allBooked();
 		expectEachOnce();

@@ -1,6 +1,7 @@
 // Events that version 0.3.0 left half done go on after the update, and book nothing twice.
 import { randomUUID } from 'node:crypto';
 
+import { IS_N8N_1 } from '../../harness/provision';
 import { connect, WooCommerce } from '../../harness/shops';
 import { until } from '../../harness/wait';
 import { code, get, post, when, wire } from '../../harness/workflows';
@@ -146,7 +147,8 @@ const left = afterUpgradeFrom('0.3.0', {
 	inLoop: (setting) => stopAfterLogin(setting, BUSY_AT_THIRD_LINE),
 	withReference: stopWithReference,
 	inDoubt: (setting) => stopAfterLogin(setting, IN_DOUBT_AT_THIRD_LINE),
-	waiting: stopInWait,
+	// On n8n 1, version 0.3.0 cannot get an order into a Wait.
+	...(!IS_N8N_1 && { waiting: stopInWait }),
 	newCustomer: stopAfterNewCustomer,
 	numberBooked: (setting) => stopWithRunningNumber(setting, BUSY_AT_THIRD_LINE),
 	numberNotBooked: (setting) => stopWithRunningNumber(setting, BUSY_AT_ORDER),
@@ -229,7 +231,8 @@ describe.each(INBOXES)('on the %s inbox', (inbox) => {
 		expect(bookings(erp)).toEqual(WHOLE_ORDER);
 	});
 
-	test.concurrent('an order in a long Wait goes on when the Wait ends', async () => {
+	const inWait = IS_N8N_1 ? test.skip : test.concurrent;
+	inWait('an order in a long Wait goes on when the Wait ends', async () => {
 		const { shop, erp } = left[inbox].waiting;
 		await endWait(shop, erp);
 		await expectDone(shop);

@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 
+import { IS_N8N_1 } from '../../harness/provision';
 import { deliver, dispatch, SECRET } from '../../harness/shop';
 import { keysUpTo, range, sleep, until } from '../../harness/wait';
 import { WARNING } from '../support/suite';
@@ -103,4 +104,17 @@ export async function expectSafeRestore(site, env = {}) {
 	}
 	expect((await shop.send('earlier')).text).toMatch('duplicate');
 	expect(shop.keys('charge').sort()).toEqual(['earlier', 'forgotten', ...keysUpTo(5), 'later']);
+}
+
+/** Publishes a trigger whose inbox must not be used, and gives what the user is told. */
+export async function refusalOfInbox(site, server = site.n8n) {
+	const shop = await site.endpoint('refused', { publish: false });
+	// n8n 1 starts the trigger while it publishes, and so gives the reason at once.
+	if (IS_N8N_1) return await shop.publish().catch(({ message }) => message);
+	await shop.publish();
+	const url = `${server.url}/webhook/${shop.path}`;
+	expect((await shop.send('k', undefined, {}, { url })).status).toBe(503);
+	const told = await until(() => shop.alerts(WARNING)[0]);
+	await site.n8n.unpublish(shop.id);
+	return told;
 }

@@ -1,6 +1,6 @@
 import { withLoop } from '../../harness/examples';
 import { get, node } from '../../harness/workflows';
-import { range, until } from '../../harness/wait';
+import { range, sleep, until } from '../../harness/wait';
 import { FAILED, HANDLED, once, outcomes, WARNING } from '../support/suite';
 
 export const refuseLine = (shop, sku, status = 503, message = 'down') =>
@@ -122,7 +122,10 @@ export function mainCases(site, label, workflowSettings = {}) {
 }
 
 /** n8n's Retry button, and the other rows of the table of what went wrong. */
-export function furtherCases(site) {
+/** A worker of n8n 1 does not cut a step off at the workflow's timeout. */
+export function furtherCases(site, { timeoutCutsSteps = true } = {}) {
+	const cuts = timeoutCutsSteps ? ['stop', 'timeout'] : ['stop'];
+
 	test.concurrent(
 		"the third of five lines is booked and answered 502: n8n's Retry does nothing, a person's word does",
 		async () => {
@@ -205,7 +208,7 @@ export function furtherCases(site) {
 		expect(shop.booked('o')).toEqual(once(2));
 	});
 
-	test.concurrent.each(['stop', 'timeout'])(
+	test.concurrent.each(cuts)(
 		'a %s inside a changing step leaves the event to a person',
 		async (how) => {
 			const workflowSettings = how === 'timeout' ? { executionTimeout: 15 } : {};
@@ -232,10 +235,19 @@ export function furtherCases(site) {
 		},
 	);
 
-	test.concurrent.each([
-		['stop', 'failed'],
-		['timeout', 'pending'],
-	])(
+	if (!timeoutCutsSteps)
+		test.concurrent('after a timeout between two steps, the event goes on by itself', async () => {
+			const shop = await site().endpoint('late-timeout', {
+				steps: (step) => [step('charge'), step('mail')],
+				workflowSettings: { executionTimeout: 15 },
+			});
+			site().erp.held.set(shop.step('charge'), () => sleep(16_000));
+			await shop.send('k');
+			expect(outcomes(await shop.reaches('k', 'done'))).toEqual(['timedOut', 'succeeded']);
+			expect([shop.got('charge').length, shop.got('mail').length]).toEqual([1, 1]);
+		});
+
+	test.concurrent.each(cuts.map((how) => [how, how === 'stop' ? 'failed' : 'pending']))(
 		'after a %s inside a read the event is %s, and can go on without any doubt',
 		async (how, status) => {
 			const shop = await site().endpoint(`read-${how}`, {
