@@ -3,6 +3,7 @@ const assert = require('node:assert/strict');
 const { Inbox } = require('../../nodes/ShopWebhook/inbox');
 const { PostgresDatabase } = require('../../nodes/ShopWebhook/inbox/drivers/postgres');
 const { SqliteDatabase } = require('../../nodes/ShopWebhook/inbox/drivers/sqlite');
+const { toSettings } = require('../../nodes/ShopWebhook/policy/settings');
 const { findBinary, Postgres } = require('../../harness/services');
 const { inParallel, range, sleep, until } = require('../../harness/wait');
 const { arrival, fill, refOf } = require('./fill');
@@ -20,17 +21,24 @@ const {
 const SMALL = 10_000;
 const LARGE = 1_000_000;
 const RECEIVER_KEY = '0123456789abcdef'.repeat(2);
+const SETTINGS = toSettings({}, {});
+
+async function lease(inbox, endpointId, room) {
+	const request = { now: Date.now(), room: () => room, offerMs: () => 60_000, settings: SETTINGS };
+	return (await inbox.queue.lease(endpointId, request)).offers;
+}
+
+const finish = (inbox, offer) =>
+	inbox.queue.settle(offer, { outcome: { kind: 'succeeded' } }, SETTINGS, Date.now());
 
 async function storeAndLeaseMs(inbox, ref, key) {
 	const [{ id }] = await inbox.endpoints.endpointsOf(ref.credentialId);
-	let lease;
+	let offer;
 	const ms = await timed(async () => {
 		await inbox.deliveries.store(ref, arrival(key), LARGE);
-		[lease] = (
-			await inbox.queue.lease(id, { now: Date.now(), room: () => 10, offerMs: () => 60_000 })
-		).offers;
+		[offer] = await lease(inbox, id, 10);
 	});
-	await inbox.queue.settle(lease, { outcome: { kind: 'succeeded' } }, {}, Date.now());
+	await finish(inbox, offer);
 	return ms;
 }
 
@@ -40,11 +48,9 @@ async function writtenPerDelivery(inbox, ref) {
 	const store = (n) => inbox.deliveries.store(ref, arrival(`written${n}`), LARGE);
 	const kb = await writtenKb(() => inParallel(range(COUNT), 1, store));
 	const [{ id }] = await inbox.endpoints.endpointsOf(ref.credentialId);
-	const room = () => COUNT;
 	for (let offers = [null]; offers.length > 0; ) {
-		({ offers } = await inbox.queue.lease(id, { now: Date.now(), room, offerMs: () => 60_000 }));
-		const done = { outcome: { kind: 'succeeded' } };
-		await Promise.all(offers.map((lease) => inbox.queue.settle(lease, done, {}, Date.now())));
+		offers = await lease(inbox, id, COUNT);
+		await Promise.all(offers.map((offer) => finish(inbox, offer)));
 	}
 	return kb / COUNT;
 }
@@ -116,7 +122,7 @@ async function dashboard(site, shop, label, receiverEnv) {
 			await inTurns(range(21), 300, (n) => open(page, n)),
 		);
 		figures[`Dashboard, ${name}, after 6 s of rest (ms)`] = median(
-			await inTurns(range(7), 6000, (n) => open(page, n + 30)),
+			await inTurns(range(3), 6000, (n) => open(page, n + 30)),
 		);
 	}
 
