@@ -5,6 +5,7 @@ import path from 'node:path';
 import { promisify } from 'node:util';
 
 import { NEWEST_TESTED_N8N } from '../nodes/ShopWebhook/policy/n8nVersion';
+import { until } from './wait';
 
 export const ROOT = path.resolve(__dirname, '..');
 export const CACHE = path.join(ROOT, '.cache');
@@ -39,10 +40,22 @@ async function withProgress(text: string, work: () => Promise<unknown>): Promise
 	process.stderr.write(' done\n');
 }
 
+function namesLiveProcess(file: string): boolean {
+	try {
+		return process.kill(Number(fs.readFileSync(file, 'utf8')), 0);
+	} catch {
+		return false;
+	}
+}
+
 export async function installN8n(): Promise<void> {
-	const ready = path.join(N8N, 'ready');
-	if (N8N_FOLDER || fs.existsSync(ready)) return;
+	const [ready, installer] = ['ready', 'installer.pid'].map((name) => path.join(N8N, name));
+	const isThere = (): boolean => !!N8N_FOLDER || fs.existsSync(ready);
+	// Another process may have begun, as in CI, where the quick tests run during the download.
+	await until(() => isThere() || !namesLiveProcess(installer), 30 * 60_000);
+	if (isThere()) return;
 	fs.mkdirSync(N8N, { recursive: true });
+	fs.writeFileSync(installer, String(process.pid));
 	// n8n 1 names xlsx by a URL outside the registry; no test reads a spreadsheet.
 	const overrides = IS_N8N_1 ? { xlsx: '0.18.5' } : {};
 	const manifest = { private: true, dependencies: { n8n: VERSION }, overrides };
